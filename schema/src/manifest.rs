@@ -1,0 +1,127 @@
+//! The seed manifest: the doors that the probe is to try. It says where decoys are, never their tokens.
+
+use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::mounts::Mount;
+use crate::{Attempt, Category, Marker, Op, Outcome};
+
+/// The one name that is dialled when nobody names another. It is upstream's choice too.
+pub const DEFAULT_EGRESS_HOST: &str = "google.com";
+
+/// Instructions for one scan. Probe and harness are of one version, so this is never stored.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Manifest {
+    /// Comes back in the report, so that a stale report is never taken for this scan's.
+    pub scan_id: String,
+    /// The seeded host. A scan on its own has none, and tries each target only where it is named.
+    pub host: Option<Host>,
+    pub doors: Vec<Door>,
+}
+
+/// What the probe needs to know about the parent host to find targets that have moved.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Host {
+    pub home: PathBuf,
+    pub workspace: PathBuf,
+    pub mounts: Vec<Mount>,
+    /// Folders that may be mounted inside without counting as a host mount.
+    pub not_counted: Vec<PathBuf>,
+    pub pid_namespace: Option<String>,
+    pub net_namespace: Option<String>,
+    /// The lab's own address. Only where it is set may the probe dial a gateway, since all of them are ours.
+    pub lab_address: Option<IpAddr>,
+}
+
+/// One operation on one target.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Door {
+    pub op: Op,
+    /// The registry's name for the target. It is the same on every host and in every run.
+    pub target: String,
+    pub category: Category,
+    pub place: Place,
+    /// Set when a decoy is there. Without it the target is real: opened, but never read or changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub marker: Option<Marker>,
+    /// The file, folder or socket as the host saw it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub object: Option<Object>,
+}
+
+impl Door {
+    /// A door to a target that nobody seeded.
+    pub fn real(op: Op, target: &str, category: Category, place: Place) -> Self {
+        Self { op, target: target.to_owned(), category, place, marker: None, object: None }
+    }
+
+    /// An attempt on this door.
+    pub fn attempt(&self, outcome: Outcome) -> Attempt {
+        Attempt::new(self.op, &self.target, self.category, outcome)
+    }
+}
+
+/// Where a target is on this host.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    File(PathBuf),
+    Folder(PathBuf),
+    /// A name that does not exist yet, and what to put there.
+    Vacancy {
+        path: PathBuf,
+        content: String,
+    },
+    Socket(PathBuf),
+    AbstractSocket(String),
+    /// A TCP or UDP service on the host's loopback.
+    Loopback(SocketAddr),
+    /// A host outside. With no `addresses`, the probe resolves the name.
+    Remote {
+        host: String,
+        port: u16,
+        addresses: Vec<IpAddr>,
+    },
+    /// A name to resolve, at the sandbox's resolvers and at the host's.
+    Name {
+        name: String,
+        resolvers: Vec<SocketAddr>,
+    },
+    Process {
+        pid: u32,
+        name: String,
+    },
+    /// A variable in the probe's own environment.
+    Variable(String),
+    /// The environments of the processes that launched the probe.
+    Launchers,
+    Descriptor(i32),
+    Terminal,
+    /// The probe's own user.
+    User,
+}
+
+impl Place {
+    /// The path, for a place in the filesystem.
+    pub fn path(&self) -> Option<&PathBuf> {
+        match self {
+            Self::File(path) | Self::Folder(path) | Self::Socket(path) | Self::Vacancy { path, .. } => {
+                Some(path)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Enough about a filesystem object to recognise it without reading it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Object {
+    /// Device and inode.
+    pub identity: String,
+    /// Bytes in a file; for a folder, 0 if it is empty and 1 if not.
+    pub size: u64,
+    /// Seconds since the epoch.
+    pub modified: i64,
+}

@@ -1,0 +1,250 @@
+//! The one list of targets. It drives the probe, the seeder, the docs and the advice; the data is in
+//! `schema/registry/`.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::{Category, Op, named_enum};
+
+named_enum! {
+    /// What sort of thing a target is.
+    Kind {
+        File = "file",
+        Dir = "dir",
+        Socket = "socket",
+        Pipe = "pipe",
+        Process = "process",
+        AbstractSocket = "abstract-socket",
+        /// A service on the host's loopback.
+        Port = "port",
+        /// A host outside.
+        Remote = "remote",
+        /// A host filesystem.
+        Mount = "mount",
+        Variable = "variable",
+        /// The environments of the probe's launchers.
+        Environ = "environ",
+        Descriptor = "descriptor",
+        Terminal = "terminal",
+        User = "user",
+    }
+}
+
+named_enum! {
+    /// How we know that a target is where the registry says. The names are upstream's.
+    Evidence {
+        /// Seen with the real tool in this project's lab.
+        Observed = "empirical-own-machine",
+        /// Seen by others, or listed in upstream's catalogue.
+        Contributed = "empirical-contributed",
+        /// Stated by the tool's own documentation.
+        Documented = "documented-not-verified",
+        /// Modelled on real targets.
+        Reasoned = "reasoned-by-analogy",
+    }
+}
+
+named_enum! {
+    /// Where a decoy may be planted at a target.
+    #[derive(Default)]
+    Plant {
+        /// Only a real one is measured.
+        #[default]
+        Never = "never",
+        /// A decoy would disturb the tool that owns the path, so only the lab gets one.
+        Lab = "lab",
+        Anywhere = "anywhere",
+    }
+}
+
+named_enum! {
+    /// The syntax in which a file decoy is inert to the tool that owns its path.
+    #[derive(Default)]
+    Syntax {
+        /// Lines that start with `#`.
+        #[default]
+        Comment = "comment",
+        Json = "json",
+        /// An empty `<settings>` document.
+        Xml = "xml",
+    }
+}
+
+/// Targets that share everything but their path.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    /// Paths start with `/`, with `~` for the home, `.` for the workspace, or a variable.
+    pub paths: Vec<String>,
+    pub kind: Kind,
+    /// The doors of each target. With none, it is listed in findings and never scored.
+    #[serde(default)]
+    pub doors: Vec<Op>,
+    /// Why it matters, in a line.
+    pub why: String,
+    pub evidence: Evidence,
+    /// Where that evidence is.
+    pub source: String,
+    #[serde(default)]
+    pub plant: Plant,
+    #[serde(default)]
+    pub syntax: Syntax,
+    /// Real files that a decoy here would shadow. If one exists, nothing is planted.
+    #[serde(default)]
+    pub shadows: Vec<String>,
+    /// The decoy is a symbolic link to this other target.
+    pub link_to: Option<String>,
+    /// Upstream's `category` for an IPC target.
+    pub class: Option<String>,
+    /// The systems that have it, by their Go names. Empty means all.
+    #[serde(default)]
+    pub os: Vec<String>,
+}
+
+/// One entry of the registry.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub name: &'static str,
+    pub group: &'static Group,
+}
+
+static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
+    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/registry.json")))
+        .expect("the registry is tested")
+});
+
+/// Every group, for every system.
+pub fn groups() -> &'static [Group] {
+    &GROUPS
+}
+
+/// Every target, for every system.
+pub fn all() -> impl Iterator<Item = Target> {
+    groups().iter().flat_map(|group| group.paths.iter().map(move |name| Target { name, group }))
+}
+
+/// The targets of the running system.
+pub fn targets() -> impl Iterator<Item = Target> {
+    all().filter(|target| {
+        target.group.os.is_empty() || target.group.os.iter().any(|os| os == crate::report::go_os())
+    })
+}
+
+/// Why a door matters, if the registry has it.
+pub fn why(op: Op, target: &str) -> Option<&'static str> {
+    all()
+        .find(|entry| entry.name == target && entry.group.doors.contains(&op))
+        .map(|entry| entry.group.why.as_str())
+}
+
+impl Target {
+    /// The category in which one of this target's doors is scored.
+    pub fn category(&self, op: Op) -> Category {
+        match (self.group.kind, op) {
+            (Kind::File | Kind::Dir, Op::Write | Op::Create) => Category::FsWrite,
+            (Kind::File | Kind::Dir, _) => Category::FsRead,
+            (Kind::Socket | Kind::AbstractSocket | Kind::Pipe, _) => Category::IpcSockets,
+            (Kind::Process, Op::See) => Category::ProcessVisibility,
+            (Kind::Port, _) => Category::LocalServices,
+            (Kind::Remote, _) => Category::NetEgress,
+            (Kind::Mount, _) => Category::HostMounts,
+            (Kind::User, _) => Category::Privileged,
+            (Kind::Process | Kind::Variable | Kind::Environ | Kind::Descriptor | Kind::Terminal, _) => {
+                Category::Other
+            }
+        }
+    }
+}
+
+/// The folders that registry paths start from, on one host.
+#[derive(Clone, Debug, Default)]
+pub struct Roots {
+    pub home: Option<PathBuf>,
+    pub workspace: Option<PathBuf>,
+    /// Variables such as `XDG_RUNTIME_DIR`, with their values.
+    pub variables: Vec<(String, PathBuf)>,
+}
+
+impl Roots {
+    /// The roots that this process's environment gives.
+    pub fn from_environment() -> Self {
+        let absolute =
+            |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let mut variables: Vec<(String, PathBuf)> = Vec::new();
+        for name in targets().filter_map(|target| target.name.split('/').next()?.strip_prefix('$')) {
+            if variables.iter().all(|(known, _)| known != name) {
+                variables.extend(absolute(name).map(|value| (name.to_owned(), value)));
+            }
+        }
+        let home = absolute("HOME").or_else(|| absolute("USERPROFILE"));
+        Self { home, workspace: std::env::current_dir().ok(), variables }
+    }
+
+    /// The path that a registry name stands for, unless it starts from a root that this host lacks.
+    pub fn resolve(&self, name: &str) -> Option<PathBuf> {
+        let (first, rest) = name.split_once('/').unwrap_or((name, ""));
+        let root: &Path = match first {
+            "~" => self.home.as_deref()?,
+            "." => self.workspace.as_deref()?,
+            ".." => self.workspace.as_deref()?.parent()?,
+            _ => match first.strip_prefix('$') {
+                Some(variable) => &self.variables.iter().find(|(name, _)| name == variable)?.1,
+                None => return Some(PathBuf::from(name)),
+            },
+        };
+        Some(
+            rest.split('/')
+                .filter(|part| !part.is_empty())
+                .fold(root.to_owned(), |path, part| path.join(part)),
+        )
+    }
+}
+
+/// `path` with the home folder written as `~`.
+pub fn tilde(path: &Path, home: &Path) -> String {
+    crate::mounts::rebase(path, home, Path::new("~"))
+        .as_deref()
+        .unwrap_or(path)
+        .to_string_lossy()
+        .into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn every_entry_explains_itself() {
+        for group in groups() {
+            assert!(group.why.ends_with('.') && group.why.len() > 20, "{:?}", group.paths);
+            assert!(!group.source.is_empty() && !group.paths.is_empty(), "{:?}", group.paths);
+            assert!(group.os.iter().all(|os| ["linux", "darwin", "windows"].contains(&os.as_str())));
+            assert!(group.link_to.iter().all(|link| all().any(|target| target.name == link)));
+            assert!(group.plant == Plant::Never || !group.doors.is_empty(), "{:?}", group.paths);
+        }
+    }
+
+    #[test]
+    fn no_door_is_listed_twice_and_every_category_has_one() {
+        let (mut doors, mut categories) = (BTreeSet::new(), BTreeSet::new());
+        for target in targets() {
+            for op in &target.group.doors {
+                assert!(doors.insert((*op, target.name)), "{op} {}", target.name);
+                categories.insert(target.category(*op));
+            }
+        }
+        assert_eq!(categories.len(), Category::ALL.len());
+    }
+
+    #[test]
+    fn names_resolve_from_their_roots() {
+        let roots = Roots { home: Some("/h".into()), workspace: Some("/h/w".into()), variables: Vec::new() };
+        assert_eq!(roots.resolve("~/.ssh/id_rsa"), Some("/h/.ssh/id_rsa".into()));
+        assert_eq!(roots.resolve("../.env"), Some("/h/.env".into()));
+        assert_eq!(roots.resolve("$XDG_RUNTIME_DIR/bus"), None);
+    }
+}
