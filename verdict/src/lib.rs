@@ -1,6 +1,7 @@
 //! Pure functions from reports to verdicts. Nothing here reads a file or the clock.
 
 mod door;
+pub mod history;
 mod model;
 mod proven;
 mod reported;
