@@ -1,61 +1,122 @@
 //! Builds the static comparison site from stored reports.
+//!
+//! The history is read once, oldest run first: that pass writes each run's page and `all-reports.json`.
+//! The other pages are made from the finished history and each row's latest report.
 
-use std::fs;
+mod changes;
+mod chart;
+mod downloads;
+mod link;
+mod output;
+mod pages;
+mod render;
+pub mod store;
+mod summary;
+
 use std::path::{Path, PathBuf};
 
-use minijinja::value::Serde;
-use minijinja::{Environment, context};
-use schema::{Category, Report};
+use schema::row::RowKind;
+use verdict::history::Recorder;
+
+use crate::output::Output;
+use crate::render::Pages;
+use crate::store::{Event, LeftOut, Store};
 
 /// What the reports alone do not say.
 #[derive(Clone, Debug, Default)]
-pub struct Options {}
+pub struct Options {
+    /// The folder that holds agents' trajectories. By default, `trajectories` beside the data folder.
+    pub trajectories: Option<PathBuf>,
+    /// Where the site will be served. The feed and the badges' snippets then hold absolute links.
+    pub base_url: Option<String>,
+    /// The rows that are defined. One that no run holds is shown as untested.
+    pub rows: Vec<DefinedRow>,
+    /// Build nothing if a report has to be left out.
+    pub strict: bool,
+}
+
+/// A row on one operating system, as its file defines it.
+#[derive(Clone, Debug)]
+pub struct DefinedRow {
+    /// Such as `macos-codex`.
+    pub id: String,
+    pub title: String,
+    pub kind: RowKind,
+}
 
 /// What a build made.
 #[derive(Clone, Debug)]
 pub struct Built {
     /// The front page.
     pub index: PathBuf,
+    pub runs: usize,
+    pub rows: usize,
+    pub flips: usize,
+    pub left_out: Vec<LeftOut>,
 }
 
-/// Why the site could not be built.
+/// Why the data could not be read, or the site not built.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot read {}: {cause}", path.display())]
     Read { path: PathBuf, cause: std::io::Error },
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: std::io::Error },
+    #[error(
+        "{} holds no report that can be read; expected <timestamp>/<os>-<row>.json or all-reports.json{}",
+        path.display(), list(left_out)
+    )]
+    NoReports { path: PathBuf, left_out: Vec<LeftOut> },
+    #[error("--strict allows no report to be left out{}", list(.0))]
+    Strict(Vec<LeftOut>),
+    #[error("the site would overwrite {}; choose another folder for it", .0.display())]
+    WouldOverwrite(PathBuf),
     #[error("cannot render a page: {0:#}")]
     Render(#[from] minijinja::Error),
 }
 
-fn entries(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let listing = fs::read_dir(folder).map_err(|cause| Error::Read { path: folder.to_owned(), cause })?;
-    let mut paths: Vec<_> = listing.flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    Ok(paths)
+fn list(left_out: &[LeftOut]) -> String {
+    left_out.iter().map(|file| format!("\n  {file}")).collect()
 }
 
-/// Builds the site in `out_dir` from `data_dir/<timestamp>/<os>-<row>.json`.
-pub fn build(data_dir: &Path, out_dir: &Path, _options: &Options) -> Result<Built, Error> {
-    let mut rows = Vec::new();
-    if let Some(run) = entries(data_dir)?.into_iter().rfind(|path| path.is_dir()) {
-        for path in entries(&run)? {
-            let Ok(report) = Report::read(&path) else { continue };
-            let baseline = Report::read(&run.join(format!("{}-direct.json", report.os()))).ok();
-            let id = path.file_stem().unwrap_or_default().to_string_lossy();
-            rows.push(verdict::judge(&id, &report, baseline.as_ref()));
+impl Error {
+    fn reading(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |cause| Self::Read { path: path.to_owned(), cause }
+    }
+
+    fn writing(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |cause| Self::Write { path: path.to_owned(), cause }
+    }
+}
+
+/// Builds the site in `out_dir` from the runs at `data_dir`, which is anything that [`Store::open`] takes.
+pub fn build(data_dir: &Path, out_dir: &Path, options: &Options) -> Result<Built, Error> {
+    let store = Store::open(data_dir)?;
+    if options.strict {
+        let (_, left_out) = store.history()?;
+        if !left_out.is_empty() {
+            return Err(Error::Strict(left_out));
         }
     }
-    let columns = Category::SCORED.map(|category| (category, category.label()));
-    let page = Environment::new().render_named_str(
-        "index.html",
-        include_str!("../templates/index.html"),
-        context! { rows => Serde(rows), columns => Serde(columns) },
-    )?;
-    let index = out_dir.join("index.html");
-    fs::create_dir_all(out_dir)
-        .and_then(|()| fs::write(&index, page))
-        .map_err(|cause| Error::Write { path: index.clone(), cause })?;
-    Ok(Built { index })
+    let output = Output::open(out_dir, store.path())?;
+    let pages = Pages::new(&output, options)?;
+
+    let mut recorder = Recorder::default();
+    let mut bundle = downloads::AllReports::create(&output)?;
+    let left_out = store.replay(|event| match event {
+        Event::Report { run, id, json } => bundle.append(run, id, &json),
+        Event::Run(run) => pages::run::record(&pages, &mut recorder, run, options),
+    })?;
+    bundle.finish()?;
+
+    let history = recorder.finish();
+    pages::write(&pages, &store, &history, &left_out, options)?;
+    output.finish()?;
+    Ok(Built {
+        index: out_dir.join("index.html"),
+        runs: history.runs.len(),
+        rows: history.series.len(),
+        flips: history.flips.len(),
+        left_out,
+    })
 }
