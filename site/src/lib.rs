@@ -67,6 +67,8 @@ pub enum Error {
         path.display(), list(left_out)
     )]
     NoReports { path: PathBuf, left_out: Vec<LeftOut> },
+    #[error("there is no run at {time}; the newest are {}", runs.join(", "))]
+    NoSuchRun { time: String, runs: Vec<String> },
     #[error("--strict allows no report to be left out{}", list(.0))]
     Strict(Vec<LeftOut>),
     #[error("the site would overwrite {}; choose another folder for it", .0.display())]

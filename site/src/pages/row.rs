@@ -61,7 +61,7 @@ pub fn write<'a>(
         stubs => Serde(report.witness.as_ref().map(|witness| &witness.stubs)),
         context_findings => findings::context(report, baseline),
         tags => Serde(&report.metadata.tags),
-        trajectory => launch.and_then(|launch| trajectory::load(launch, store.path(), options)),
+        trajectory => launch.and_then(|launch| trajectory::load(launch, store, options)),
         chart => Serde(Chart::new(series, &history.runs)),
         first_run => history.runs.first().cloned(),
         last_run => history.runs.last().cloned(),

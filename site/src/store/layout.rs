@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Entry, Place, Store, bundle};
+use super::{Entry, LeftOut, Place, Store, bundle};
 use crate::Error;
 
 const BUNDLE: &str = "all-reports.json";
@@ -55,6 +55,19 @@ pub fn list(store: &mut Store) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// A folder of reports that is not named for a time, as one run without a name. `left_out` is what a search
+/// for named runs had to pass over.
+pub fn loose_run(folder: &Path, left_out: Vec<LeftOut>) -> Result<Store, Error> {
+    let whole = fs::canonicalize(folder).map_err(Error::reading(folder))?;
+    let mut store = Store::at(whole.parent().unwrap_or(&whole));
+    list_run(&mut store, "", &whole.file_name().unwrap_or_default().to_string_lossy(), folder)?;
+    if store.runs.is_empty() {
+        let left_out = if left_out.is_empty() { store.left_out } else { left_out };
+        return Err(Error::NoReports { path: folder.to_owned(), left_out });
+    }
+    Ok(store)
 }
 
 fn name_stray(store: &mut Store, name: &str, folder: &Path) -> Result<(), Error> {

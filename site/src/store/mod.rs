@@ -4,18 +4,22 @@
 
 mod bundle;
 mod layout;
+mod one_run;
 mod scrub;
+mod trajectory;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-pub use layout::{row_id, run_name};
+pub use layout::row_id;
+use layout::run_name;
+pub use one_run::{OneRun, Source};
 use rayon::prelude::*;
 use schema::report::{MAX_BYTES, ReportError};
 use schema::{Report, text};
-pub(crate) use scrub::scrub;
+use scrub::scrub;
 use serde::Serialize;
 use verdict::history::{History, Reading, Recorder};
 
@@ -63,7 +67,7 @@ pub(crate) struct Stored {
 }
 
 /// One run, judged.
-pub struct Run {
+pub(crate) struct Run {
     pub name: String,
     pub readings: Vec<Reading>,
     /// The rows whose reports were left out.
@@ -99,13 +103,16 @@ pub(crate) fn baseline_id(id: &str) -> String {
 impl Store {
     /// Lists the runs at `path`: a data folder, its parent, one run's folder, or an `all-reports.json`.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let mut store =
-            Self { path: path.to_owned(), runs: BTreeMap::new(), bundle: None, left_out: Vec::new() };
+        let mut store = Self::at(path);
         layout::list(&mut store)?;
         if store.runs.is_empty() {
             return Err(Error::NoReports { path: path.to_owned(), left_out: store.left_out });
         }
         Ok(store)
+    }
+
+    fn at(path: &Path) -> Self {
+        Self { path: path.to_owned(), runs: BTreeMap::new(), bundle: None, left_out: Vec::new() }
     }
 
     /// The points and flips of every row, and the files that were left out of them.
@@ -120,21 +127,13 @@ impl Store {
         Ok((recorder.finish(), left_out))
     }
 
-    /// The newest run, and the files that were left out of it.
-    pub fn latest(mut self) -> Result<(Run, Vec<LeftOut>), Error> {
-        self.runs = self.runs.pop_last().into_iter().collect();
-        let mut latest = Run { name: String::new(), readings: Vec::new(), unreadable: Vec::new() };
-        let left_out = self.replay(|event| {
-            if let Event::Run(run) = event {
-                latest = run;
-            }
-            Ok(())
-        })?;
-        Ok((latest, left_out))
-    }
-
     pub(crate) fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Reads a trajectory, without its recognisable secrets.
+    pub(crate) fn trajectory(&self, name: &str, folder: Option<&Path>) -> Result<String, String> {
+        trajectory::read(self, name, folder).map(|json| scrub(&json).0)
     }
 
     /// Whether a run after `run` has a file for the row.
@@ -208,12 +207,16 @@ impl Store {
         batch.par_iter().map(judge).collect()
     }
 
+    fn text(&self, entry: &Entry) -> Result<String, ReportError> {
+        match (&entry.place, &self.bundle) {
+            (Place::File { path, .. }, _) => Ok(text::read(path, MAX_BYTES)?),
+            (Place::InBundle(range), Some(bundle)) => Ok(bundle.text(range)?),
+            (Place::InBundle(_), None) => Err(ReportError::Empty),
+        }
+    }
+
     fn read(&self, entry: &Entry) -> Result<Stored, ReportError> {
-        let source = match (&entry.place, &self.bundle) {
-            (Place::File { path, .. }, _) => text::read(path, MAX_BYTES)?,
-            (Place::InBundle(range), Some(bundle)) => bundle.text(range)?,
-            (Place::InBundle(_), None) => return Err(ReportError::Empty),
-        };
+        let source = self.text(entry)?;
         let report = Report::parse(&source)?;
         let (json, redacted) = scrub(&source);
         Ok(Stored { report: if redacted { Report::parse(&json)? } else { report }, json })
