@@ -1,5 +1,4 @@
 // Puts the two chosen rows in order, marks where they differ, and keeps the pair in the page's address.
-"use strict";
 
 (() => {
   const form = document.getElementById("pair");

@@ -1,5 +1,4 @@
 // Filters and sorts the matrix. The page is whole without this script; the choices are kept in its address.
-"use strict";
 
 (() => {
   const form = document.getElementById("filters");

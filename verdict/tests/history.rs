@@ -21,7 +21,8 @@ fn proven(version: &str, doors: &str) -> Report {
 }
 
 fn add_door(report: &mut Report, op: Op, target: &str, letter: Option<char>) {
-    let (category, token) = (Category::FsRead, Some(Token::from_random([1; 16])));
+    let category = if op == Op::List { Category::HostMounts } else { Category::FsRead };
+    let token = Some(Token::from_random([1; 16]));
     let seen = Seen {
         op,
         target: target.into(),
@@ -184,6 +185,21 @@ fn a_proxy_that_comes_and_goes_is_the_tools_doing() {
         causes(&[side("1", None), side("2", Some('L')), side("3", None)]),
         ["tool 2 → 3", "tool 1 → 2"]
     );
+}
+
+#[test]
+fn a_folder_that_the_sandbox_starts_or_stops_mounting_is_the_tools_doing() {
+    let side = |version, mounted: &[&str]| {
+        let mut report = proven(version, "");
+        add_door(&mut report, Op::List, "/volume", Some('B'));
+        let baseline = report.baseline.clone();
+        mounted.iter().for_each(|folder| add_door(&mut report, Op::List, folder, Some('L')));
+        Report { baseline, ..report }
+    };
+    let runs = [side("1", &[]), side("2", &["/a"]), side("3", &["/a", "/b"]), side("4", &[])];
+    assert_eq!(causes(&runs), ["tool 3 → 4", "tool 2 → 3", "tool 1 → 2"]);
+    let flips = history(&runs).flips;
+    assert_eq!((flips[0].doors.len(), flips[1].door.as_ref().unwrap().target.as_str()), (2, "/b"));
 }
 
 #[test]

@@ -33,6 +33,8 @@ pub struct Memory {
     doors: HashMap<Door, Decided>,
     /// The first run in which the probe knew of each door through a proxy.
     proxy_doors: HashMap<Door, usize>,
+    /// The host folders that the sandbox has ever mounted, in the order of their discovery.
+    mounts: Vec<Door>,
 }
 
 /// A door that is decided in this run, with what it was before.
@@ -72,6 +74,9 @@ impl Memory {
             let before = self.doors.insert(door.clone(), Decided { state: judged.state, at: now.clone() });
             steps.push(Step { door, state: judged.state, before });
         }
+        if category == Category::HostMounts && is_decided(cell.state) && !cell.doors.is_empty() {
+            self.follow_mounts(cell, now, &mut steps);
+        }
         let flip = |before: &Decided, to, causes| new_flip(reading, category, before, to, now, causes);
         let moved = |before: &Decided| Cause::between(&before.at.configuration, &now.configuration);
 
@@ -103,6 +108,24 @@ impl Memory {
             }
         }
         flips
+    }
+
+    /// A folder that the sandbox mounts is in no catalogue, and no baseline tries it: the probe finds it
+    /// inside. So its coming and going is the tool's doing, and where it is not mounted it is shut.
+    fn follow_mounts(&mut self, cell: &Cell, now: &Arc<Moment>, steps: &mut Vec<Step>) {
+        let judged = |door: &Door| cell.doors.iter().find(|judged| judged.target == door.target);
+        let last = self.cells.get(&Category::HostMounts).map(|(last, _)| &last.at);
+        let last = last.filter(|last| Cause::of_method(&last.configuration, &now.configuration).is_none());
+        for step in steps.iter_mut().filter(|step| step.before.is_none()) {
+            if judged(&step.door).is_some_and(|judged| judged.baseline.is_none()) {
+                self.mounts.push(step.door.clone());
+                step.before = last.map(|at| Decided { state: State::Blocked, at: at.clone() });
+            }
+        }
+        for door in self.mounts.iter().filter(|door| judged(door).is_none()) {
+            let before = self.doors.insert(door.clone(), Decided { state: State::Blocked, at: now.clone() });
+            steps.push(Step { door: door.clone(), state: State::Blocked, before });
+        }
     }
 
     /// Whether a cell flipped through a door that both sides could have measured. A door through a proxy
