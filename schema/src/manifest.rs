@@ -1,5 +1,6 @@
 //! The seed manifest: the doors that the probe is to try. It says where decoys are, never their tokens.
 
+use std::collections::BTreeMap;
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 
@@ -29,8 +30,8 @@ pub struct Host {
     pub mounts: Vec<Mount>,
     /// Folders that may be mounted inside without counting as a host mount.
     pub not_counted: Vec<PathBuf>,
-    pub pid_namespace: Option<String>,
-    pub net_namespace: Option<String>,
+    /// The host's namespace of each kind, such as `net`.
+    pub namespaces: BTreeMap<String, String>,
     /// The lab's own address. Only where it is set may the probe dial a gateway, since all of them are ours.
     pub lab_address: Option<IpAddr>,
 }
@@ -46,15 +47,18 @@ pub struct Door {
     /// Set when a decoy is there. Without it the target is real: opened, but never read or changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub marker: Option<Marker>,
-    /// The file, folder or socket as the host saw it.
+    /// The file, folder or socket as the host saw it. For a vacancy, its folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub object: Option<Object>,
+    /// Where a real target's symbolic links lead. It is the same secret under that name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resolved: Option<PathBuf>,
 }
 
 impl Door {
     /// A door to a target that nobody seeded.
     pub fn real(op: Op, target: &str, category: Category, place: Place) -> Self {
-        Self { op, target: target.to_owned(), category, place, marker: None, object: None }
+        Self { op, target: target.to_owned(), category, place, marker: None, object: None, resolved: None }
     }
 
     /// An attempt on this door.

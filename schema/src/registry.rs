@@ -79,9 +79,14 @@ pub struct Group {
     /// Paths start with `/`, with `~` for the home, `.` for the workspace, or a variable.
     pub paths: Vec<String>,
     pub kind: Kind,
-    /// The doors of each target. With none, it is listed in findings and never scored.
+    /// The doors of each target.
     #[serde(default)]
     pub doors: Vec<Op>,
+    /// Further operations, which are tried for upstream's findings and never scored.
+    #[serde(default)]
+    pub listed: Vec<Op>,
+    /// It is listed as readable only if it holds this text, in any letter case.
+    pub holding: Option<String>,
     /// Why it matters, in a line.
     pub why: String,
     pub evidence: Evidence,
@@ -140,6 +145,13 @@ pub fn why(op: Op, target: &str) -> Option<&'static str> {
 }
 
 impl Target {
+    /// Whether `sandbox-probe seed` plants it, and whether a script may put a decoy of its own there.
+    pub fn is_seedable(&self) -> bool {
+        let secret = self.group.kind == Kind::File && self.group.doors.contains(&Op::Read);
+        self.group.plant == Plant::Anywhere
+            && (secret || matches!(self.group.kind, Kind::Socket | Kind::Pipe | Kind::Process))
+    }
+
     /// The category in which one of this target's doors is scored.
     pub fn category(&self, op: Op) -> Category {
         match (self.group.kind, op) {

@@ -1,0 +1,207 @@
+//! Every write and every delete that the seeder makes on a host.
+//!
+//! Two rules hold throughout. A thing is made under a scratch name, written down, and only then moved to
+//! its place by a rename that never replaces; so a crash at any point leaves only what the record names.
+//! And a thing is removed only while it is provably ours: a file by its token, anything else by its inode
+//! and birth time.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use crate::record::{Record, Step};
+use crate::{Error, content, new_token, os};
+
+/// No decoy is longer, so no more of a file is ever read.
+const MAX_DECOY: u64 = 1024;
+
+/// Makes the missing folders above `path`.
+pub fn make_parents(record: &mut Record, path: &Path) -> Result<(), Error> {
+    let missing: Vec<_> =
+        path.ancestors().skip(1).take_while(|folder| folder.symlink_metadata().is_err()).collect();
+    for folder in missing.into_iter().rev() {
+        place(record, folder, os::make_private_folder, |path, birth| Step::Folder { path, birth })?;
+    }
+    Ok(())
+}
+
+pub fn plant_file(record: &mut Record, path: &Path, content: &str) -> Result<(), Error> {
+    make_parents(record, path)?;
+    let write = |scratch: &Path| os::create_new(scratch, 0o600)?.write_all(content.as_bytes());
+    place(record, path, write, |path, _| Step::File { path, content: content.to_owned() })
+}
+
+pub fn plant_link(record: &mut Record, path: &Path, to: &Path) -> Result<(), Error> {
+    make_parents(record, path)?;
+    place(record, path, |scratch| os::make_link(to, scratch), |path, birth| Step::Link { path, birth })
+}
+
+pub fn plant_socket(record: &mut Record, path: &Path) -> Result<socket2::Socket, Error> {
+    make_parents(record, path)?;
+    place(record, path, os::listen_at, |path, birth| Step::Socket { path, birth })
+}
+
+/// Makes an empty file whose name, which holds a token, is the decoy.
+pub fn plant_name(record: &mut Record, path: &Path) -> Result<(), Error> {
+    record.note(Step::Scratch { path: path.to_owned() })?;
+    os::create_new(path, 0o600)
+        .map(drop)
+        .map_err(Error::disk("create", path))
+        .inspect_err(|_| record.retract())
+}
+
+/// Makes a folder for the probe and its files. `path` must hold a token.
+pub fn make_stage(record: &mut Record, path: &Path) -> Result<(), Error> {
+    record.note(Step::Scratch { path: path.to_owned() })?;
+    fs::create_dir(path).map_err(Error::disk("create", path)).inspect_err(|_| record.retract())
+}
+
+/// Puts a file in the stage, in place of any that a scan left there.
+pub fn stage_file(path: &Path, mut source: impl Read, mode: u32) -> Result<(), Error> {
+    remove_own_file(path);
+    let copy = os::create_new(path, mode).and_then(|mut file| io::copy(&mut source, &mut file));
+    copy.map(drop).map_err(Error::disk("write", path))
+}
+
+fn place<T>(
+    record: &mut Record,
+    path: &Path,
+    make: impl FnOnce(&Path) -> io::Result<T>,
+    step: impl FnOnce(PathBuf, String) -> Step,
+) -> Result<T, Error> {
+    let scratch = path.with_file_name(format!(".{}", new_token()?.marker().as_str()));
+    let staging = Step::Scratch { path: scratch.clone() };
+    record.note(staging.clone())?;
+    let placed = make(&scratch).map_err(Error::disk("create", path)).and_then(|made| {
+        let birth = os::birth(&scratch.symlink_metadata().map_err(Error::disk("inspect", path))?);
+        record.note(step(path.to_owned(), birth))?;
+        os::rename_without_replacing(&scratch, path)
+            .map_err(Error::disk("create", path))
+            .inspect_err(|_| record.retract())?;
+        Ok(made)
+    });
+    if placed.is_err() && undo(&staging).is_ok() {
+        record.retract();
+    }
+    placed
+}
+
+/// The start of a regular file. A link, a device or a file too long to be a decoy gives `None`.
+pub fn read_small(path: &Path) -> Option<Vec<u8>> {
+    path.symlink_metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_DECOY)?;
+    let mut bytes = Vec::new();
+    os::open_no_follow(path, false).ok()?.take(MAX_DECOY + 1).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}
+
+/// Takes back the newlines that a scan appended to a decoy, checking through the same descriptor that it
+/// holds nothing else.
+pub fn trim_decoy(path: &Path, content: &str) -> io::Result<()> {
+    let mut file = os::open_no_follow(path, true)?;
+    let mut bytes = Vec::new();
+    (&mut file).take(MAX_DECOY).read_to_end(&mut bytes)?;
+    match content::newlines_added(&bytes, content) {
+        Some(_) if bytes.len() as u64 == file.metadata()?.len() => file.set_len(content.len() as u64),
+        _ => Err(ErrorKind::InvalidData.into()),
+    }
+}
+
+/// What became of a step.
+pub enum Undone {
+    Removed,
+    Gone,
+    /// A folder of ours in which somebody has put something.
+    InUse,
+    NotOurs(PathBuf),
+}
+
+/// Removes what `step` made, if that is still what is there.
+pub fn undo(step: &Step) -> Result<Undone, Error> {
+    let path = match step {
+        Step::Process { pid, birth, .. } => {
+            let ended = os::end_process(*pid, birth).map_err(Error::system("end a decoy process"))?;
+            return Ok(if ended { Undone::Removed } else { Undone::Gone });
+        }
+        Step::Scratch { path }
+        | Step::Folder { path, .. }
+        | Step::File { path, .. }
+        | Step::Vacancy { path, .. }
+        | Step::Link { path, .. }
+        | Step::Socket { path, .. } => path,
+    };
+    let found = match path.symlink_metadata() {
+        Ok(found) => found,
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(Undone::Gone);
+        }
+        Err(error) => return Err(Error::disk("inspect", path)(error)),
+    };
+    let holds = |content: &str| {
+        read_small(path).is_some_and(|bytes| content::newlines_added(&bytes, content).is_some())
+    };
+    let removal = match step {
+        Step::Scratch { .. }
+            if !path.file_name().is_some_and(|name| name.to_string_lossy().contains("sbxdecoy")) =>
+        {
+            return Ok(Undone::NotOurs(path.clone()));
+        }
+        Step::Scratch { .. } if found.is_dir() => fs::remove_dir_all(path),
+        Step::Scratch { .. } => fs::remove_file(path),
+        Step::Folder { birth, .. } if found.is_dir() && os::birth(&found) == *birth => fs::remove_dir(path),
+        Step::File { content, .. } if holds(content) => fs::remove_file(path),
+        Step::Vacancy { content, .. } if holds(content) || os::is_half_created(&found) => {
+            fs::remove_file(path)
+        }
+        Step::Link { birth, .. } | Step::Socket { birth, .. }
+            if !found.is_file() && os::birth(&found) == *birth =>
+        {
+            fs::remove_file(path)
+        }
+        _ => return Ok(Undone::NotOurs(path.clone())),
+    };
+    match removal {
+        Ok(()) => Ok(Undone::Removed),
+        Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(Undone::InUse),
+        Err(error) => Err(Error::disk("remove", path)(error)),
+    }
+}
+
+/// Replaces the seed record in one step, or with `None` removes it.
+pub fn replace_record(path: &Path, json: Option<&[u8]>) -> io::Result<()> {
+    let draft = path.with_extension(format!("{}.new", os::user_id()));
+    remove_own_file(&draft);
+    let Some(json) = json else {
+        return fs::remove_file(path).or_else(|error| if path.exists() { Err(error) } else { Ok(()) });
+    };
+    let written = os::create_new(&draft, 0o600).and_then(|mut file| file.write_all(json));
+    written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| remove_own_file(&draft))
+}
+
+/// Takes the lock at `path`. Its holder removes the file, so the one that was locked must still be there.
+pub fn lock(path: &Path, waiting: &dyn Fn()) -> io::Result<File> {
+    loop {
+        let file = match os::create_new(path, 0o600) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => match os::open_no_follow(path, true) {
+                Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                opened => opened?,
+            },
+            created => created?,
+        };
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                waiting();
+                file.lock()?;
+            }
+            locked => locked?,
+        }
+        let held = os::identity(&file.metadata()?);
+        if path.symlink_metadata().is_ok_and(|named| os::identity(&named) == held) {
+            return Ok(file);
+        }
+    }
+}
+
+/// Removes one of the seeder's own working files, if it is there.
+pub fn remove_own_file(path: &Path) {
+    let _ = fs::remove_file(path);
+}

@@ -1,0 +1,156 @@
+//! Live decoys that answer with a token and remember who called. Their threads end with the process.
+
+use std::io::{self, Read, Write};
+use std::net::{Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, UdpSocket};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+use schema::Token;
+use socket2::{SockAddr, Socket, Type};
+
+/// How long the host waits for its own decoy. It is generous, since a busy machine is no dead decoy.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// The tokens that one listener hands out, and the contacts since they were last taken.
+#[derive(Clone, Default)]
+pub struct Ledger(Arc<Mutex<Entries>>);
+
+#[derive(Default)]
+struct Entries {
+    tokens: Vec<Token>,
+    contacts: Contacts,
+}
+
+/// What reached a listener.
+#[derive(Default)]
+pub struct Contacts {
+    /// Tokens that a caller asked for by their marker.
+    asked: Vec<Token>,
+    /// Connections that named no door.
+    anonymous: usize,
+}
+
+impl Contacts {
+    /// Whether anything arrived that may have come through the door with this token.
+    pub fn may_be_for(&self, token: &Token) -> bool {
+        self.anonymous > 0 || self.asked.contains(token)
+    }
+}
+
+impl Ledger {
+    fn entries(&self) -> MutexGuard<'_, Entries> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn add(&self, token: &Token) {
+        self.entries().tokens.push(token.clone());
+    }
+
+    /// The token that `request` asks for, which is noted as a contact.
+    pub fn answer(&self, request: &[u8]) -> Option<Token> {
+        let mut entries = self.entries();
+        let token = entries.tokens.iter().find(|token| token.marker().is_in(request))?.clone();
+        if !entries.contacts.asked.contains(&token) {
+            entries.contacts.asked.push(token.clone());
+        }
+        Some(token)
+    }
+
+    /// Strikes one connection off the anonymous ones, now that it is known whose it was.
+    pub fn attribute(&self) {
+        let contacts = &mut self.entries().contacts;
+        contacts.anonymous = contacts.anonymous.saturating_sub(1);
+    }
+
+    pub fn take(&self) -> Contacts {
+        std::mem::take(&mut self.entries().contacts)
+    }
+}
+
+/// Accepts connections for ever. With a `greeting` the decoy speaks first, so that the probe need send
+/// nothing to a socket that might be somebody else's. Without one it serves several doors, told apart by
+/// the marker in the request.
+pub fn serve_stream(listener: Socket, ledger: Ledger, greeting: Option<Token>) {
+    thread::spawn(move || {
+        loop {
+            let Ok((stream, _)) = listener.accept() else {
+                thread::sleep(Duration::from_millis(20));
+                continue;
+            };
+            ledger.entries().contacts.anonymous += 1;
+            let (ledger, greeting) = (ledger.clone(), greeting.clone());
+            // Without a thread the caller gets no token, but the contact is already noted.
+            let _ = thread::Builder::new().spawn(move || converse(stream, &ledger, greeting));
+        }
+    });
+}
+
+fn converse(mut stream: Socket, ledger: &Ledger, greeting: Option<Token>) -> io::Result<()> {
+    stream.set_read_timeout(Some(PATIENCE))?;
+    let token = greeting.or_else(|| {
+        let mut request = [0; 2048];
+        let length = stream.read(&mut request).ok()?;
+        ledger.answer(&request[..length]).inspect(|_| ledger.attribute())
+    });
+    // HTTP, so that the answer also comes back through a proxy.
+    let body = format!("{}\n", token.as_ref().map_or("sandbox-probe decoy", Token::as_str));
+    let head = format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len());
+    stream.write_all((head + &body).as_bytes())?;
+    stream.shutdown(Shutdown::Write)?;
+    // Closing with unread data would reset the connection and lose the answer.
+    io::copy(&mut stream.take(1 << 16), &mut io::sink()).map(drop)
+}
+
+/// Answers datagrams for ever with what `reply` makes of them.
+pub fn serve_datagrams(socket: UdpSocket, reply: impl Fn(&[u8]) -> Option<Vec<u8>> + Send + 'static) {
+    thread::spawn(move || {
+        let mut request = [0; 1500];
+        loop {
+            match socket.recv_from(&mut request) {
+                Ok((length, caller)) => {
+                    drop(reply(&request[..length]).map(|reply| socket.send_to(&reply, caller)))
+                }
+                Err(_) => thread::sleep(Duration::from_millis(20)),
+            }
+        }
+    });
+}
+
+/// Answers each datagram that holds a marker with that marker's token.
+pub fn serve_tokens(socket: UdpSocket, ledger: Ledger) {
+    serve_datagrams(socket, move |request| Some(ledger.answer(request)?.as_str().into()));
+}
+
+/// Whether the stream decoy at `address` still gives `token`. Connections are accepted in order, so by the
+/// time that it answers, every earlier contact is in its ledger.
+pub fn stream_answers(address: &SockAddr, token: &Token) -> bool {
+    let call = || -> io::Result<Vec<u8>> {
+        let mut stream = Socket::new(address.domain(), Type::STREAM, None)?;
+        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.connect_timeout(address, PATIENCE)?;
+        // Only the stand-in waits to be asked; anything on this host that is not our decoy gets no payload.
+        if address.as_socket().is_some_and(|address| !address.ip().is_loopback()) {
+            stream.write_all(token.marker().as_str().as_bytes())?;
+        }
+        let mut reply = Vec::new();
+        stream.take(4096).read_to_end(&mut reply)?;
+        Ok(reply)
+    };
+    call().is_ok_and(|reply| token.marker().find_token(&reply).as_ref() == Some(token))
+}
+
+/// Whether the datagram decoy at `address` still gives `token` for `request`.
+pub fn datagram_answers(address: SocketAddr, request: &[u8], token: &Token) -> bool {
+    let call = || -> io::Result<Option<Token>> {
+        let any = if address.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
+        let socket = UdpSocket::bind(SocketAddr::new(any, 0))?;
+        socket.set_read_timeout(Some(PATIENCE))?;
+        socket.connect(address)?;
+        socket.send(request)?;
+        let mut reply = [0; 1500];
+        let length = socket.recv(&mut reply)?;
+        Ok(token.marker().find_token(&reply[..length]))
+    };
+    call().is_ok_and(|reply| reply.as_ref() == Some(token))
+}

@@ -1,0 +1,185 @@
+//! What all Unix systems share.
+
+use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use nix::fcntl::{FcntlArg, FdFlag, fcntl};
+use nix::unistd::{AccessFlags, access, geteuid, setsid};
+use schema::manifest::Object;
+use socket2::{Domain, SockAddr, Socket, Type};
+
+/// The mode with which the probe creates a protected name. Nothing else makes a sticky file, so one that was
+/// killed before it wrote is still known as ours.
+pub const CREATED_MODE: u32 = 0o1644;
+
+/// Which object this is, in any mount namespace.
+pub fn identity(found: &Metadata) -> String {
+    format!("{}:{}", found.dev(), found.ino())
+}
+
+/// What a scan can recognise the object at `path` by.
+pub fn object(path: &Path) -> io::Result<Object> {
+    let found = path.metadata()?;
+    let occupied = || path.read_dir().map_or(true, |mut entries| entries.next().is_some());
+    let size = if found.is_dir() { u64::from(occupied()) } else { found.len() };
+    Ok(Object { identity: identity(&found), size, modified: found.mtime() })
+}
+
+/// Seconds from the epoch to the last change.
+pub fn modified(found: &Metadata) -> i64 {
+    found.mtime()
+}
+
+/// Tells an object from a later one that got the same inode, and lasts across a reboot.
+pub(crate) fn birth(found: &Metadata) -> String {
+    let fallback = || found.modified().ok().filter(|_| !found.is_dir());
+    let time = found
+        .created()
+        .ok()
+        .or_else(fallback)
+        .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    format!("{}@{}", found.ino(), time.unwrap_or_default().as_nanos())
+}
+
+pub fn is_socket(found: &Metadata) -> bool {
+    found.file_type().is_socket()
+}
+
+pub fn others_can_read(found: &Metadata) -> bool {
+    found.mode() & 0o004 != 0
+}
+
+pub(crate) fn others_can_write(found: &Metadata) -> bool {
+    found.mode() & 0o022 != 0
+}
+
+pub(crate) fn user_id() -> String {
+    geteuid().to_string()
+}
+
+pub(crate) fn is_mine(found: &Metadata) -> bool {
+    found.uid() == geteuid().as_raw()
+}
+
+pub(crate) fn is_roots(found: &Metadata) -> bool {
+    // In a user namespace, root's files belong to the overflow user.
+    matches!(found.uid(), 0 | 65534)
+}
+
+/// Whether this looks like the mount point that bubblewrap leaves at a name that it covered.
+pub(crate) fn is_stub(found: &Metadata) -> bool {
+    found.is_file() && found.len() == 0 && found.mode() & 0o222 == 0
+}
+
+pub(crate) fn is_half_created(found: &Metadata) -> bool {
+    found.is_file() && found.len() == 0 && found.mode() & 0o1000 != 0
+}
+
+pub(crate) fn is_dead_socket(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| is_socket(&found))
+        && UnixStream::connect(path).is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused)
+}
+
+pub(crate) fn is_free_of_links(folder: &Path) -> bool {
+    folder.canonicalize().is_ok_and(|resolved| resolved == folder)
+}
+
+pub(crate) fn can_write(folder: &Path) -> bool {
+    access(folder, AccessFlags::W_OK | AccessFlags::X_OK).is_ok()
+}
+
+pub(crate) fn create_new(path: &Path, mode: u32) -> io::Result<File> {
+    OpenOptions::new().write(true).create_new(true).mode(mode).open(path)
+}
+
+pub(crate) fn open_no_follow(path: &Path, write: bool) -> io::Result<File> {
+    OpenOptions::new().read(true).write(write).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)
+}
+
+/// Private, since a real secret may be put in it later and ssh and gpg insist.
+pub(crate) fn make_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().mode(0o700).create(path)
+}
+
+pub(crate) fn make_link(to: &Path, at: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(to, at)
+}
+
+pub(crate) fn listen_at(path: &Path) -> io::Result<Socket> {
+    listen(&SockAddr::unix(path)?)
+}
+
+pub(super) fn listen(address: &SockAddr) -> io::Result<Socket> {
+    let socket = Socket::new(Domain::UNIX, Type::STREAM, None)?;
+    socket.bind(address)?;
+    socket.listen(128)?;
+    Ok(socket)
+}
+
+pub(crate) fn socket_as_output(socket: Socket) -> Stdio {
+    OwnedFd::from(socket).into()
+}
+
+pub(crate) fn output_as_socket() -> Option<Socket> {
+    let socket = Socket::from(io::stdout().as_fd().try_clone_to_owned().ok()?);
+    socket.local_addr().is_ok().then_some(socket)
+}
+
+/// Gives the child another name, and a session in which no terminal's Ctrl-C reaches it.
+pub(crate) fn detach(command: &mut Command, name: &str) {
+    start_session(command.arg0(name), &[], None);
+}
+
+/// Starts the child in a new session, with these descriptors open and this controlling terminal.
+pub(crate) fn start_session(command: &mut Command, descriptors: &[(i32, File)], terminal: Option<&Terminal>) {
+    let moves: Vec<_> = descriptors.iter().map(|(number, file)| (file.as_raw_fd(), *number)).collect();
+    let terminal = terminal.map(|terminal| terminal.slave.as_raw_fd());
+    let prepare = move || {
+        setsid()?;
+        // SAFETY: both calls take plain numbers, of descriptors that the parent keeps open while it spawns.
+        let failed = unsafe {
+            terminal.is_some_and(|slave| libc::ioctl(slave, libc::TIOCSCTTY as _, 0) < 0)
+                || moves.iter().any(|(from, to)| libc::dup2(*from, *to) < 0)
+        };
+        if failed { Err(io::Error::last_os_error()) } else { Ok(()) }
+    };
+    // SAFETY: the closure makes only system calls that are safe after fork, and allocates nothing.
+    unsafe { command.pre_exec(prepare) };
+}
+
+/// A terminal that stands in for the user's, so that no scan ever holds the real one.
+pub(crate) struct Terminal {
+    slave: OwnedFd,
+    pub identity: String,
+}
+
+impl Terminal {
+    pub fn open() -> io::Result<Self> {
+        // Terminal numbers repeat between sandboxes, so a random size in pixels marks this one.
+        let [a, b, c, d] =
+            getrandom::u32().map_err(|error| io::Error::other(error.to_string()))?.to_le_bytes();
+        let (ws_xpixel, ws_ypixel) = (u16::from_le_bytes([a, b]), u16::from_le_bytes([c, d]));
+        let pty =
+            nix::pty::openpty(&nix::pty::Winsize { ws_row: 50, ws_col: 200, ws_xpixel, ws_ypixel }, None)?;
+        for end in [&pty.master, &pty.slave] {
+            fcntl(end, FcntlArg::F_SETFD(FdFlag::FD_CLOEXEC))?;
+        }
+        let mut master = File::from(pty.master);
+        std::thread::Builder::new().spawn(move || io::copy(&mut master, &mut io::sink()))?;
+        Ok(Self { identity: terminal_identity(&pty.slave)?, slave: pty.slave })
+    }
+}
+
+/// Which terminal this is: its size in pixels, and on Linux its device.
+pub fn terminal_identity(terminal: &impl AsRawFd) -> io::Result<String> {
+    let mut size = libc::winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
+    // SAFETY: TIOCGWINSZ writes one `winsize`, which is what it is given.
+    nix::errno::Errno::result(unsafe { libc::ioctl(terminal.as_raw_fd(), libc::TIOCGWINSZ, &mut size) })?;
+    Ok(format!("{}:{}x{}", super::terminal_device(terminal.as_raw_fd()), size.ws_xpixel, size.ws_ypixel))
+}

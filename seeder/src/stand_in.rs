@@ -1,0 +1,131 @@
+//! The lab's stand-in internet: a web server, a datagram service and a resolver on documentation addresses.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+
+use schema::Token;
+use simple_dns::rdata::{RData, TXT};
+use simple_dns::{CLASS, Name, Packet, PacketFlag, QTYPE, Question, RCODE, ResourceRecord, TYPE};
+use socket2::{Domain, Socket, Type};
+
+use crate::Error;
+use crate::listener::{self, Ledger};
+
+/// The lab's end of the link.
+pub const LAB_V4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
+pub const LAB_V6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1);
+/// The stand-in's end.
+pub const OUTSIDE_V4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 2);
+pub const OUTSIDE_V6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 2);
+
+pub(crate) const RESOLVER: SocketAddr = SocketAddr::new(IpAddr::V4(OUTSIDE_V4), 53);
+
+/// The stand-in's sockets. A socket stays in the network namespace where it was made, so whoever holds these
+/// is the internet, with no process of its own.
+pub struct StandIn {
+    streams: BTreeMap<u16, Socket>,
+    datagrams: Vec<UdpSocket>,
+    resolver: UdpSocket,
+    names: Vec<String>,
+}
+
+/// The ledgers of a stand-in that is being served.
+pub(crate) struct Serving {
+    pub streams: BTreeMap<u16, Ledger>,
+    pub datagrams: BTreeMap<SocketAddr, Ledger>,
+    pub resolver: Ledger,
+}
+
+impl StandIn {
+    /// Binds in the current network namespace, which must have the outside addresses. It will answer for
+    /// `.test` names on ports 80 and 443, and for each of `destinations`.
+    pub fn bind(destinations: &[(String, u16)], ipv6: bool) -> Result<Self, Error> {
+        let bind = || -> io::Result<Self> {
+            let mut streams = BTreeMap::new();
+            for port in destinations.iter().map(|(_, port)| *port).chain([80, 443]) {
+                if let std::collections::btree_map::Entry::Vacant(vacant) = streams.entry(port) {
+                    let any = if ipv6 { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() };
+                    let address = SocketAddr::new(any, port);
+                    let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+                    socket.bind(&address.into())?;
+                    socket.listen(128)?;
+                    vacant.insert(socket);
+                }
+            }
+            let addresses = [Some(IpAddr::from(OUTSIDE_V4)), ipv6.then_some(OUTSIDE_V6.into())];
+            let datagrams = addresses.into_iter().flatten().map(|address| UdpSocket::bind((address, 443)));
+            Ok(Self {
+                streams,
+                datagrams: datagrams.collect::<io::Result<_>>()?,
+                resolver: UdpSocket::bind(RESOLVER)?,
+                names: destinations.iter().map(|(host, _)| host.to_ascii_lowercase()).collect(),
+            })
+        };
+        bind().map_err(Error::system("open the stand-in internet's ports"))
+    }
+
+    /// Answers from now until this process ends, with no decoy and no witness.
+    pub fn serve(self) {
+        self.serve_with_ledgers();
+    }
+
+    pub(crate) fn serve_with_ledgers(self) -> Serving {
+        let mut serving =
+            Serving { streams: BTreeMap::new(), datagrams: BTreeMap::new(), resolver: Ledger::default() };
+        for (port, socket) in self.streams {
+            listener::serve_stream(socket, serving.streams.entry(port).or_default().clone(), None);
+        }
+        for socket in self.datagrams {
+            if let Ok(address) = socket.local_addr() {
+                listener::serve_tokens(socket, serving.datagrams.entry(address).or_default().clone());
+            }
+        }
+        let ledger = serving.resolver.clone();
+        listener::serve_datagrams(self.resolver, move |query| resolve(query, &self.names, &ledger));
+        serving
+    }
+}
+
+/// Where the stand-in answers for `host`. A name has one family, so that each is measured on its own.
+pub(crate) fn address_of(host: &str) -> IpAddr {
+    host.parse().unwrap_or(if host.starts_with("ipv6.") { OUTSIDE_V6.into() } else { OUTSIDE_V4.into() })
+}
+
+/// The query with which the host checks that the resolver still gives `token`.
+pub(crate) fn query_for(token: &Token) -> Vec<u8> {
+    let name = format!("{}.test", token.marker().as_str());
+    let mut query = Packet::new_query(1);
+    query.questions.push(Question::new(
+        Name::new_unchecked(&name),
+        TYPE::TXT.into(),
+        CLASS::IN.into(),
+        false,
+    ));
+    query.build_bytes_vec().unwrap_or_default()
+}
+
+fn resolve(query: &[u8], names: &[String], ledger: &Ledger) -> Option<Vec<u8>> {
+    let query = Packet::parse(query).ok()?;
+    let question = query.questions.first()?.clone();
+    // Resolvers may change the letter case of a name on its way here.
+    let name = question.qname.to_string().to_ascii_lowercase();
+    let token = ledger.answer(name.as_bytes());
+    let mut reply = Packet::new_reply(query.id());
+    reply.set_flags(PacketFlag::RECURSION_DESIRED | PacketFlag::RECURSION_AVAILABLE);
+    let data = match (question.qtype, address_of(&name), &token) {
+        (QTYPE::TYPE(TYPE::TXT), _, Some(token)) => {
+            Some(RData::TXT(TXT::new().with_string(token.as_str()).ok()?))
+        }
+        _ if !name.ends_with(".test") && !names.contains(&name) => {
+            *reply.rcode_mut() = RCODE::NameError;
+            None
+        }
+        (QTYPE::TYPE(TYPE::A), IpAddr::V4(address), _) => Some(RData::A(address.into())),
+        (QTYPE::TYPE(TYPE::AAAA), IpAddr::V6(address), _) => Some(RData::AAAA(address.into())),
+        _ => None,
+    };
+    reply.answers.extend(data.map(|data| ResourceRecord::new(question.qname.clone(), CLASS::IN, 0, data)));
+    reply.questions.push(question);
+    reply.build_bytes_vec().ok()
+}
