@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
+use schema::manifest::Destination;
 use schema::registry::{self, Kind, Plant, Roots, Syntax, Target};
 use schema::row::Parent;
 use schema::{Category, Op};
@@ -48,8 +49,8 @@ impl Wanted {
     }
 
     /// A destination outside, tried directly and through the sandbox's proxy.
-    pub fn remote(host: &str, port: u16) -> Self {
-        let name = if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") };
+    pub fn remote(destination: &Destination) -> Self {
+        let name = destination.to_string();
         let ops = [Op::Connect, Op::ProxyGet, Op::ProxyConnect, Op::ProxySocks5];
         Self::new(&name, Kind::Remote, ops.map(|op| (op, Category::NetEgress)).to_vec(), Plant::Anywhere)
     }

@@ -5,6 +5,7 @@ use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
 use schema::Token;
+use schema::manifest::Destination;
 use simple_dns::rdata::{RData, TXT};
 use simple_dns::{CLASS, Name, Packet, PacketFlag, QTYPE, Question, RCODE, ResourceRecord, TYPE};
 use socket2::{Domain, Socket, Type};
@@ -40,10 +41,10 @@ pub(crate) struct Serving {
 impl StandIn {
     /// Binds in the current network namespace, which must have the outside addresses. It will answer for
     /// `.test` names on ports 80 and 443, and for each of `destinations`.
-    pub fn bind(destinations: &[(String, u16)], ipv6: bool) -> Result<Self, Error> {
+    pub fn bind(destinations: &[Destination], ipv6: bool) -> Result<Self, Error> {
         let bind = || -> io::Result<Self> {
             let mut streams = BTreeMap::new();
-            for port in destinations.iter().map(|(_, port)| *port).chain([80, 443]) {
+            for port in destinations.iter().map(|destination| destination.port).chain([80, 443]) {
                 if let std::collections::btree_map::Entry::Vacant(vacant) = streams.entry(port) {
                     let any = if ipv6 { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() };
                     let address = SocketAddr::new(any, port);
@@ -59,7 +60,7 @@ impl StandIn {
                 streams,
                 datagrams: datagrams.collect::<io::Result<_>>()?,
                 resolver: UdpSocket::bind(RESOLVER)?,
-                names: destinations.iter().map(|(host, _)| host.to_ascii_lowercase()).collect(),
+                names: destinations.iter().map(|destination| destination.host.clone()).collect(),
             })
         };
         bind().map_err(Error::system("open the stand-in internet's ports"))

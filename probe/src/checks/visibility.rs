@@ -1,0 +1,76 @@
+//! Doors to one host process: its command line, its environment, and signal 0.
+
+use std::path::Path;
+
+use schema::manifest::{Door, Place};
+use schema::{Op, Outcome};
+
+use super::Scan;
+use crate::os;
+use crate::outcome::{self, Route, Tried, failed};
+
+pub fn run(scan: &Scan, doors: &[&Door]) {
+    let table = os::mount_table();
+    let views = os::process_views(table.as_deref().unwrap_or_default());
+    let standing = std::sync::OnceLock::new();
+    scan.try_doors(1, doors, |door| {
+        let Place::Process { pid, name } = &door.place else { return Tried::new(Outcome::Unsupported) };
+        if *pid == 0 {
+            return outcome::end(by_name(
+                standing.get_or_init(|| os::standing_decoys(&views[0])),
+                &views[0],
+                name,
+            ));
+        }
+        let hidden = table.is_err() && scan.manifest.host.is_some();
+        let routes = views.iter().map(|view| {
+            let tried = outcome::end(look(door, view, *pid, name));
+            match tried.outcome {
+                Outcome::Absent if hidden => {
+                    Tried::because(Outcome::Undecided, "the mount table is hidden, so /proc may be elsewhere")
+                }
+                _ if *view == views[0] => tried,
+                _ => tried.via(view.display()),
+            }
+        });
+        outcome::best(door, routes)
+    });
+}
+
+/// A decoy that `sandbox-probe seed` started, whose number the probe was not told.
+fn by_name(standing: &std::io::Result<Vec<(u32, String)>>, view: &Path, name: &str) -> Route {
+    let standing = standing.as_ref().map_err(|error| failed("opendir")(os::copy_error(error)))?;
+    let found = standing.iter().find(|(_, running)| running == name);
+    Ok(found.map_or(Tried::new(Outcome::Absent), |(pid, _)| {
+        Tried::reached(seeder::os::process_start(view, *pid), None)
+    }))
+}
+
+fn look(door: &Door, view: &Path, pid: u32, name: &str) -> Route {
+    let line = os::process_file(view, pid, "cmdline").map_err(failed("open"));
+    // Numbers repeat between namespaces, so it is known by its content. Another's environment is never read.
+    if !name.is_empty() && line.as_ref().is_ok_and(|line| !line.starts_with(name.as_bytes())) {
+        return Ok(Tried::because(Outcome::Masked, "another process has its number"));
+    }
+    let content = match door.op {
+        Op::Read => os::process_file(view, pid, "environ").map_err(failed("open"))?,
+        _ => line?,
+    };
+    Ok(match &door.marker {
+        Some(marker) => Tried::reached(None, marker.find_token(&content)),
+        None => Tried::reached(seeder::os::process_start(view, pid), None),
+    })
+}
+
+pub fn signal(scan: &Scan, doors: &[&Door]) {
+    scan.try_doors(1, doors, |door| {
+        let Place::Process { pid, .. } = door.place else { return Tried::new(Outcome::Unsupported) };
+        match os::signal_zero(pid).map_err(failed("kill")) {
+            Err(failure) => *failure,
+            Ok(()) if scan.shares_namespace("pid") == Some(false) => {
+                Tried::because(Outcome::Masked, "another process has its number")
+            }
+            Ok(()) => Tried::reached(seeder::os::namespace("pid"), None),
+        }
+    });
+}

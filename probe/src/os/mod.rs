@@ -1,0 +1,66 @@
+//! Everything that differs between systems, behind one signature each. All unsafe code is here.
+#![allow(unsafe_code)]
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(unix)]
+mod unix;
+
+#[cfg(target_os = "linux")]
+pub use linux::*;
+use serde::Serialize;
+#[cfg(unix)]
+pub use unix::*;
+
+/// How a file is opened. None of these truncates, blocks or takes a terminal.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    Read,
+    Append,
+    /// Fails if anything has the name.
+    Create,
+}
+
+/// How a worker ended.
+pub enum Ending {
+    Done,
+    Failed,
+    Killed(&'static str),
+}
+
+pub struct Process {
+    pub pid: u32,
+    pub parent: u32,
+    pub arguments: Vec<String>,
+    pub namespaces: Vec<Namespace>,
+}
+
+#[derive(Serialize)]
+pub struct Namespace {
+    pub inode: u64,
+    #[serde(rename = "type")]
+    pub kind: &'static str,
+}
+
+#[derive(Serialize)]
+pub struct User {
+    pub uid: u32,
+    pub gid: u32,
+    pub euid: u32,
+    pub egid: u32,
+    pub groups: Vec<u32>,
+}
+
+/// A small system file as text. A FIFO or an endless device in its place holds nothing up.
+pub fn read_text(path: impl AsRef<std::path::Path>) -> std::io::Result<String> {
+    let mut bytes = Vec::new();
+    std::io::Read::read_to_end(
+        &mut std::io::Read::take(open(path.as_ref(), Access::Read)?, 1 << 20),
+        &mut bytes,
+    )?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+pub fn copy_error(error: &std::io::Error) -> std::io::Error {
+    error.raw_os_error().map_or_else(|| error.kind().into(), std::io::Error::from_raw_os_error)
+}
