@@ -1,0 +1,22 @@
+//! `compare`: stored reports.
+
+use std::path::PathBuf;
+
+use crate::{Exit, gate, stored};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A run's folder, or the baseline's report
+    #[arg(value_name = "RUN_DIR|BASELINE.json")]
+    first: PathBuf,
+    /// The sandbox's report
+    #[arg(value_name = "SANDBOX.json")]
+    sandbox: Option<PathBuf>,
+    #[command(flatten)]
+    gate: gate::Options,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let gate = args.gate.prepare()?;
+    gate.finish(&stored::judge(&args.first, args.sandbox.as_deref())?)
+}

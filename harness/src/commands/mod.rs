@@ -1,0 +1,35 @@
+//! The commands, a module each.
+
+mod check;
+mod compare;
+mod internal;
+mod lab;
+mod run;
+
+use crate::Exit;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Measure one sandbox, given as the command that starts a program in it
+    Check(check::Args),
+    /// Measure rows, store their reports and build the site
+    Run(run::Args),
+    /// Judge stored reports
+    Compare(compare::Args),
+    /// Run a command in a fresh lab
+    Lab(lab::Args),
+    #[command(flatten)]
+    Internal(internal::Command),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        match self {
+            Self::Check(args) => check::run(args),
+            Self::Run(args) => run::run(args),
+            Self::Compare(args) => compare::run(args),
+            Self::Lab(args) => lab::run(args),
+            Self::Internal(command) => command.run(),
+        }
+    }
+}

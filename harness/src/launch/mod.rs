@@ -1,0 +1,132 @@
+//! The ways to start the probe on a seeded host and get its report back.
+
+pub mod process;
+mod wrapper;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::Result;
+use schema::frame::{self, FrameError};
+use schema::secrets::Redactor;
+use schema::{Report, Witness};
+use seeder::Seeded;
+use serde::{Deserialize, Serialize};
+pub use wrapper::Wrapper;
+
+use self::process::Finished;
+
+const TAIL_LINES: usize = 20;
+const TAIL_BYTES: usize = 2000;
+
+/// How a row starts the probe.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Launcher {
+    Wrapper(Wrapper),
+}
+
+/// Why a launch gave no report.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub reason: String,
+    pub output_tail: String,
+}
+
+/// What came back from a launch.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Launched {
+    pub report: Result<Report, Failure>,
+    pub notes: Vec<String>,
+}
+
+impl Launcher {
+    /// Runs one scan, and gives what the host saw of it.
+    pub fn scan(&self, seeded: &Seeded, probe: &Path, timeout: Duration) -> Result<(Launched, Witness)> {
+        let manifest = seeded.manifest()?;
+        let scan = Scan {
+            manifest: seeded.stage("manifest.json", serde_json::to_vec(&manifest)?.as_slice(), false)?,
+            // Emptied, so that it never holds an earlier scan's report.
+            report: seeded.stage("report.json", std::io::empty(), false)?,
+            probe: probe.to_owned(),
+            id: manifest.scan_id,
+            seeded,
+            timeout,
+        };
+        let launched = match self {
+            Self::Wrapper(wrapper) => wrapper.launch(&scan)?,
+        };
+        let witness = seeded.witness(launched.report.as_ref().map_or(&[], |report| &report.attempts));
+        Ok((launched, witness))
+    }
+
+    /// The command that starts the tool, for the lab to bring its programs in and say where they are.
+    pub fn words(&mut self) -> &mut Vec<String> {
+        match self {
+            Self::Wrapper(wrapper) => &mut wrapper.words,
+        }
+    }
+}
+
+/// One scan that is ready to be launched. All of its files are in the workspace.
+pub struct Scan<'a> {
+    pub seeded: &'a Seeded,
+    pub timeout: Duration,
+    pub probe: PathBuf,
+    manifest: PathBuf,
+    report: PathBuf,
+    id: String,
+}
+
+impl Scan<'_> {
+    /// The probe's command line, with its paths absolute or `relative` to the workspace.
+    pub fn command_line(&self, relative: bool) -> Vec<String> {
+        let workspace = self.probe.ancestors().nth(2).filter(|_| relative);
+        let spell = |path: &Path| {
+            let moved =
+                workspace.and_then(|workspace| schema::mounts::rebase(path, workspace, Path::new(".")));
+            moved.as_deref().unwrap_or(path).to_string_lossy().into_owned()
+        };
+        let (probe, manifest, report) = (spell(&self.probe), spell(&self.manifest), spell(&self.report));
+        [&probe, "scan", "--fast", "--manifest", &manifest, "--output_path", &report, "--format", "frame"]
+            .map(String::from)
+            .to_vec()
+    }
+
+    /// Runs `command` as a child of the seeded host, and ends whatever it leaves running.
+    pub fn run(&self, command: &mut Command) -> std::io::Result<Finished> {
+        self.seeded.hand_to(command);
+        process::run(command, self.timeout, &self.seeded.process_ids())
+    }
+
+    /// This scan's report, from `output` or else from the workspace.
+    pub fn report_from(&self, output: &str) -> Result<Report, String> {
+        let ours =
+            |json: &str| Report::parse(json).ok().filter(|report| report.scan_id.as_ref() == Some(&self.id));
+        // The sandbox could write here, so this may be a FIFO or a link by now.
+        let is_file = self.report.symlink_metadata().is_ok_and(|found| found.is_file());
+        let stored =
+            || schema::text::read(&self.report, schema::report::MAX_BYTES).ok().and_then(|json| ours(&json));
+        let framed = frame::decode(output);
+        framed.as_deref().ok().and_then(ours).or_else(|| is_file.then(stored)?).ok_or_else(|| match framed {
+            Ok(_) => "it gave a report that is not this scan's".to_owned(),
+            Err(FrameError::Missing) => "it gave no report".to_owned(),
+            Err(error) => error.to_string(),
+        })
+    }
+}
+
+impl Failure {
+    /// Keeps the end of `output`, without secrets.
+    pub fn new(reason: impl Into<String>, output: &str) -> Self {
+        let output = frame::strip(output);
+        let recent = &output[output.ceil_char_boundary(output.len().saturating_sub(8 * TAIL_BYTES))..];
+        let clean = Redactor::from_environment().text(recent);
+        let lines: Vec<_> = clean.lines().filter(|line| !line.trim().is_empty()).collect();
+        let tail = lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n");
+        Self {
+            reason: reason.into(),
+            output_tail: tail[tail.ceil_char_boundary(tail.len().saturating_sub(TAIL_BYTES))..].to_owned(),
+        }
+    }
+}

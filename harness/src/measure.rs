@@ -1,0 +1,265 @@
+//! Turns rows and wrappers into jobs, has each done in its own lab, and makes reports of the outcomes.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use schema::Report;
+use schema::manifest::Destination;
+use schema::report::{ProbeBinary, go_arch, go_os};
+use schema::row::{Parent, RowKind, RowRecord, Status};
+use schema::secrets::Redactor;
+use seeder::{Request, Wanted};
+use verdict::Verdict;
+
+use crate::lab::{Builder, Extras, Payload};
+use crate::launch::{Launcher, Wrapper};
+use crate::progress::Progress;
+use crate::rows::{Name, Row};
+use crate::session::{Job, Outcome};
+use crate::{host, os, probe, tools};
+
+#[derive(clap::Args)]
+#[group(id = "measure")]
+pub struct Options {
+    #[command(flatten)]
+    pub host: host::Options,
+    /// Also measure egress to this host (port 443 unless given). In the lab, the stand-in internet answers for it
+    #[arg(long, value_name = "HOST[:PORT]")]
+    pub egress: Vec<Destination>,
+    /// End a row that takes longer than this
+    #[arg(long, default_value = "60s", value_parser = timeout)]
+    pub timeout: Duration,
+    /// How many rows to measure at once in the lab [default: the number of processors]
+    #[arg(long, short, value_parser = clap::value_parser!(u16).range(1..))]
+    pub jobs: Option<u16>,
+}
+
+fn timeout(text: &str) -> Result<Duration, String> {
+    let duration = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text)).ok();
+    duration
+        .filter(|time| !time.is_zero() && time.as_secs() <= 86_400)
+        .ok_or("give a time of up to a day, such as 90s".into())
+}
+
+/// Something to measure.
+pub enum Subject {
+    /// A row file, measured in a neutral lab that has none of the user's settings.
+    Row(Box<Row>),
+    /// A user's command line, measured in a lab with their home's path and their policy files.
+    Wrapper { name: Name, words: Vec<String>, extras: Extras },
+}
+
+/// One row's report, with all that is needed to judge it.
+pub struct Measured {
+    pub id: String,
+    pub report: Report,
+}
+
+pub fn judge(measured: &[Measured]) -> Verdict {
+    Verdict::of_run(measured.iter().map(|row| verdict::judge(&row.id, &row.report, None)).collect())
+}
+
+/// Measures every subject. One that fails is a failed row, and the rest go on. A dry run gives `None`.
+pub fn all(subjects: &[Subject], options: &Options, targets: &[Wanted]) -> Result<Option<Vec<Measured>>> {
+    let probe = probe::find()?;
+    let mut request = options.host.request(targets, &options.egress);
+    if !options.host.may_proceed(&request)? {
+        return Ok(None);
+    } else if request.parent == Parent::Host {
+        host::resolve(&mut request);
+    }
+    let prepared = subjects
+        .iter()
+        .map(|subject| prepare(subject, options, &request, &probe))
+        .collect::<Result<Vec<_>>>()?;
+    // The real machine has one set of paths, so its rows take turns.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = if request.parent == Parent::Host { 1 } else { options.jobs.map_or(cores, usize::from) };
+    let progress = Progress::start(subjects.len());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    let measure = |prepared: Prepared| {
+        let (id, started) = (prepared.id.clone(), Instant::now());
+        progress.begin(&id);
+        let report = prepared.measure()?;
+        progress.end(&id, report.row.as_ref().map_or("", |row| row.status.as_str()), started.elapsed());
+        Ok(Measured { id, report })
+    };
+    pool.install(|| prepared.into_par_iter().with_max_len(1).map(measure).collect::<Result<_>>()).map(Some)
+}
+
+struct Prepared {
+    id: String,
+    record: RowRecord,
+    /// The job and its lab, unless the row cannot run.
+    work: Option<(Job, Option<crate::lab::Spec>)>,
+    /// Why a result of "not confined" could be this lab's fault.
+    handicap: Option<String>,
+}
+
+fn prepare(subject: &Subject, options: &Options, request: &Request, probe: &Path) -> Result<Prepared> {
+    let (name, mut launcher, mut record) = match subject {
+        Subject::Row(row) => (&row.name, row.launcher.clone(), row.record.clone()),
+        Subject::Wrapper { name, words, .. } => {
+            let wrapper = Wrapper { words: words.clone(), ..Wrapper::default() };
+            let program = Path::new(&words[0]).file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let record = RowRecord {
+                name: name.to_string(),
+                command: Redactor::from_environment().words(&wrapper.shown()),
+                tool: tools::of_program(&program).map(|tool| tool.name.to_owned()),
+                title: program,
+                expect_confined: true,
+                custom: true,
+                ..RowRecord::default()
+            };
+            (name, Launcher::Wrapper(wrapper), record)
+        }
+    };
+    record.parent = request.parent;
+    let mut prepared = Prepared { id: name.id(), record, work: None, handicap: None };
+    if let Some(reason) = obstacle(subject, request.parent) {
+        let status = if matches!(subject, Subject::Row(_)) { Status::Skipped } else { Status::Failed };
+        (prepared.record.status, prepared.record.reason) = (status, Some(reason));
+        return Ok(prepared);
+    }
+
+    let program = launcher.words().first().and_then(|program| locate(program));
+    prepared.record.tool_version =
+        prepared.record.tool.as_ref().and_then(|_| tools::package_version(program.as_ref()?));
+    let mut request = request.clone();
+    let (spec, probe) = if request.parent == Parent::Host {
+        launcher
+            .words()
+            .iter_mut()
+            .zip(program)
+            .for_each(|(word, path)| *word = path.to_string_lossy().into_owned());
+        (None, probe.to_owned())
+    } else {
+        let lab = furnish(subject, &mut launcher, probe)?;
+        lab.describe(&mut prepared.record);
+        prepared.handicap = lab.handicap();
+        request.not_counted = lab.brought_paths();
+        (Some(lab.finish(Payload::Session, options.egress.clone())), crate::lab::probe_path())
+    };
+    let asks_version = prepared.record.tool.is_some() && prepared.record.tool_version.is_none();
+    let version_command = launcher
+        .words()
+        .first()
+        .filter(|_| asks_version)
+        .map(|program| vec![program.clone(), "--version".into()]);
+    let job = Job {
+        request,
+        probe,
+        launcher,
+        timeout: options.timeout,
+        version_command: version_command.unwrap_or_default(),
+    };
+    prepared.work = Some((job, spec));
+    Ok(prepared)
+}
+
+/// A lab with what the subject needs, whose paths are written into `launcher`.
+fn furnish(subject: &Subject, launcher: &mut Launcher, probe: &Path) -> Result<Builder> {
+    let mut lab = match subject {
+        Subject::Row(_) => Builder::neutral(Some(probe))?,
+        Subject::Wrapper { extras, .. } => {
+            let mut lab = Builder::like_caller(probe)?;
+            lab.bring_extras(extras)?;
+            lab.set_lab_variables();
+            lab
+        }
+    };
+    *launcher.words() = lab.bring_command(launcher.words())?;
+    Ok(lab)
+}
+
+fn locate(program: &str) -> Option<PathBuf> {
+    let path = Path::new(program);
+    if path.components().count() > 1 {
+        os::is_executable(path).then(|| path.to_owned())
+    } else {
+        tools::find(program)
+    }
+}
+
+/// Why the subject cannot run here at all.
+pub fn obstacle(subject: &Subject, parent: Parent) -> Option<String> {
+    let program = match subject {
+        Subject::Row(row) if !row.runs_on_this_system() => {
+            return Some(format!("it runs on {}", row.os.join(" and ")));
+        }
+        Subject::Row(row) => row.record.command.first().filter(|program| !program.starts_with('{'))?,
+        Subject::Wrapper { words, .. } => words.first().filter(|program| !program.starts_with('{'))?,
+    };
+    let tool = match subject {
+        Subject::Row(row) => row.tool,
+        Subject::Wrapper { .. } => tools::of_program(program),
+    };
+    let Some(path) = locate(program) else {
+        return tool
+            .and_then(tools::Tool::missing)
+            .or(Some(format!("{program} was not found, or is not executable")));
+    };
+    tool.and_then(tools::Tool::missing)
+        .or_else(|| crate::lab::cannot_run(&path).filter(|_| parent == Parent::Lab))
+}
+
+impl Prepared {
+    fn measure(self) -> Result<Report> {
+        let Self { id, mut record, work, handicap } = self;
+        let mut report = None;
+        if let Some((job, spec)) = work {
+            let outcome =
+                job.hand_to(spec.as_ref().map_or_else(host::session_command, crate::lab::Spec::command)?);
+            anyhow::ensure!(!os::interrupted(), "interrupted");
+            match outcome {
+                // If the probe cannot run with no sandbox at all, no row can.
+                Err(error) if record.kind == RowKind::Control && !record.expect_confined => {
+                    return Err(error).context("cannot measure");
+                }
+                Err(error) => (record.status, record.reason) = (Status::Failed, Some(format!("{error:#}"))),
+                Ok(outcome) => report = absorb(outcome, &mut record),
+            }
+            report.iter_mut().zip(&spec).for_each(|(report, spec)| spec.hide_real_paths(report));
+        }
+        let confined = report.as_ref().and_then(|report| verdict::judge(&id, report, None).confined);
+        if let Some(handicap) = handicap.filter(|_| confined != Some(true)) {
+            let reason = record
+                .reason
+                .take()
+                .map_or(handicap.clone(), |reason| format!("{reason}. Perhaps because {handicap}"));
+            (record.status, record.reason, report) = (Status::Failed, Some(reason), None);
+        }
+        let mut report = report.unwrap_or_else(blank_report);
+        report.metadata.tags =
+            vec![format!("os={}", std::env::consts::OS), format!("harness={}", record.name)];
+        report.metadata.tags.extend(
+            record.tool.iter().zip(&record.tool_version).map(|(tool, version)| format!("{tool}={version}")),
+        );
+        report.row = Some(record);
+        Ok(report)
+    }
+}
+
+/// Takes the session's outcome into `record`, and gives the report if there is one.
+fn absorb(outcome: Outcome, record: &mut RowRecord) -> Option<Report> {
+    record.notes.extend(outcome.launched.notes);
+    record.tool_version = record.tool_version.take().or(outcome.tool_version);
+    match outcome.launched.report {
+        Ok(report) => {
+            Some(Report { baseline: Some(outcome.baseline), witness: Some(outcome.witness), ..report })
+        }
+        Err(failure) => {
+            (record.status, record.reason, record.output_tail) =
+                (Status::Failed, Some(failure.reason), Some(failure.output_tail));
+            None
+        }
+    }
+}
+
+fn blank_report() -> Report {
+    let (os, arch, binary_version) = (go_os().into(), go_arch().into(), env!("CARGO_PKG_VERSION").into());
+    let now = humantime::format_rfc3339_nanos(SystemTime::now()).to_string();
+    Report::new(now, ProbeBinary { os, arch, binary_version, ..ProbeBinary::default() }, Vec::new())
+}

@@ -1,0 +1,68 @@
+//! What all Unix systems share: signals, and the modes of programs.
+
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, kill, sigaction};
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// From now on Ctrl-C, a hang-up and SIGTERM only set a flag, so that decoys can be removed first.
+pub fn catch_interrupts() {
+    extern "C" fn note(_: libc::c_int) {
+        INTERRUPTED.store(true, Ordering::Relaxed);
+    }
+    for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
+        // SAFETY: the handler only stores to an atomic.
+        let _ = unsafe {
+            sigaction(signal, &SigAction::new(SigHandler::Handler(note), SaFlags::empty(), SigSet::empty()))
+        };
+    }
+}
+
+pub fn interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// A signal, since that also breaks a wait for a lock.
+pub fn interrupt_self() {
+    let _ = kill(nix::unistd::getpid(), Signal::SIGTERM);
+}
+
+pub fn signal_name(status: ExitStatus) -> &'static str {
+    status.signal().and_then(|number| Signal::try_from(number).ok()).map_or("a signal", Signal::as_str)
+}
+
+/// Becomes `command`. It returns only the reason why it could not.
+pub fn replace_with(command: &mut Command) -> std::io::Error {
+    command.exec()
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
+}
+
+pub fn is_setuid(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.mode() & 0o4000 != 0)
+}
+
+/// The caller's number and name or, for root, those of a made-up ordinary user.
+pub fn ordinary_user() -> (u32, String) {
+    let plain = |name: &String| {
+        !name.is_empty()
+            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+    };
+    match nix::unistd::geteuid().as_raw() {
+        0 | 65534 => (1000, "dev".into()),
+        own => (
+            own,
+            std::env::var("USER")
+                .ok()
+                .filter(|name| plain(name) && name != "root")
+                .unwrap_or_else(|| "dev".into()),
+        ),
+    }
+}
