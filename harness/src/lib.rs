@@ -10,6 +10,7 @@ mod os;
 mod output;
 mod probe;
 mod progress;
+mod publish;
 mod rows;
 mod session;
 mod stored;

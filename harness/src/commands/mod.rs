@@ -2,9 +2,12 @@
 
 mod check;
 mod compare;
+mod history;
 mod internal;
 mod lab;
+mod publish;
 mod run;
+mod site;
 
 use crate::Exit;
 
@@ -16,6 +19,12 @@ pub enum Command {
     Run(run::Args),
     /// Judge stored reports
     Compare(compare::Args),
+    /// Show how each row changed over stored runs
+    History(history::Args),
+    /// Build the comparison site from stored runs
+    Site(site::Args),
+    /// Append a run to the data branch of a repository
+    Publish(publish::Args),
     /// Run a command in a fresh lab
     Lab(lab::Args),
     #[command(flatten)]
@@ -28,6 +37,9 @@ impl Command {
             Self::Check(args) => check::run(args),
             Self::Run(args) => run::run(args),
             Self::Compare(args) => compare::run(args),
+            Self::History(args) => history::run(args),
+            Self::Site(args) => site::run(args),
+            Self::Publish(args) => publish::run(args),
             Self::Lab(args) => lab::run(args),
             Self::Internal(command) => command.run(),
         }

@@ -62,7 +62,7 @@ impl Selection {
 }
 
 /// The built-in rows: `direct`, the other controls, then the rest by name.
-fn built_in() -> Result<Vec<Row>> {
+pub fn built_in() -> Result<Vec<Row>> {
     let load = |(name, text): &(&str, &str)| Row::parse(name.parse().map_err(anyhow::Error::msg)?, text);
     let mut rows = BUILT_IN.iter().map(load).collect::<Result<Vec<_>>>()?;
     rows.sort_by_key(|row| (row.kind != RowKind::Control, row.name.as_str() != "direct"));
