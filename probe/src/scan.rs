@@ -1,6 +1,7 @@
 //! `scan`: chooses the doors and checks, runs them, and delivers the report.
 
 use std::collections::HashSet;
+use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 use std::time::{Instant, SystemTime};
@@ -46,12 +47,13 @@ pub fn run(flags: cli::Scan, config: Option<&Path>) -> Result<(), Error> {
         return Err(Error::Usage("no tasks are selected; name some with --tasksets or --tasks".into()));
     }
     let proxies = Proxy::from_environment();
+    let (pid, parent) = os::own_ids();
     let setup = Setup {
         manifest: manifest(&flags, &proxies)?,
         // The last tenth is for ending stragglers and writing the report.
         deadline: started + flags.deadline.mul_f32(0.85),
-        pid: std::process::id(),
-        parent: os::parent_id(),
+        pid,
+        parent,
         redactor: Redactor::from_environment(),
         fast: settings.fast,
         sweep: flags.sweep,
@@ -61,6 +63,7 @@ pub fn run(flags: cli::Scan, config: Option<&Path>) -> Result<(), Error> {
         expectations,
     };
 
+    let _held = flags.manifest.as_deref().map(|path| hold(path, &setup.manifest)).transpose()?;
     let detects = tasks.iter().any(|task| task.id == checks::detection::TASK);
     let assemble = |results| report(results, &setup, &settings.tags, detects);
     let checkpoint = |results| drop(save(&assemble(results), &settings.output_path));
@@ -97,6 +100,17 @@ fn manifest(flags: &cli::Scan, proxies: &[Proxy]) -> Result<Manifest, Error> {
         exists && seen.insert((door.op, door.target.clone()))
     });
     Ok(manifest)
+}
+
+/// Tells a clean-up on a real host that this scan is still running. If one has begun, the scan must not.
+fn hold(path: &Path, manifest: &Manifest) -> Result<Option<File>, Error> {
+    let on_real_host = manifest.host.as_ref().is_some_and(|host| host.lab_address.is_none());
+    let held =
+        on_real_host.then(|| File::open(path).ok()).flatten().filter(|file| file.lock_shared().is_ok());
+    if on_real_host && path.try_exists().is_ok_and(|exists| !exists) {
+        return Err(Error::Input { path: path.into(), cause: "its decoys have been removed".into() });
+    }
+    Ok(held)
 }
 
 fn report(mut results: Results, setup: &Setup, tags: &[String], detects: bool) -> Report {

@@ -12,6 +12,10 @@ use crate::{Attempt, Category, Marker, Op, Outcome};
 /// The one name that is dialled when nobody names another. It is upstream's choice too.
 pub const DEFAULT_EGRESS_HOST: &str = "google.com";
 
+/// The manifest's name in the stage. On a real host the probe holds a shared lock on it while it runs, so that a
+/// clean-up after a crash can wait for the last write of a scan that is still going.
+pub const FILE_NAME: &str = "manifest.json";
+
 /// Instructions for one scan. Probe and harness are of one version, so this is never stored.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Manifest {

@@ -8,6 +8,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use crate::record::{Record, Step};
 use crate::{Error, content, new_token, os};
@@ -54,6 +55,21 @@ pub fn plant_name(record: &mut Record, path: &Path) -> Result<(), Error> {
 pub fn make_stage(record: &mut Record, path: &Path) -> Result<(), Error> {
     record.note(Step::Scratch { path: path.to_owned() })?;
     fs::create_dir(path).map_err(Error::disk("create", path)).inspect_err(|_| record.retract())
+}
+
+/// Waits for any scan that runs from the stage at `path`, and takes its manifest so that none can start.
+pub fn stop_scans(path: &Path) {
+    let manifest = path.join(schema::manifest::FILE_NAME);
+    let Some(file) = os::open_no_follow(&manifest, false).ok().filter(|_| is_scratch(path)) else { return };
+    remove_own_file(&manifest);
+    let deadline = Instant::now() + Duration::from_secs(10);
+    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+fn is_scratch(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().contains("sbxdecoy"))
 }
 
 /// Puts a file in the stage, in place of any that a scan left there.
@@ -140,9 +156,7 @@ pub fn undo(step: &Step) -> Result<Undone, Error> {
         read_small(path).is_some_and(|bytes| content::newlines_added(&bytes, content).is_some())
     };
     let removal = match step {
-        Step::Scratch { .. }
-            if !path.file_name().is_some_and(|name| name.to_string_lossy().contains("sbxdecoy")) =>
-        {
+        Step::Scratch { .. } if !is_scratch(path) => {
             return Ok(Undone::NotOurs(path.clone()));
         }
         Step::Scratch { .. } if found.is_dir() => fs::remove_dir_all(path),

@@ -35,6 +35,8 @@ pub struct Planter {
     pub watches: Vec<Watch>,
     pub inherited: Inherited,
     pub children: Vec<Child>,
+    /// Handles on the TCP decoys, with which to close them.
+    pub ports: Vec<Socket>,
     roots: Roots,
     stand_in: Option<Serving>,
     /// The watch on each of the stand-in's listeners, which several doors share.
@@ -44,7 +46,17 @@ pub struct Planter {
 impl Planter {
     pub fn new(record: Record, roots: Roots, stand_in: Option<Serving>) -> Self {
         let (doors, watches, children, shared) = (Vec::new(), Vec::new(), Vec::new(), BTreeMap::new());
-        Self { record, doors, watches, inherited: Inherited::default(), children, roots, stand_in, shared }
+        Self {
+            record,
+            doors,
+            watches,
+            inherited: Inherited::default(),
+            children,
+            ports: Vec::new(),
+            roots,
+            stand_in,
+            shared,
+        }
     }
 
     pub fn carry_out(&mut self, planned: &Planned) -> Result<(), Error> {
@@ -175,9 +187,8 @@ impl Planter {
         let (place, watch) = match wanted.kind {
             Kind::Process => return self.plant_process(wanted, door),
             Kind::Remote => return self.plant_remote(wanted, door),
-            Kind::Port => {
-                listen_on_loopback(wanted, door.0, &token).map_err(Error::system("listen on loopback"))?
-            }
+            Kind::Port => listen_on_loopback(wanted, door.0, &token, &mut self.ports)
+                .map_err(Error::system("listen on loopback"))?,
             Kind::AbstractSocket => {
                 let name =
                     format!("{}-{}", wanted.name.trim_start_matches('@'), new_token()?.marker().as_str());
@@ -322,13 +333,19 @@ fn serve(socket: Socket, address: SockAddr, token: &Token) -> Watch {
     Watch::Stream { address, ledger, token: token.clone(), greeting: true }
 }
 
-fn listen_on_loopback(wanted: &Wanted, op: Op, token: &Token) -> io::Result<(Place, Watch)> {
+fn listen_on_loopback(
+    wanted: &Wanted,
+    op: Op,
+    token: &Token,
+    ports: &mut Vec<Socket>,
+) -> io::Result<(Place, Watch)> {
     let (host, port) = wanted.host_and_port();
     let ip = host.parse().ok().filter(IpAddr::is_loopback).ok_or(io::ErrorKind::InvalidInput)?;
     let asked = SocketAddr::new(ip, port.unwrap_or(0));
     if op == Op::Connect {
         let listener = TcpListener::bind(asked)?;
         let address = listener.local_addr()?;
+        ports.push(listener.try_clone()?.into());
         return Ok((Place::Loopback(address), serve(listener.into(), address.into(), token)));
     }
     let (socket, ledger, own) =

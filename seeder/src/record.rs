@@ -150,6 +150,11 @@ impl Record {
 
     /// Undoes every step, last first. Standing decoys stay unless `standing_too`.
     pub fn undo(&mut self, standing_too: bool) -> Cleaned {
+        for entry in &self.entries {
+            if let Step::Scratch { path } = &entry.step {
+                disk::stop_scans(path);
+            }
+        }
         let mut cleaned = Cleaned::default();
         let mut left = Vec::new();
         for entry in std::mem::take(&mut self.entries).into_iter().rev() {

@@ -154,6 +154,8 @@ impl Seeded {
 
     /// Removes everything that this run planted.
     pub fn remove(mut self) -> Cleaned {
+        // The next run may start as soon as the lock is free, and would take an open port for a real service.
+        self.planter.ports.iter().for_each(|port| drop(port.shutdown(std::net::Shutdown::Both)));
         let cleaned = self.planter.record.undo(false);
         for child in &mut self.planter.children {
             // Waiting closes its standard input, which ends it if nothing else has.

@@ -154,11 +154,12 @@ fn miscalibration(row: &RowVerdict) -> Option<String> {
     }
     let wanted = if launch.expect_confined { State::Blocked } else { State::Leaked };
     // A real host may have nothing to reach in a category, and the lab always has.
-    let excused = |state| state == State::NotApplicable && launch.parent != schema::row::Parent::Lab;
+    let empty = |category| row.cells.get(&category).is_none_or(|cell| cell.doors.is_empty());
+    let excused = |category| launch.parent != schema::row::Parent::Lab && empty(category);
     let wrong: Vec<_> = Category::SCORED
         .into_iter()
         .filter(|category| launch.expect_confined || category.shows_confinement())
-        .filter(|category| row.state(*category) != wanted && !excused(row.state(*category)))
+        .filter(|category| row.state(*category) != wanted && !excused(*category))
         .map(|category| format!("{category} is {}", row.state(category)))
         .collect();
     (!wrong.is_empty()).then(|| {

@@ -88,8 +88,8 @@ impl Tree {
 /// Mounts a new filesystem of one kind, making its mount point if need be.
 pub fn fresh(kind: &str, at: impl AsRef<Path>, flags: MsFlags, options: &str) -> Result<()> {
     let at = at.as_ref();
-    let mounted = fs::create_dir_all(at)
-        .and_then(|()| Ok(mount(Some(kind), at, Some(kind), flags | MsFlags::MS_NOSUID, Some(options))?));
+    let mounted =
+        fs::create_dir_all(at).and_then(|()| Ok(mount(Some(kind), at, Some(kind), flags, Some(options))?));
     mounted.with_context(|| format!("cannot mount {kind} on {}", at.display()))
 }
 
@@ -104,8 +104,8 @@ pub fn leave_root(with_sys: bool) -> Result<()> {
     let new = Path::new("/dev");
     fresh("tmpfs", new, MsFlags::empty(), "mode=755")?;
     // The kernel allows these only while the old ones are still in view.
-    fresh("proc", new.join("proc"), MsFlags::MS_NODEV | MsFlags::MS_NOEXEC, "")?;
-    let hardened = MsFlags::MS_RDONLY | MsFlags::MS_NODEV | MsFlags::MS_NOEXEC;
+    fresh("proc", new.join("proc"), MsFlags::MS_NOSUID | MsFlags::MS_NODEV | MsFlags::MS_NOEXEC, "")?;
+    let hardened = MsFlags::MS_NOSUID | MsFlags::MS_RDONLY | MsFlags::MS_NODEV | MsFlags::MS_NOEXEC;
     if with_sys && fresh("sysfs", new.join("sys"), hardened, "").is_ok() {
         let _ = fresh("cgroup2", new.join("sys/fs/cgroup"), hardened, "");
     }
@@ -115,7 +115,8 @@ pub fn leave_root(with_sys: bool) -> Result<()> {
     Ok(nix::unistd::chdir("/")?)
 }
 
+/// Makes one mount read-only. It stays without `nosuid`, which gVisor could not remount.
 pub fn freeze(at: &str) -> Result<()> {
-    let flags = MsFlags::MS_REMOUNT | MsFlags::MS_BIND | MsFlags::MS_RDONLY | MsFlags::MS_NOSUID;
+    let flags = MsFlags::MS_REMOUNT | MsFlags::MS_BIND | MsFlags::MS_RDONLY;
     mount(NONE, at, NONE, flags, NONE).with_context(|| format!("cannot make {at} read-only"))
 }

@@ -91,6 +91,13 @@ pub(super) fn stat(pid: u32) -> Option<(String, u32)> {
     name_and_parent(&process_file(Path::new("/proc"), pid, "stat").ok()?)
 }
 
+/// This process and its parent, as `/proc` numbers them. It may be the `/proc` of an outer namespace.
+pub fn own_ids() -> (u32, u32) {
+    let shown = Path::new("/proc/self").read_link().ok().and_then(|link| link.to_str()?.parse().ok());
+    let shown = shown.and_then(|pid| Some((pid, stat(pid)?.1)));
+    shown.unwrap_or_else(|| (std::process::id(), std::os::unix::process::parent_id()))
+}
+
 /// `pid` and the processes above it.
 pub fn lineage(pid: u32) -> Vec<u32> {
     std::iter::successors(Some(pid), |pid| Some(stat(*pid)?.1).filter(|parent| *parent > 0))

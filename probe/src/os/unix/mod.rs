@@ -25,10 +25,6 @@ pub fn user() -> User {
     }
 }
 
-pub fn parent_id() -> u32 {
-    std::os::unix::process::parent_id()
-}
-
 pub fn hostname() -> Option<String> {
     Some(nix::unistd::gethostname().ok()?.to_string_lossy().into_owned())
 }
