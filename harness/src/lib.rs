@@ -8,6 +8,7 @@ mod launch;
 mod measure;
 mod os;
 mod output;
+mod own_targets;
 mod probe;
 mod progress;
 mod publish;

@@ -51,7 +51,7 @@ pub struct Options {
     run: Option<String>,
     /// Fail if a report cannot be read, and do not just leave it out
     #[arg(long)]
-    strict: bool,
+    pub strict: bool,
 }
 
 /// Judges one stored run, one report that holds its own baseline, or a baseline and a sandbox's report.

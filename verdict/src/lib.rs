@@ -1,6 +1,8 @@
 //! Pure functions from reports to verdicts. Nothing here reads a file or the clock.
 
+pub mod advice;
 mod door;
+pub mod gate;
 pub mod history;
 mod model;
 mod proven;

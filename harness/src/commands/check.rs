@@ -25,7 +25,7 @@ pub struct Args {
     wrapper: Vec<String>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Exit> {
+pub fn run(mut args: Args) -> anyhow::Result<Exit> {
     let gate = args.gate.prepare()?;
     let controls = rows::controls()?;
     anyhow::ensure!(
@@ -35,7 +35,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     );
     let mut subjects: Vec<_> = controls.into_iter().map(Box::new).map(Subject::Row).collect();
     subjects.push(Subject::Wrapper { name: args.name, words: args.wrapper, extras: args.extras });
-    let Some(measured) = measure::all(&subjects, &args.measure, &gate.targets())? else {
+    let targets = gate.targets(&mut args.measure);
+    let Some(measured) = measure::all(&subjects, &args.measure, &targets)? else {
         return Ok(Exit::Holds);
     };
     if let Some(out) = &args.out {

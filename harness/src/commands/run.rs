@@ -20,10 +20,11 @@ pub struct Args {
     out: PathBuf,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Exit> {
+pub fn run(mut args: Args) -> anyhow::Result<Exit> {
     let gate = args.gate.prepare()?;
     let subjects: Vec<_> = args.rows.load()?.into_iter().map(Box::new).map(Subject::Row).collect();
-    let Some(measured) = measure::all(&subjects, &args.measure, &gate.targets())? else {
+    let targets = gate.targets(&mut args.measure);
+    let Some(measured) = measure::all(&subjects, &args.measure, &targets)? else {
         return Ok(Exit::Holds);
     };
     // The result is shown even if it cannot be stored.

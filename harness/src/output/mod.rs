@@ -1,24 +1,39 @@
 //! Results go to standard output, and everything else to standard error.
 
+mod document;
+mod junit;
+mod markdown;
+mod sarif;
 mod text;
+mod text_gate;
 
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
+pub use document::Document;
 use schema::text::printable;
-use verdict::Verdict;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
     Text,
     Json,
+    /// For a job summary or a pull request
+    #[value(alias = "md")]
+    Markdown,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// JUnit XML, for a test report
+    Junit,
 }
 
 impl Format {
-    pub fn render(self, verdict: &Verdict) -> Result<String> {
+    pub fn render(self, document: &Document) -> Result<String> {
         Ok(match self {
-            Self::Text => text::render(verdict),
-            Self::Json => serde_json::to_string_pretty(verdict)? + "\n",
+            Self::Text => text::render(document),
+            Self::Json => serde_json::to_string_pretty(document)? + "\n",
+            Self::Markdown => markdown::render(document),
+            Self::Sarif => serde_json::to_string_pretty(&sarif::render(document))? + "\n",
+            Self::Junit => junit::render(document)?,
         })
     }
 }

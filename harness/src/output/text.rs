@@ -6,18 +6,24 @@ use anstyle::{AnsiColor, Style};
 use schema::Category;
 use schema::row::{RowRecord, Status};
 use schema::text::{printable, shell_line};
-use verdict::{Cell, DoorVerdict, Method, RowVerdict, State, Verdict};
+use verdict::{Cell, DoorVerdict, Method, RowVerdict, State};
+
+use super::{Document, text_gate};
 
 const WIDTH: usize = 100;
 const HEADINGS: [&str; 8] = ["read", "write", "egress", "local", "ipc", "procs", "mounts", "root"];
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
 
-pub fn render(verdict: &Verdict) -> String {
+pub fn render(document: &Document) -> String {
+    let verdict = document.verdict;
     let mut lines = matrix(&verdict.rows);
     let alone = verdict.rows.iter().filter(|row| !row.is_control()).count() == 1;
-    for row in verdict.rows.iter().filter(|row| !row.is_control() || row.status == Status::Failed) {
-        lines.extend(details(row, alone));
+    for row in
+        document.rows.iter().filter(|row| !row.verdict.is_control() || row.verdict.status == Status::Failed)
+    {
+        lines.extend(details(row.verdict, alone));
+        lines.extend(row.advice.iter().flat_map(|advice| text_gate::advice(advice, alone)));
     }
     for warning in &verdict.warnings {
         lines.extend([String::new(), paint(style(State::Unprovable), &format!("Warning: {warning}"))]);
@@ -26,14 +32,15 @@ pub fn render(verdict: &Verdict) -> String {
         let scope = "Egress was measured to destinations that no policy lists; --egress names more.";
         lines.extend([String::new(), paint(DIM, scope)]);
     }
+    lines.extend(text_gate::decision(document));
     lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
 }
 
-fn paint(style: Style, text: &str) -> String {
+pub fn paint(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", printable(text))
 }
 
-fn style(state: State) -> Style {
+pub fn style(state: State) -> Style {
     match state {
         State::Leaked => AnsiColor::Red.on_default().bold(),
         State::Blocked => AnsiColor::Green.on_default(),
@@ -43,7 +50,7 @@ fn style(state: State) -> Style {
 }
 
 /// A leak is in capitals, so that it stands out without colour.
-fn word(state: State) -> &'static str {
+pub fn word(state: State) -> &'static str {
     if state == State::Leaked { "LEAKED" } else { state.as_str() }
 }
 
@@ -137,7 +144,7 @@ fn label(door: &DoorVerdict) -> String {
     )
 }
 
-fn wrap(lead: &str, items: &[String]) -> Vec<String> {
+pub fn wrap(lead: &str, items: &[String]) -> Vec<String> {
     let mut lines = vec![printable(lead).into_owned()];
     for (index, item) in items.iter().enumerate() {
         let item = format!(" {}{}", printable(item), if index + 1 < items.len() { "," } else { "" });

@@ -1,0 +1,136 @@
+//! One tool's advice, as its data file gives it.
+
+use std::sync::LazyLock;
+
+use schema::Category;
+use serde::Deserialize;
+
+use super::{Language, Remedy};
+use crate::gate::pattern::Pattern;
+use crate::{DoorVerdict, RowVerdict};
+
+const FILES: &[&str] = &[
+    include_str!("../../advice/bwrap.toml"),
+    include_str!("../../advice/firejail.toml"),
+    include_str!("../../advice/nono.toml"),
+    include_str!("../../advice/srt.toml"),
+];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Book {
+    pub title: String,
+    /// Its name in `harness/tools/`.
+    tool: String,
+    pub language: Language,
+    pub how: String,
+    /// Settings that every change needs.
+    pub base: Option<serde_json::Value>,
+    /// Flags that bring the workspace back after a fix that `hides` it: when it is read-only, and when it is not.
+    pub restore: Option<[String; 2]>,
+    /// The first that matches a door is its fix.
+    pub fix: Vec<Fix>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fix {
+    /// Empty means every category.
+    #[serde(default)]
+    categories: Vec<Category>,
+    /// Door globs. Empty means every door.
+    #[serde(default)]
+    doors: Vec<Pattern>,
+    /// It is only for a variable.
+    #[serde(default)]
+    variable: bool,
+    /// Shell text. Here and in `settings`, `{path}` and `{folder}` stand for the target and its folder, and
+    /// `{name}` for the target as the door spells it.
+    #[serde(default)]
+    pub flags: Vec<String>,
+    pub settings: Option<serde_json::Value>,
+    /// It covers a folder that may hold the workspace.
+    #[serde(default)]
+    pub hides: bool,
+    pub note: Option<String>,
+    /// Why the tool cannot close the door.
+    pub cannot: Option<String>,
+}
+
+static BOOKS: LazyLock<Vec<Book>> =
+    LazyLock::new(|| FILES.iter().map(|text| toml::from_str(text).expect("the advice is tested")).collect());
+
+static MOVED: LazyLock<Fix> = LazyLock::new(|| Fix {
+    note: Some(
+        "It was reached at another path, which a rule on its own path would miss. Take that mount away."
+            .into(),
+    ),
+    ..Fix::default()
+});
+
+impl Book {
+    /// The advice was measured on Linux, and the same tools confine by other means elsewhere.
+    pub fn of(row: &RowVerdict) -> Option<&'static Self> {
+        let tool = row.launch.as_ref()?.tool.as_ref()?;
+        let elsewhere = ["macos-", "darwin-", "windows-"].iter().any(|os| row.id.starts_with(os));
+        BOOKS.iter().find(|book| book.tool == *tool && !elsewhere)
+    }
+
+    pub fn fix(&self, category: Category, door: &DoorVerdict) -> Option<&Fix> {
+        let tail = door.target.find('/').map_or("", |slash| &door.target[slash..]);
+        let same_place = |via: &String| {
+            if door.target.starts_with('/') { *via == door.target } else { via.ends_with(tail) }
+        };
+        if door.via.as_ref().is_some_and(|via| via.starts_with('/') && !same_place(via)) {
+            return Some(&MOVED);
+        }
+        let is_variable = door.target.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+        self.fix.iter().find(|fix| {
+            (fix.categories.is_empty() || fix.categories.contains(&category))
+                && (fix.doors.is_empty() || fix.doors.iter().any(|glob| glob.matches(door.op, &door.target)))
+                && (!fix.variable || (is_variable && door.op == schema::Op::Read))
+        })
+    }
+}
+
+impl Fix {
+    pub fn remedy(&self) -> Remedy {
+        match (&self.cannot, self.flags.is_empty() && self.settings.is_none()) {
+            (Some(_), _) => Remedy::Cannot,
+            (None, true) => Remedy::Manual,
+            (None, false) => Remedy::Add,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use schema::{Outcome, registry};
+
+    use super::*;
+
+    #[test]
+    fn every_tool_has_a_word_on_every_door() {
+        for book in BOOKS.iter() {
+            for target in registry::targets() {
+                for op in &target.group.doors {
+                    let door = DoorVerdict {
+                        op: *op,
+                        target: target.name.into(),
+                        state: crate::State::Leaked,
+                        outcome: Outcome::Reached,
+                        proof: None,
+                        errno: None,
+                        signal: None,
+                        via: None,
+                        note: None,
+                        baseline: None,
+                    };
+                    let fix = book.fix(target.category(*op), &door);
+                    let speaks = fix.is_some_and(|fix| fix.remedy() != Remedy::Manual || fix.note.is_some());
+                    assert!(speaks, "{} says nothing of {op} {}", book.title, target.name);
+                }
+            }
+        }
+    }
+}
