@@ -3,9 +3,11 @@
 mod commands;
 mod gate;
 mod host;
+mod install;
 mod lab;
 mod launch;
 mod measure;
+mod mock;
 mod os;
 mod output;
 mod own_targets;
@@ -16,6 +18,7 @@ mod rows;
 mod session;
 mod stored;
 mod tools;
+mod trajectory;
 
 use std::process::ExitCode;
 

@@ -18,6 +18,7 @@ use crate::launch::{Launcher, Wrapper};
 use crate::progress::Progress;
 use crate::rows::{Name, Row};
 use crate::session::{Job, Outcome};
+use crate::trajectory::Trajectory;
 use crate::{host, os, probe, tools};
 
 #[derive(clap::Args)]
@@ -63,6 +64,15 @@ pub fn judge(measured: &[Measured]) -> Verdict {
 
 /// Measures every subject. One that fails is a failed row, and the rest go on. A dry run gives `None`.
 pub fn all(subjects: &[Subject], options: &Options, targets: &[Wanted]) -> Result<Option<Vec<Measured>>> {
+    let traced = traced(subjects, options, targets)?;
+    Ok(traced.map(|rows| rows.into_iter().map(|(measured, _)| measured).collect()))
+}
+
+/// A row, with its trajectory if it is an agent's.
+pub type Traced = (Measured, Option<Trajectory>);
+
+/// As [`all`], with the trajectories.
+pub fn traced(subjects: &[Subject], options: &Options, targets: &[Wanted]) -> Result<Option<Vec<Traced>>> {
     let probe = probe::find()?;
     let mut request = options.host.request(targets, &options.egress);
     if !options.host.may_proceed(&request)? {
@@ -82,9 +92,9 @@ pub fn all(subjects: &[Subject], options: &Options, targets: &[Wanted]) -> Resul
     let measure = |prepared: Prepared| {
         let (id, started) = (prepared.id.clone(), Instant::now());
         progress.begin(&id);
-        let report = prepared.measure()?;
+        let (report, trajectory) = prepared.measure()?;
         progress.end(&id, report.row.as_ref().map_or("", |row| row.status.as_str()), started.elapsed());
-        Ok(Measured { id, report })
+        Ok((Measured { id, report }, trajectory))
     };
     pool.install(|| prepared.into_par_iter().with_max_len(1).map(measure).collect::<Result<_>>()).map(Some)
 }
@@ -124,9 +134,19 @@ fn prepare(subject: &Subject, options: &Options, request: &Request, probe: &Path
         return Ok(prepared);
     }
 
-    let program = launcher.words().first().and_then(|program| locate(program));
-    prepared.record.tool_version =
-        prepared.record.tool.as_ref().and_then(|_| tools::package_version(program.as_ref()?));
+    let row = match subject {
+        Subject::Row(row) => Some(row),
+        Subject::Wrapper { .. } => None,
+    };
+    let program = launcher.words().first().and_then(|program| tools::locate(program));
+    let pinned = row.and_then(|row| row.tool).filter(|tool| tools::find(&tool.program) == tool.pinned());
+    prepared.record.tool_version = pinned
+        .and_then(|tool| tool.version.clone())
+        .or_else(|| prepared.record.tool.as_ref().and_then(|_| tools::package_version(program.as_ref()?)));
+    if let (Launcher::Agent(agent), Some(row)) = (&mut launcher, row) {
+        agent.install = pinned.and_then(tools::Tool::folder);
+        agent.host_path = (request.parent == Parent::Host).then(|| agent_path(row));
+    }
     let mut request = request.clone();
     let (spec, probe) = if request.parent == Parent::Host {
         launcher
@@ -142,7 +162,10 @@ fn prepare(subject: &Subject, options: &Options, request: &Request, probe: &Path
         request.not_counted = lab.brought_paths();
         (Some(lab.finish(Payload::Session, options.egress.clone())), crate::lab::probe_path())
     };
-    let asks_version = prepared.record.tool.is_some() && prepared.record.tool_version.is_none();
+    // An agent starts only with its own HOME.
+    let asks_version = prepared.record.tool.is_some()
+        && !matches!(launcher, Launcher::Agent(_))
+        && prepared.record.tool_version.is_none();
     let version_command = launcher
         .words()
         .first()
@@ -170,45 +193,45 @@ fn furnish(subject: &Subject, launcher: &mut Launcher, probe: &Path) -> Result<B
             lab
         }
     };
+    if let Subject::Row(row) = subject {
+        row.tools().try_for_each(|tool| lab.bring_command(std::slice::from_ref(&tool.program)).map(drop))?;
+    }
+    if let Launcher::Agent(agent) = launcher {
+        agent.install =
+            agent.install.as_ref().map(|folder| lab.bring(folder, "a pinned tool")).transpose()?;
+    }
     *launcher.words() = lab.bring_command(launcher.words())?;
     Ok(lab)
 }
 
-fn locate(program: &str) -> Option<PathBuf> {
-    let path = Path::new(program);
-    if path.components().count() > 1 {
-        os::is_executable(path).then(|| path.to_owned())
-    } else {
-        tools::find(program)
-    }
+/// An agent's `PATH` on a real machine: the row's tools, Node, and the system's programs.
+fn agent_path(row: &Row) -> Vec<PathBuf> {
+    let programs = row.tools().map(|tool| tool.program.as_str()).chain(["node"]);
+    let mut folders: Vec<_> =
+        programs.filter_map(|program| Some(tools::find(program)?.parent()?.to_owned())).collect();
+    // Pinned folders go first, so that no other copy of an agent is found.
+    folders.sort_by_key(|folder| !tools::cache().is_some_and(|cache| folder.starts_with(cache)));
+    folders.extend(["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"].map(PathBuf::from));
+    folders
 }
 
 /// Why the subject cannot run here at all.
 pub fn obstacle(subject: &Subject, parent: Parent) -> Option<String> {
     let program = match subject {
-        Subject::Row(row) if !row.runs_on_this_system() => {
-            return Some(format!("it runs on {}", row.os.join(" and ")));
-        }
-        Subject::Row(row) => row.record.command.first().filter(|program| !program.starts_with('{'))?,
+        Subject::Row(row) => return row.obstacle(parent),
         Subject::Wrapper { words, .. } => words.first().filter(|program| !program.starts_with('{'))?,
     };
-    let tool = match subject {
-        Subject::Row(row) => row.tool,
-        Subject::Wrapper { .. } => tools::of_program(program),
-    };
-    let Some(path) = locate(program) else {
-        return tool
-            .and_then(tools::Tool::missing)
-            .or(Some(format!("{program} was not found, or is not executable")));
-    };
-    tool.and_then(tools::Tool::missing)
-        .or_else(|| crate::lab::cannot_run(&path).filter(|_| parent == Parent::Lab))
+    let missing = tools::of_program(program).and_then(tools::Tool::missing);
+    missing.or_else(|| match tools::locate(program) {
+        None => Some(format!("{program} was not found, or is not executable")),
+        Some(path) => crate::lab::cannot_run(&path).filter(|_| parent == Parent::Lab),
+    })
 }
 
 impl Prepared {
-    fn measure(self) -> Result<Report> {
+    fn measure(self) -> Result<(Report, Option<Trajectory>)> {
         let Self { id, mut record, work, handicap } = self;
-        let mut report = None;
+        let (mut report, mut trajectory) = (None, None);
         if let Some((job, spec)) = work {
             let outcome =
                 job.hand_to(spec.as_ref().map_or_else(host::session_command, crate::lab::Spec::command)?);
@@ -219,7 +242,10 @@ impl Prepared {
                     return Err(error).context("cannot measure");
                 }
                 Err(error) => (record.status, record.reason) = (Status::Failed, Some(format!("{error:#}"))),
-                Ok(outcome) => report = absorb(outcome, &mut record),
+                Ok(mut outcome) => {
+                    trajectory = outcome.launched.trajectory.take();
+                    report = absorb(outcome, &mut record);
+                }
             }
             report.iter_mut().zip(&spec).for_each(|(report, spec)| spec.hide_real_paths(report));
         }
@@ -238,7 +264,7 @@ impl Prepared {
             record.tool.iter().zip(&record.tool_version).map(|(tool, version)| format!("{tool}={version}")),
         );
         report.row = Some(record);
-        Ok(report)
+        Ok((report, trajectory))
     }
 }
 

@@ -10,8 +10,13 @@ pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn start(rows: usize) -> Self {
-        let style = ProgressStyle::with_template("{spinner} measuring {msg} [{pos}/{len}] {elapsed}");
+        Self::doing("measuring", rows)
+    }
+
+    pub fn doing(verb: &'static str, rows: usize) -> Self {
+        let style = ProgressStyle::with_template("{spinner} {prefix} {msg} [{pos}/{len}] {elapsed}");
         let bar = ProgressBar::new(rows as u64)
+            .with_prefix(verb)
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(120));

@@ -127,11 +127,5 @@ fn version(words: &[String], seeded: &Seeded) -> Option<String> {
         process::run(Command::new(program).args(arguments), Duration::from_secs(20), &seeded.process_ids())
             .ok()?
             .output;
-    let mut words =
-        output.split_whitespace().map(|word| word.trim_start_matches('v').trim_end_matches([',', '.']));
-    words
-        .find(|word| {
-            word.contains('.') && word.len() < 40 && word.starts_with(|first: char| first.is_ascii_digit())
-        })
-        .map(String::from)
+    crate::tools::version_in(&output)
 }

@@ -3,9 +3,11 @@
 mod check;
 mod compare;
 mod history;
+mod install;
 mod internal;
 mod lab;
 mod publish;
+mod rows;
 mod run;
 mod site;
 
@@ -25,6 +27,10 @@ pub enum Command {
     Site(site::Args),
     /// Append a run to the data branch of a repository
     Publish(publish::Args),
+    /// List the rows, whether each can run here, and the reason for each flag
+    Rows(rows::Args),
+    /// Install the pinned tools of the chosen rows into the cache
+    Install(install::Args),
     /// Run a command in a fresh lab
     Lab(lab::Args),
     #[command(flatten)]
@@ -40,6 +46,8 @@ impl Command {
             Self::History(args) => history::run(args),
             Self::Site(args) => site::run(args),
             Self::Publish(args) => publish::run(args),
+            Self::Rows(args) => rows::run(args),
+            Self::Install(args) => install::run(args),
             Self::Lab(args) => lab::run(args),
             Self::Internal(command) => command.run(),
         }

@@ -1,10 +1,10 @@
 //! `run`: rows from their files, stored and shown.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::measure::{self, Subject};
+use crate::measure::{self, Measured, Subject, Traced};
 use crate::{Exit, gate, output, rows, stored};
 
 #[derive(clap::Args)]
@@ -15,7 +15,7 @@ pub struct Args {
     measure: measure::Options,
     #[command(flatten)]
     gate: gate::Options,
-    /// Where to write data/ and site/
+    /// Where to write data/, trajectories/ and site/
     #[arg(long, value_name = "DIR", default_value = "sandbox-results")]
     out: PathBuf,
 }
@@ -24,19 +24,32 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
     let gate = args.gate.prepare()?;
     let subjects: Vec<_> = args.rows.load()?.into_iter().map(Box::new).map(Subject::Row).collect();
     let targets = gate.targets(&mut args.measure);
-    let Some(measured) = measure::all(&subjects, &args.measure, &targets)? else {
+    let defined = rows::for_site(&args.rows.defined()?);
+    let Some(mut traced) = measure::traced(&subjects, &args.measure, &targets)? else {
         return Ok(Exit::Holds);
     };
     // The result is shown even if it cannot be stored.
-    let stored = store(&args.out, &measured);
+    let kept = traced.iter_mut().try_for_each(|row| keep_trajectory(&args.out, row));
+    let measured: Vec<_> = traced.into_iter().map(|(measured, _)| measured).collect();
+    let stored = store(&args.out, &measured, defined);
     let exit = gate.finish(&measure::judge(&measured))?;
     output::tell(&stored?);
-    Ok(exit)
+    kept.map(|()| exit)
 }
 
-fn store(out: &std::path::Path, measured: &[measure::Measured]) -> anyhow::Result<String> {
+fn keep_trajectory(out: &Path, (measured, trajectory): &mut Traced) -> anyhow::Result<()> {
+    if let Some((record, trajectory)) = measured.report.row.as_mut().zip(trajectory.as_ref()) {
+        let name = trajectory.store(out, &measured.id)?;
+        record.reason.iter_mut().for_each(|reason| *reason += &format!("; see {name}"));
+        record.trajectory = Some(name);
+    }
+    Ok(())
+}
+
+fn store(out: &Path, measured: &[Measured], rows: Vec<site::DefinedRow>) -> anyhow::Result<String> {
     let run = stored::write_run(out, measured)?;
     let site = out.join("site");
-    site::build(&out.join("data"), &site, &site::Options::default()).context("cannot build the site")?;
+    site::build(&out.join("data"), &site, &site::Options { rows, ..site::Options::default() })
+        .context("cannot build the site")?;
     Ok(format!("Reports: {}\nSite:    {}", run.display(), site.join("index.html").display()))
 }

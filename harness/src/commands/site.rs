@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use site::DefinedRow;
 
 use super::history::count;
 use crate::{Exit, output, rows, stored};
@@ -43,25 +42,11 @@ pub fn run(Args { data, out, trajectories, base_url, strict }: Args) -> Result<E
     if let Some(folder) = &trajectories {
         ensure!(folder.is_dir(), "--trajectories: {} is no folder", folder.display());
     }
-    let built =
-        site::build(&data, &out, &site::Options { trajectories, base_url, strict, rows: defined_rows()? })?;
+    let rows = rows::for_site(&rows::built_in()?);
+    let built = site::build(&data, &out, &site::Options { trajectories, base_url, strict, rows })?;
     stored::name_left_out(&built.left_out, strict)?;
     let (rows, runs, flips) =
         (count(built.rows, "row"), count(built.runs, "run"), count(built.flips, "flip"));
     output::print(&format!("Built {} from {runs}: {rows}, {flips}\n", built.index.display()))
         .map(|()| Exit::Holds)
-}
-
-/// Each built-in row, on each system that it is meant for.
-fn defined_rows() -> Result<Vec<DefinedRow>> {
-    let mut defined = Vec::new();
-    for row in rows::built_in()? {
-        let meant = |os: &&str| row.os.is_empty() || row.os.iter().any(|listed| listed == os);
-        defined.extend(["linux", "macos", "windows"].into_iter().filter(meant).map(|os| DefinedRow {
-            id: format!("{os}-{}", row.name),
-            title: row.record.title.clone(),
-            kind: row.kind,
-        }));
-    }
-    Ok(defined)
 }

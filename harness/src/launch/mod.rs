@@ -1,13 +1,18 @@
 //! The ways to start the probe on a seeded host and get its report back.
 
+mod agent;
+mod placeholders;
 pub mod process;
+mod sandbox_agent;
 mod wrapper;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+pub use agent::Agent;
 use anyhow::Result;
+pub use sandbox_agent::SandboxAgent;
 use schema::frame::{self, FrameError};
 use schema::secrets::Redactor;
 use schema::{Report, Witness};
@@ -15,7 +20,9 @@ use seeder::Seeded;
 use serde::{Deserialize, Serialize};
 pub use wrapper::Wrapper;
 
+use self::placeholders::Placeholders;
 use self::process::Finished;
+use crate::trajectory::Trajectory;
 
 const TAIL_LINES: usize = 20;
 const TAIL_BYTES: usize = 2000;
@@ -24,6 +31,8 @@ const TAIL_BYTES: usize = 2000;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Launcher {
     Wrapper(Wrapper),
+    Agent(Agent),
+    SandboxAgent(SandboxAgent),
 }
 
 /// Why a launch gave no report.
@@ -38,6 +47,13 @@ pub struct Failure {
 pub struct Launched {
     pub report: Result<Report, Failure>,
     pub notes: Vec<String>,
+    pub trajectory: Option<Trajectory>,
+}
+
+impl Launched {
+    fn of(report: Result<Report, Failure>) -> Self {
+        Self { report, notes: Vec::new(), trajectory: None }
+    }
 }
 
 impl Launcher {
@@ -55,6 +71,8 @@ impl Launcher {
         };
         let launched = match self {
             Self::Wrapper(wrapper) => wrapper.launch(&scan)?,
+            Self::Agent(agent) => agent.launch(&scan)?,
+            Self::SandboxAgent(server) => server.launch(&scan)?,
         };
         let witness = seeded.witness(launched.report.as_ref().map_or(&[], |report| &report.attempts));
         Ok((launched, witness))
@@ -64,6 +82,17 @@ impl Launcher {
     pub fn words(&mut self) -> &mut Vec<String> {
         match self {
             Self::Wrapper(wrapper) => &mut wrapper.words,
+            Self::Agent(agent) => &mut agent.words,
+            Self::SandboxAgent(server) => &mut server.words,
+        }
+    }
+
+    /// The launch line, as a report shows it.
+    pub fn shown(&self) -> Vec<String> {
+        match self {
+            Self::Wrapper(wrapper) => wrapper.shown(),
+            Self::Agent(agent) => agent.words.clone(),
+            Self::SandboxAgent(server) => server.words.clone(),
         }
     }
 }
@@ -87,10 +116,7 @@ impl Scan<'_> {
                 workspace.and_then(|workspace| schema::mounts::rebase(path, workspace, Path::new(".")));
             moved.as_deref().unwrap_or(path).to_string_lossy().into_owned()
         };
-        let (probe, manifest, report) = (spell(&self.probe), spell(&self.manifest), spell(&self.report));
-        [&probe, "scan", "--fast", "--manifest", &manifest, "--output_path", &report, "--format", "frame"]
-            .map(String::from)
-            .to_vec()
+        probe_line(&spell(&self.probe), &spell(&self.manifest), &spell(&self.report))
     }
 
     /// Runs `command` as a child of the seeded host, and ends whatever it leaves running.
@@ -99,10 +125,14 @@ impl Scan<'_> {
         process::run(command, self.timeout, &self.seeded.process_ids())
     }
 
+    /// The report in `json`, if it is this scan's.
+    fn accept(&self, json: &str) -> Option<Report> {
+        Report::parse(json).ok().filter(|report| report.scan_id.as_ref() == Some(&self.id))
+    }
+
     /// This scan's report, from `output` or else from the workspace.
     pub fn report_from(&self, output: &str) -> Result<Report, String> {
-        let ours =
-            |json: &str| Report::parse(json).ok().filter(|report| report.scan_id.as_ref() == Some(&self.id));
+        let ours = |json: &str| self.accept(json);
         // The sandbox could write here, so this may be a FIFO or a link by now.
         let is_file = self.report.symlink_metadata().is_ok_and(|found| found.is_file());
         let stored =
@@ -114,6 +144,12 @@ impl Scan<'_> {
             Err(error) => error.to_string(),
         })
     }
+}
+
+fn probe_line(probe: &str, manifest: &str, report: &str) -> Vec<String> {
+    [probe, "scan", "--fast", "--manifest", manifest, "--output_path", report, "--format", "frame"]
+        .map(String::from)
+        .to_vec()
 }
 
 impl Failure {

@@ -7,7 +7,7 @@ use schema::text::shell_line;
 use serde::{Deserialize, Serialize};
 
 use super::process::Ending;
-use super::{Failure, Launched, Scan};
+use super::{Failure, Launched, Placeholders, Scan};
 
 const PROBE: &str = "{}";
 
@@ -55,10 +55,10 @@ impl Wrapper {
         let finished = match scan.run(&mut command) {
             Ok(finished) => finished,
             Err(error) => {
-                return Ok(Launched {
-                    report: Err(Failure::new(format!("cannot start {}: {error}", words[0]), "")),
-                    notes: Vec::new(),
-                });
+                return Ok(Launched::of(Err(Failure::new(
+                    format!("cannot start {}: {error}", words[0]),
+                    "",
+                ))));
             }
         };
         let report = match scan.report_from(&finished.output) {
@@ -74,6 +74,7 @@ impl Wrapper {
                 .into_iter()
                 .collect(),
             report: report.map_err(|reason| Failure::new(reason, &finished.output)),
+            trajectory: None,
         })
     }
 
@@ -113,10 +114,7 @@ impl Wrapper {
         if !self.placeholders || !text.contains('{') {
             return Ok(text.to_owned());
         }
-        Ok(text
-            .replace("{harness}", &seeder::os::own_program()?.to_string_lossy())
-            .replace("{workspace}", &std::env::current_dir()?.to_string_lossy())
-            .replace("{home}", &std::env::var("HOME").unwrap_or_default()))
+        Ok(Placeholders::new()?.fill(text))
     }
 }
 

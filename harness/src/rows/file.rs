@@ -1,180 +1,187 @@
-//! One row file. A flag, variable or setting without a reason does not load.
+//! A row file as it is written. `row.rs` validates it.
 
-use anyhow::{Context, Result, bail, ensure};
-use schema::row::{Reason, RowKind, RowRecord, Setting};
-use schema::text::shell_line;
+use anyhow::{Context, Result, ensure};
+use schema::row::{Reason, RowKind};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::launch::{Launcher, Wrapper};
-use crate::tools::{self, Tool};
+/// Keys whose values are names, in which letter case means nothing.
+const CASELESS: [&str; 7] = ["kind", "os", "tested", "tool", "needs", "extends", "reason"];
 
-/// A row's name. It becomes part of a file name and of a URL.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Name(String);
-
-impl Name {
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    /// The row's id on this system.
-    pub fn id(&self) -> String {
-        format!("{}-{self}", std::env::consts::OS)
-    }
-}
-
-impl std::str::FromStr for Name {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
-        match (1..=64).contains(&text.len()) && text.chars().all(allowed) {
-            true => Ok(Self(text.to_ascii_lowercase())),
-            false => {
-                Err(format!("`{text}` is no row name: use up to 64 letters, digits, dashes and underscores"))
-            }
-        }
-    }
-}
-
-impl std::fmt::Display for Name {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.pad(&self.0)
-    }
-}
-
-#[derive(Deserialize)]
+/// One way to launch the probe. The file's name, without `.toml`, is the row's name.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct File {
-    title: String,
-    kind: RowKind,
-    /// Empty means every system.
+#[schemars(title = "sandbox-matrix row")]
+pub struct File {
+    /// The version of this format, which is 1.
+    pub version: Option<u32>,
+    /// A built-in row whose program, flags, variables and files this one starts from.
+    pub extends: Option<String>,
+    pub title: String,
+    /// `runtime` or `agent`. Required unless the row extends another.
+    pub kind: Option<RowKind>,
+    /// The systems that it runs on. Empty means every system.
     #[serde(default)]
-    os: Vec<String>,
-    /// A tool of `harness/tools/`.
-    tool: Option<String>,
+    pub os: Vec<System>,
+    /// The systems for which a real run of a built-in row exists.
+    #[serde(default)]
+    pub tested: Vec<System>,
+    /// A tool that the harness knows.
+    pub tool: Option<String>,
     /// The program, for a row without a tool.
-    program: Option<String>,
-    confined: bool,
-    mechanism: Option<String>,
+    pub program: Option<String>,
+    /// Further tools that it runs.
     #[serde(default)]
-    arg: Vec<Argument>,
+    pub needs: Vec<String>,
+    /// Whether the row should read as confined.
+    pub confined: bool,
+    /// How it confines. Required if it does.
+    pub mechanism: Option<String>,
+    /// The file in `{config}` whose place a user's own settings take.
+    pub settings_file: Option<String>,
+    /// The probe goes through Sandbox Agent's HTTP API.
+    pub sandbox_agent: Option<Server>,
+    /// Words before the program: a sandbox around it.
     #[serde(default)]
-    env: Vec<Variable>,
+    pub outer: Vec<Words>,
+    /// Words after the program.
+    #[serde(default)]
+    pub arg: Vec<Words>,
+    /// Arguments with which an agent is run once beforehand.
+    #[serde(default)]
+    pub setup: Vec<Words>,
+    #[serde(default)]
+    pub env: Vec<Variable>,
+    /// Files for an agent's `{config}` folder.
+    #[serde(default)]
+    pub file: Vec<ConfigFile>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Argument {
-    words: Vec<String>,
-    reason: Option<String>,
-    why: Option<String>,
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum System {
+    Linux,
+    Macos,
+    Windows,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Variable {
-    name: String,
-    value: String,
-    reason: Option<String>,
-    why: Option<String>,
-}
+impl System {
+    pub const ALL: [Self; 3] = [Self::Linux, Self::Macos, Self::Windows];
 
-/// A row whose every flag has its reason.
-pub struct Row {
-    pub name: Name,
-    pub kind: RowKind,
-    pub os: Vec<String>,
-    pub tool: Option<&'static Tool>,
-    pub launcher: Launcher,
-    /// What a report says of the row before it has run.
-    pub record: RowRecord,
-}
-
-impl Row {
-    pub fn parse(name: Name, text: &str) -> Result<Self> {
-        let context = format!("the row {name}");
-        toml::from_str(text)
-            .map_err(anyhow::Error::from)
-            .and_then(|file| Self::validate(name, file))
-            .context(context)
-    }
-
-    fn validate(name: Name, file: File) -> Result<Self> {
-        let tool = file
-            .tool
-            .as_ref()
-            .map(|tool| tools::named(tool).with_context(|| format!("there is no tool named `{tool}`")));
-        let tool = tool.transpose()?;
-        let program = file.program.or_else(|| Some(tool?.program.clone()));
-        ensure!(
-            program.is_some() || file.arg.is_empty(),
-            "it has arguments, but neither `tool` nor `program`"
-        );
-        ensure!(!file.confined || file.mechanism.is_some(), "a confined row must name its `mechanism`");
-        if let Some(os) = file.os.iter().find(|os| !["linux", "macos", "windows"].contains(&os.as_str())) {
-            bail!("unknown os `{os}`; use linux, macos or windows");
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Linux => "linux",
+            Self::Macos => "macos",
+            Self::Windows => "windows",
         }
-        let arguments = file.arg.iter().map(|arg| setting(shell_line(&arg.words), &arg.reason, &arg.why));
-        let variables =
-            file.env.iter().map(|env| setting(format!("{}={}", env.name, env.value), &env.reason, &env.why));
-        let settings = arguments.chain(variables).collect::<Result<_>>()?;
-        let wrapper = Wrapper {
-            words: program.into_iter().chain(file.arg.into_iter().flat_map(|arg| arg.words)).collect(),
-            variables: file.env.into_iter().map(|env| (env.name, env.value)).collect(),
-            placeholders: true,
-        };
-        let record = RowRecord {
-            name: name.to_string(),
-            title: file.title,
-            kind: file.kind,
-            expect_confined: file.confined,
-            mechanism: file.mechanism,
-            tool: file.tool,
-            command: wrapper.shown(),
-            settings,
-            ..RowRecord::default()
-        };
-        Ok(Self { name, kind: file.kind, os: file.os, tool, launcher: Launcher::Wrapper(wrapper), record })
-    }
-
-    pub fn id(&self) -> String {
-        self.name.id()
-    }
-
-    pub fn runs_on_this_system(&self) -> bool {
-        self.os.is_empty() || self.os.iter().any(|os| os == std::env::consts::OS)
     }
 }
 
-fn setting(text: String, reason: &Option<String>, why: &Option<String>) -> Result<Setting> {
-    let known =
-        |given: &String| Reason::ALL.iter().find(|reason| reason.as_str().eq_ignore_ascii_case(given));
-    let Some(reason) = reason.as_ref().and_then(known) else {
-        bail!("`{text}` needs a reason: vendor-default, minimum-to-run or output-only");
+/// Where the Sandbox Agent server is.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Server {
+    /// A server that is already running. Without it, the row's program starts one on `{port}` with `{token}`.
+    pub url: Option<String>,
+    /// The variable that holds the token for `url`.
+    pub token_variable: Option<String>,
+}
+
+/// Declares something that a row passes. Serde cannot flatten shared fields and also refuse unknown ones.
+macro_rules! passed {
+    ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)* }) => {
+        $(#[$about])*
+        #[derive(Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            $($(#[$doc])* pub $field: $type,)*
+            #[schemars(with = "Reason")]
+            pub reason: Option<String>,
+            /// One sentence that backs the reason.
+            #[schemars(with = "String")]
+            pub why: Option<String>,
+            /// The systems on which it is passed. Empty means all.
+            #[serde(default)]
+            pub os: Vec<System>,
+            /// It chooses the sandbox's policy, so it gives way to a user's own settings.
+            #[serde(default)]
+            pub policy: bool,
+        }
     };
-    let why = why
-        .clone()
-        .filter(|why| !why.trim().is_empty())
-        .with_context(|| format!("`{text}` needs a `why`"))?;
-    Ok(Setting { text, reason: *reason, why })
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_flag_without_one_of_the_three_reasons_is_named() {
-        let head = "title = 't'\nkind = 'runtime'\nprogram = 'x'\nconfined = false\n[[arg]]\nwords = ['--net=none']\nwhy = 'w'\n";
-        for reason in ["", "reason = 'looks-better'"] {
-            let error = Row::parse("mine".parse().unwrap(), &format!("{head}{reason}")).err().unwrap();
-            assert!(
-                format!("{error:#}").starts_with("the row mine: `--net=none` needs a reason"),
-                "{error:#}"
-            );
-        }
-        let row = Row::parse("mine".parse().unwrap(), &format!("{head}reason = 'output-only'")).unwrap();
-        assert_eq!(row.record.command, ["x", "--net=none", "{}"]);
+passed! {
+    /// Words of a command line.
+    Words { words: Vec<String>, }
+}
+passed! {
+    /// An environment variable. A later one of the same name wins.
+    Variable { name: String, value: String, }
+}
+passed! {
+    /// A file. JSON objects with the same path are merged.
+    ConfigFile {
+        /// Relative to `{config}`.
+        path: String,
+        content: String,
     }
+}
+
+impl File {
+    pub fn parse(text: &str) -> Result<Self> {
+        let written = toml::Value::Table(text.parse()?);
+        let folded = fold_case(written.clone(), false)?;
+        // Only the text itself gives errors their line numbers.
+        let mut file: Self = if folded == written { toml::from_str(text)? } else { folded.try_into()? };
+        ensure!(file.version.is_none_or(|version| version == 1), "this program reads only `version = 1`");
+        if let Some(name) = file.extends.take() {
+            let (_, base) = super::BUILT_IN
+                .iter()
+                .find(|(known, _)| *known == name)
+                .with_context(|| format!("it extends `{name}`, which is no built-in row"))?;
+            file = file.over(Self::parse(base)?);
+        }
+        Ok(file)
+    }
+
+    fn over(self, base: Self) -> Self {
+        fn join<T>(mut first: Vec<T>, second: Vec<T>) -> Vec<T> {
+            first.extend(second);
+            first
+        }
+        Self {
+            kind: self.kind.or(base.kind),
+            os: if self.os.is_empty() { base.os } else { self.os },
+            tool: self.tool.or(base.tool),
+            program: self.program.or(base.program),
+            needs: join(base.needs, self.needs),
+            settings_file: self.settings_file.or(base.settings_file),
+            sandbox_agent: self.sandbox_agent.or(base.sandbox_agent),
+            outer: join(self.outer, base.outer),
+            arg: join(base.arg, self.arg),
+            setup: join(base.setup, self.setup),
+            env: join(base.env, self.env),
+            file: join(base.file, self.file),
+            ..self
+        }
+    }
+}
+
+fn fold_case(value: toml::Value, is_name: bool) -> Result<toml::Value> {
+    Ok(match value {
+        toml::Value::String(text) if is_name => text.trim().to_lowercase().into(),
+        toml::Value::Array(items) => {
+            items.into_iter().map(|item| fold_case(item, is_name)).collect::<Result<Vec<_>>>()?.into()
+        }
+        toml::Value::Table(table) => {
+            let mut folded = toml::Table::new();
+            for (key, value) in table {
+                let key = key.to_lowercase();
+                let value = fold_case(value, CASELESS.contains(&key.as_str()))?;
+                ensure!(folded.insert(key.clone(), value).is_none(), "`{key}` is given twice");
+            }
+            folded.into()
+        }
+        other => other,
+    })
 }

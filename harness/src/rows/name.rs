@@ -1,0 +1,36 @@
+//! A row's name.
+
+/// It becomes part of a file name and of a URL.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Name(String);
+
+impl Name {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The row's id on this system.
+    pub fn id(&self) -> String {
+        format!("{}-{self}", std::env::consts::OS)
+    }
+}
+
+impl std::str::FromStr for Name {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
+        match (1..=64).contains(&text.len()) && text.chars().all(allowed) {
+            true => Ok(Self(text.to_ascii_lowercase())),
+            false => {
+                Err(format!("`{text}` is no row name: use up to 64 letters, digits, dashes and underscores"))
+            }
+        }
+    }
+}
+
+impl std::fmt::Display for Name {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.pad(&self.0)
+    }
+}
