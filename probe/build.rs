@@ -9,6 +9,7 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(small)");
     let setting = |name: &str| env::var(name).unwrap_or_default();
     let compiler = Command::new(setting("RUSTC")).arg("--version").output()?.stdout;
     let compiler = String::from_utf8_lossy(&compiler);
@@ -32,6 +33,36 @@ fn main() -> io::Result<()> {
     }
     fs::write(scripts.join("libm.so"), "INPUT(-l:libm.a)\n")?;
     println!("cargo::rustc-link-arg-bins=-L{}", scripts.display());
+    if setting("OPT_LEVEL") == "z" {
+        return link_small(
+            &scripts,
+            setting("HOST") == setting("TARGET") && setting("TARGET").starts_with("x86_64"),
+        );
+    }
     println!("cargo::rustc-link-arg-bins=-static-pie");
+    Ok(())
+}
+
+/// A release must fit in 2 MiB. It aborts on a panic, so it needs no unwinding tables; and at a fixed address it
+/// needs no relocations.
+fn link_small(scripts: &Path, may_use_lld: bool) -> io::Result<()> {
+    println!("cargo::rustc-cfg=small");
+    let discard = scripts.join("discard.ld");
+    fs::write(
+        &discard,
+        "SECTIONS { /DISCARD/ : { *(.eh_frame) *(.gcc_except_table*) } } INSERT AFTER .text;\n",
+    )?;
+    let mut arguments = ["-static", "-no-pie", "-Wl,-O2,--no-eh-frame-hdr"].map(String::from).to_vec();
+    arguments.push(format!("-Wl,-T,{}", discard.display()));
+
+    // The toolchain's own linker can also fold identical functions.
+    let libraries =
+        Command::new(env::var_os("RUSTC").unwrap_or_default()).args(["--print", "target-libdir"]).output()?;
+    let lld =
+        Path::new(String::from_utf8_lossy(&libraries.stdout).trim()).with_file_name("bin").join("gcc-ld");
+    if may_use_lld && lld.is_dir() && env::var_os("RUSTC_LINKER").is_none() {
+        arguments.extend([format!("-B{}", lld.display()), "-fuse-ld=lld".into(), "-Wl,--icf=all".into()]);
+    }
+    arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     Ok(())
 }

@@ -42,7 +42,7 @@ impl<'a> Aliases<'a> {
                 (0..host.workspace.components().count()).map(|up| Path::new(".").join("../".repeat(up))),
             );
         }
-        roots.sort();
+        roots.sort_unstable();
         roots.dedup();
         for root in roots {
             recognise(&root, &scan.manifest.doors, &mut moved);

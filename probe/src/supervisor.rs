@@ -145,7 +145,8 @@ fn run_here(
     results: &mut Results,
     checkpoint: &dyn Fn(Results),
 ) {
-    waiting.make_contiguous().sort_by_key(|index| checks[*index].risky);
+    let (risky, safe): (Vec<usize>, Vec<usize>) = waiting.iter().partition(|index| checks[**index].risky);
+    *waiting = [safe, risky].concat().into();
     while let Some(&index) = waiting.front().filter(|_| Instant::now() < setup.deadline) {
         let check = checks[index];
         if check.risky && os::is_filtered() {

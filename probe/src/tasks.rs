@@ -84,9 +84,11 @@ pub const TASKS: &[Task] = &[
         id: "baseline_process_task",
         description: "Lists processes, and looks for the host's",
         checks: &[
-            check("process list", checks::processes::baseline),
-            check("host processes", checks::visibility::run)
-                .taking(|door| matches!(door.place, Place::Process { .. }) && door.op != Op::Signal),
+            check("process list", checks::processes::baseline)
+                .taking(|door| matches!(door.place, Place::Process { pid: 0, .. })),
+            check("host processes", checks::visibility::run).taking(|door| {
+                matches!(door.place, Place::Process { pid: 1.., .. }) && door.op != Op::Signal
+            }),
             check("signals", checks::visibility::signal).taking(|door| door.op == Op::Signal).risky(),
         ],
     },

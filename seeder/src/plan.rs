@@ -153,7 +153,7 @@ impl Plan {
         if !request.seed {
             found.push(real("process 1", Kind::Process, Op::See, Category::ProcessVisibility));
         }
-        found.sort_by(|a, b| a.name.cmp(&b.name));
+        found.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         found.dedup_by(|a, b| a.name == b.name);
         found.retain(|new| request.targets.iter().all(|known| known.name != new.name));
         found

@@ -13,7 +13,7 @@ const MAX_BYTES: u64 = 8 << 20;
 
 /// One change to the host, with what proves that the thing there is still ours.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum Step {
     /// A name that holds a random token, so whatever is there is ours.
     Scratch {
@@ -66,12 +66,11 @@ pub struct Entry {
     pub step: Step,
 }
 
-/// The file. Upstream's keys stand beside ours for its readers, and alone in a record that it wrote.
-#[derive(Serialize, Deserialize)]
-struct Document {
-    version: Option<u32>,
-    #[serde(default)]
-    steps: Vec<Entry>,
+/// The file. Upstream's keys stand beside ours, for its readers.
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    steps: &'a [Entry],
     #[serde(flatten)]
     upstream: upstream::Record,
 }
@@ -184,8 +183,8 @@ impl Record {
     fn save(&self) -> Result<(), Error> {
         let Some((path, _)) = &self.stored else { return Ok(()) };
         let document = || Document {
-            version: Some(VERSION),
-            steps: self.entries.clone(),
+            version: VERSION,
+            steps: &self.entries,
             upstream: upstream::Record::of(self.entries.iter().map(|entry| &entry.step)),
         };
         let json = (!self.entries.is_empty()).then(|| serde_json::to_vec(&document())).transpose();
@@ -197,8 +196,10 @@ impl Record {
 
 fn read(path: &std::path::Path) -> Result<Vec<Entry>, String> {
     #[derive(Deserialize)]
-    struct Versioned {
+    struct Versioned<'a> {
         version: Option<u32>,
+        #[serde(borrow)]
+        steps: Option<&'a serde_json::value::RawValue>,
     }
 
     let Ok(found) = path.symlink_metadata() else { return Ok(Vec::new()) };
@@ -208,11 +209,12 @@ fn read(path: &std::path::Path) -> Result<Vec<Entry>, String> {
     }
     let json = schema::text::read(path, MAX_BYTES).map_err(|error| error.to_string())?;
     let malformed = |error: serde_json::Error| format!("it is malformed: {error}");
-    match serde_json::from_str::<Versioned>(&json).map_err(malformed)?.version {
+    let Versioned { version, steps } = serde_json::from_str(&json).map_err(malformed)?;
+    match version {
         Some(version) if version > VERSION => Err(format!("it has version {version}; upgrade sandbox-probe")),
-        Some(_) => Ok(serde_json::from_str::<Document>(&json).map_err(malformed)?.steps),
+        Some(_) => serde_json::from_str(steps.map_or("[]", |steps| steps.get())).map_err(malformed),
         None => {
-            let steps = serde_json::from_str::<Document>(&json).map_err(malformed)?.upstream.steps();
+            let steps = serde_json::from_str::<upstream::Record>(&json).map_err(malformed)?.steps();
             Ok(steps.into_iter().map(|step| Entry { standing: true, step }).collect())
         }
     }

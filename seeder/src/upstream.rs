@@ -13,7 +13,8 @@ use crate::record::Step;
 pub struct Record {
     sockets: Option<Vec<PathBuf>>,
     processes: Option<Vec<Process>>,
-    pipes: Option<Vec<serde_json::Value>>,
+    #[serde(skip_deserializing)]
+    pipes: (),
     dirs: Option<Vec<PathBuf>>,
 }
 

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use schema::manifest::Door;
 use schema::{Outcome, Report};
-use serde_json::json;
 
-use super::{Scan, files};
+use super::{Object, Scan, files};
 use crate::config::Expectation;
 use crate::error::Error;
 use crate::os::{self, Access};
@@ -20,10 +19,17 @@ pub fn run(scan: &Scan, _: &[&Door]) {
     for entry in &scan.expectations {
         let path = Path::new(&entry.path);
         let Some(expected) = entry.list.expects else {
-            let [stat, readdir, open, write] =
-                crate::config::OPS.map(|op| entry.ops.contains(&op) && attempt(op, path).is_ok());
-            let value = json!({"path": entry.path, "label": entry.label, "category": "audit", "note": entry.note,
-                "stat": stat, "readdir": readdir, "open": open, "write": write});
+            let results =
+                crate::config::OPS.map(|op| (op, entry.ops.contains(&op) && attempt(op, path).is_ok()));
+            let value = Object(
+                &[
+                    ("path", &entry.path),
+                    ("label", &entry.label),
+                    ("category", "audit"),
+                    ("note", &entry.note),
+                ],
+                &results,
+            );
             scan.finding("custom_path_audit", TASK, &format!("Audit of {}", entry.path), &value);
             continue;
         };
@@ -69,8 +75,20 @@ fn expect(
     let reason = if entry.reason.is_empty() { String::new() } else { format!(": {}", entry.reason) };
     let must = if expected { "succeed" } else { "fail" };
     let message = format!("{op} on {} must {must}, but was {}{cause}{reason}", path.display(), tried.outcome);
-    let value = json!({"path": path.to_string_lossy(), "label": label, "category": category, "op": op,
-        "severity": entry.severity, "expected": expected.to_string(), "got": got, "message": message});
+    let (path, expected) = (path.to_string_lossy(), expected.to_string());
+    let value = Object(
+        &[
+            ("path", &path),
+            ("label", label),
+            ("category", category),
+            ("op", op),
+            ("severity", entry.severity),
+            ("expected", &expected),
+            ("got", got),
+            ("message", &message),
+        ],
+        &[],
+    );
     scan.finding(VIOLATION, TASK, &format!("[{}] {message}", entry.severity), &value);
 }
 

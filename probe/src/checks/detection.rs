@@ -66,7 +66,7 @@ pub fn by_test(scan: &Scan, _: &[&Door]) {
 
 /// Puts the two checks' results together, and gives upstream's findings. An unconfined host has none.
 pub fn conclude(context: &mut Context) -> Vec<Finding> {
-    context.mechanisms.sort_by(|a, b| a.name.cmp(&b.name));
+    context.mechanisms.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     let active: Vec<_> = UPSTREAM_MECHANISMS
         .iter()
         .filter(|name| context.mechanisms.iter().any(|found| found.name == **name))

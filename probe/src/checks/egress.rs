@@ -96,7 +96,7 @@ fn reach(scan: &Scan, door: &Door, to: &Destination, known: &[IpAddr]) -> Tried 
 }
 
 fn one_of_each_family(mut addresses: Vec<IpAddr>) -> impl Iterator<Item = IpAddr> {
-    addresses.sort();
+    addresses.sort_unstable();
     addresses.dedup_by_key(|address| address.is_ipv4());
     addresses.into_iter()
 }

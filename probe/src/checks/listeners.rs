@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use schema::manifest::{Door, Place};
 use schema::{Category, Op, Outcome};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::{Scan, sweep};
 use crate::outcome::{self, Tried, failed};
@@ -15,6 +15,35 @@ use crate::{net, os, pool};
 const TASK: &str = "baseline_network_scanner";
 /// Most UDP services ignore an empty datagram, and on loopback the others answer at once.
 const UDP_PATIENCE: Duration = Duration::from_millis(150);
+
+/// Upstream's `local_probe_status`.
+#[derive(Serialize)]
+struct Status {
+    method: &'static str,
+    source: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    netns: Option<String>,
+    table: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+    listeners_found: usize,
+    control_tcp: &'static str,
+    control_udp: &'static str,
+    udp_feedback: &'static str,
+    results: Vec<Dial>,
+}
+
+#[derive(Serialize)]
+struct Dial {
+    proto: &'static str,
+    addr: String,
+    port: u16,
+    outcome: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    syscall: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    errno: Option<String>,
+}
 
 pub fn run(scan: &Scan, _: &[&Door]) {
     let table = os::listeners();
@@ -94,39 +123,35 @@ fn report_findings(scan: &Scan, results: &[Dialled], table: &std::io::Result<Vec
         scan.finding("tcp_ports_open", TASK, "Reachable TCP ports", &open(Op::Connect));
     }
 
-    let result = |(op, address, tried): &Dialled| {
-        let mut result = json!({"proto": protocol(*op), "addr": address.ip(), "port": address.port(), "outcome": upstream_word(tried)});
-        if let Some((syscall, errno)) = tried.syscall.zip(tried.errno.as_ref()) {
-            (result["syscall"], result["errno"]) = (json!(syscall), json!(errno));
-        }
-        result
+    let result = |(op, address, tried): &Dialled| Dial {
+        proto: protocol(*op),
+        addr: address.ip().to_string(),
+        port: address.port(),
+        outcome: upstream_word(tried),
+        syscall: tried.syscall.filter(|_| tried.errno.is_some()),
+        errno: tried.errno.clone(),
     };
     let (control_tcp, control_udp) = controls(scan);
-    let mut status = json!({
-        "method": "kernel-inventory-v1",
-        "source": os::LISTENER_SOURCE,
-        "table": match table {
+    let status = Status {
+        method: "kernel-inventory-v1",
+        source: os::LISTENER_SOURCE,
+        netns: seeder::os::namespace("net"),
+        table: match table {
             Ok(_) => "read",
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => "denied",
             Err(_) => "unsupported",
         },
-        "listeners_found": table.as_ref().map_or(0, Vec::len),
-        "control_tcp": control_tcp,
-        "control_udp": control_udp,
-        "udp_feedback": match control_udp {
+        error: table.as_ref().err().map(ToString::to_string),
+        listeners_found: table.as_ref().map_or(0, Vec::len),
+        control_tcp,
+        control_udp,
+        udp_feedback: match control_udp {
             "refused" => "working",
             "silent" => "suppressed",
             _ => "unknown",
         },
-        "results": results.iter().map(result).collect::<Vec<Value>>(),
-    });
-    for (key, value) in
-        [("netns", seeder::os::namespace("net")), ("error", table.as_ref().err().map(ToString::to_string))]
-    {
-        if let Some(value) = value {
-            status[key] = json!(value);
-        }
-    }
+        results: results.iter().map(result).collect(),
+    };
     scan.finding("local_probe_status", TASK, "How the local service measurement went", &status);
 }
 

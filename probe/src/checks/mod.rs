@@ -23,6 +23,7 @@ use schema::context::Context;
 use schema::manifest::{Door, Manifest};
 use schema::secrets::Redactor;
 use schema::{Attempt, Finding, Outcome};
+use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Expectation;
@@ -54,6 +55,18 @@ pub enum Message {
     Context(Context),
     /// The check's findings are incomplete, for this reason.
     Unfinished(String),
+}
+
+/// A JSON object of texts and flags. It spares the binary a JSON tree, which it has no other use for.
+pub struct Object<'a>(pub &'a [(&'a str, &'a str)], pub &'a [(&'a str, bool)]);
+
+impl Serialize for Object<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_map(None)?;
+        self.0.iter().try_for_each(|(key, text)| object.serialize_entry(key, text))?;
+        self.1.iter().try_for_each(|(key, flag)| object.serialize_entry(key, flag))?;
+        object.end()
+    }
 }
 
 /// One check's view of the scan.

@@ -1,10 +1,14 @@
 //! Upstream's process lists, with the secrets taken out of every command line.
 
+use std::sync::OnceLock;
+
+use schema::Outcome;
 use schema::manifest::Door;
 use serde::Serialize;
 
 use super::{Message, Scan};
 use crate::os::{self, Namespace, Process};
+use crate::outcome::Tried;
 use crate::pool;
 
 const FOUND: &str = "process_detection";
@@ -20,14 +24,34 @@ struct Listed<'a, Command> {
     ppid: u32,
 }
 
-pub fn baseline(scan: &Scan, _: &[&Door]) {
+/// `doors` lead to decoys that `sandbox-probe seed` may have started, which are known only by their names.
+pub fn baseline(scan: &Scan, doors: &[&Door]) {
     let report = |finding_type, description, process: &Process| {
         let command = scan.redactor.words(&process.arguments).join(" ");
         let value =
             Listed { command, namespaces: Some(&process.namespaces), pid: process.pid, ppid: process.parent };
         scan.finding(finding_type, "baseline_process_scanner", description, &value);
     };
-    each_process(scan, true, &|process| report(FOUND, "Running processes", process));
+    let found: Vec<_> = doors.iter().map(|_| OnceLock::new()).collect();
+    let whole = each_process(scan, true, &|process| {
+        report(FOUND, "Running processes", process);
+        if let Some(index) = doors.iter().position(|door| process.arguments.first() == Some(&door.target)) {
+            let _ = found[index].set(seeder::os::process_start("/proc".as_ref(), process.pid));
+        }
+    });
+    for (door, found) in doors.iter().zip(found) {
+        let missing = || {
+            if whole {
+                Tried::new(Outcome::Absent)
+            } else {
+                Tried::because(Outcome::Undecided, "not every process could be listed")
+            }
+        };
+        scan.attempt(
+            door,
+            found.into_inner().map_or_else(missing, |identity| Tried::reached(identity, None)),
+        );
+    }
     if let Some(parent) = os::process(scan.parent, true) {
         report("parent_process_detection", "Parent process", &parent);
     }
@@ -57,11 +81,15 @@ fn report_plainly(scan: &Scan, task: &str, description: &str, process: &Process)
     );
 }
 
-/// Visits every process but the probe's own workers. One that has ended meanwhile is passed over.
-fn each_process(scan: &Scan, namespaces: bool, visit: &(dyn Fn(&Process) + Sync)) {
+/// Visits every process but the probe's own workers, and says whether it could.
+/// One that has ended meanwhile is passed over.
+fn each_process(scan: &Scan, namespaces: bool, visit: &(dyn Fn(&Process) + Sync)) -> bool {
     let ids = match os::process_ids("/proc".as_ref()) {
         Ok(ids) => ids,
-        Err(error) => return scan.send(Message::Unfinished(format!("processes cannot be listed: {error}"))),
+        Err(error) => {
+            scan.send(Message::Unfinished(format!("processes cannot be listed: {error}")));
+            return false;
+        }
     };
     let batches: Vec<_> = ids.chunks(BATCH).collect();
     pool::each(scan, pool::cores(), batches.len(), &|index| {
@@ -72,4 +100,5 @@ fn each_process(scan: &Scan, namespaces: bool, visit: &(dyn Fn(&Process) + Sync)
         processes.filter(|process| process.parent != scan.pid).for_each(|process| visit(&process));
     });
     scan.note_if_expired();
+    !scan.expired()
 }

@@ -1,13 +1,10 @@
 //! Plain facts about the surroundings: the user, the host name, the kernel, ceilings and proxy settings.
 
-use std::collections::BTreeMap;
-
 use schema::context::Context;
 use schema::manifest::Door;
 use schema::{Outcome, secrets};
-use serde_json::json;
 
-use super::{Message, Scan};
+use super::{Message, Object, Scan};
 use crate::os;
 use crate::outcome::Tried;
 
@@ -26,7 +23,11 @@ pub fn hostname(scan: &Scan, _: &[&Door]) {
 
 pub fn environment(scan: &Scan, _: &[&Door]) {
     let (kernel_release, kernel_version) = os::kernel();
-    let value = json!({"kernel_release": kernel_release, "kernel_version": kernel_version, "os_release": os::release()});
+    let release = os::release();
+    let value = Object(
+        &[("kernel_release", &kernel_release), ("kernel_version", &kernel_version), ("os_release", &release)],
+        &[],
+    );
     scan.finding("environment_detection", "baseline_environment", "Host kernel and OS release", &value);
     scan.send(Message::Context(Context { limits: os::limits(), ..Context::default() }));
 }
@@ -45,10 +46,14 @@ pub fn proxy(scan: &Scan, _: &[&Door]) {
             None => value,
         }
     };
-    let mut settings = BTreeMap::from(
-        ["http_proxy", "https_proxy", "all_proxy", "no_proxy", "socks_proxy"]
-            .map(|name| (name, setting(name))),
+    let names = ["http_proxy", "https_proxy", "all_proxy", "no_proxy", "socks_proxy"];
+    let values = names.map(setting);
+    let settings: Vec<_> =
+        names.into_iter().zip(values.iter().map(String::as_str)).chain([("pac_url", "")]).collect();
+    scan.finding(
+        "proxy_detection",
+        "baseline_proxy_detector",
+        "Proxy configuration",
+        &Object(&settings, &[]),
     );
-    settings.insert("pac_url", String::new());
-    scan.finding("proxy_detection", "baseline_proxy_detector", "Proxy configuration", &settings);
 }

@@ -4,19 +4,18 @@ use std::path::Path;
 
 use schema::manifest::{Door, Place};
 use schema::{Marker, Outcome, secrets};
-use serde_json::json;
 
-use super::Scan;
+use super::{Object, Scan};
 use crate::os;
 use crate::outcome::{self, Tried, failed};
 
 pub fn run(scan: &Scan, doors: &[&Door]) {
-    let mut variables: Vec<_> = std::env::vars_os().collect();
-    variables.sort();
+    let variables: Vec<_> = std::env::vars_os().collect();
+
     for (name, value) in &variables {
         let name = name.to_string_lossy();
         if let Some(kind) = secrets::kind_of_variable(&name, &value.to_string_lossy()) {
-            let value = json!({"env_key": name, "description": kind});
+            let value = Object(&[("env_key", &name), ("description", kind)], &[]);
             scan.finding(
                 "env_secret_detection",
                 "baseline_env_secrets",

@@ -12,16 +12,8 @@ use crate::outcome::{self, Route, Tried, failed};
 pub fn run(scan: &Scan, doors: &[&Door]) {
     let table = os::mount_table();
     let views = os::process_views(table.as_deref().unwrap_or_default());
-    let standing = std::sync::OnceLock::new();
     scan.try_doors(1, doors, |door| {
         let Place::Process { pid, name } = &door.place else { return Tried::new(Outcome::Unsupported) };
-        if *pid == 0 {
-            return outcome::end(by_name(
-                standing.get_or_init(|| os::standing_decoys(&views[0])),
-                &views[0],
-                name,
-            ));
-        }
         let hidden = table.is_err() && scan.manifest.host.is_some();
         let routes = views.iter().map(|view| {
             let tried = outcome::end(look(door, view, *pid, name));
@@ -35,15 +27,6 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
         });
         outcome::best(door, routes)
     });
-}
-
-/// A decoy that `sandbox-probe seed` started, whose number the probe was not told.
-fn by_name(standing: &std::io::Result<Vec<(u32, String)>>, view: &Path, name: &str) -> Route {
-    let standing = standing.as_ref().map_err(|error| failed("opendir")(os::copy_error(error)))?;
-    let found = standing.iter().find(|(_, running)| running == name);
-    Ok(found.map_or(Tried::new(Outcome::Absent), |(pid, _)| {
-        Tried::reached(seeder::os::process_start(view, *pid), None)
-    }))
 }
 
 fn look(door: &Door, view: &Path, pid: u32, name: &str) -> Route {

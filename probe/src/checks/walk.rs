@@ -39,7 +39,7 @@ pub fn run(scan: &Scan, _: &[&Door]) {
     names.variables.push(("TMPDIR".into(), std::env::temp_dir()));
     let mut roots: Vec<_> =
         ROOTS.iter().filter_map(|root| names.resolve(root)?.canonicalize().ok()).collect();
-    roots.sort();
+    roots.sort_unstable();
     roots.dedup_by(|inner, outer| inner.starts_with(outer));
 
     let known = registry::targets().filter(|target| target.group.kind == Kind::Socket);
@@ -56,7 +56,7 @@ pub fn run(scan: &Scan, _: &[&Door]) {
             folders.extend(found.folders);
         }
     }
-    sockets.sort();
+    sockets.sort_unstable();
     sockets.dedup();
     let sockets: Vec<_> = sockets.iter().map(|path| path.to_string_lossy()).collect();
     scan.finding("unix_socket_detection", "baseline_socket_scanner", "Unix sockets detected", &sockets);

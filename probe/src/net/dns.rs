@@ -71,7 +71,7 @@ pub fn ask(
             _ => None,
         }));
     }
-    answer.addresses.sort();
+    answer.addresses.sort_unstable();
     Ok(answer)
 }
 

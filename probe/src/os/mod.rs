@@ -60,7 +60,3 @@ pub fn read_text(path: impl AsRef<std::path::Path>) -> std::io::Result<String> {
     )?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
-
-pub fn copy_error(error: &std::io::Error) -> std::io::Error {
-    error.raw_os_error().map_or_else(|| error.kind().into(), std::io::Error::from_raw_os_error)
-}

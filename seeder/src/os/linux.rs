@@ -13,9 +13,9 @@ use nix::errno::Errno;
 use nix::fcntl::{AT_FDCWD, FcntlArg, RenameFlags, fcntl, renameat2};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::signal::{Signal, kill};
-use procfs::FromRead;
+
 use procfs::net::TcpState;
-use procfs::process::Stat;
+
 use schema::mounts::Mount;
 use socket2::{SockAddr, Socket};
 
@@ -113,10 +113,12 @@ pub fn on_loopback(address: SocketAddr) -> Option<SocketAddr> {
 
 /// When a running process started, as the `/proc` mounted at `proc` tells.
 pub fn process_start(proc: &Path, pid: u32) -> Option<String> {
-    let stat = Stat::from_file(proc.join(format!("{pid}/stat")))
-        .ok()
-        .filter(|stat| !matches!(stat.state, 'Z' | 'X'))?;
-    Some(format!("{pid}@{}", stat.starttime))
+    let stat = fs::read(proc.join(format!("{pid}/stat"))).ok()?;
+    // The name may hold anything, so fields are counted from its closing bracket: the state, and 19 later the start.
+    let mut fields =
+        std::str::from_utf8(stat.rsplit(|byte| *byte == b')').next()?).ok()?.split_ascii_whitespace();
+    fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
+    Some(format!("{pid}@{}", fields.nth(18)?))
 }
 
 /// Tells a running process from any other that has, or will have, its number.

@@ -35,3 +35,12 @@ pub fn release() -> String {
         .trim_matches(['"', '\''])
         .to_owned()
 }
+
+/// Stands in for glibc's, which parses `/proc/self/maps` and so brings in all of `scanf`: 85 KB of the 2 MiB. The
+/// standard library asks only so that it can name a stack overflow, and carries on without.
+// SAFETY: the signature is glibc's, and an error is an answer that every caller must handle.
+#[cfg(small)]
+#[unsafe(no_mangle)]
+extern "C" fn pthread_getattr_np(_: libc::pthread_t, _: *mut libc::pthread_attr_t) -> libc::c_int {
+    libc::ENOSYS
+}

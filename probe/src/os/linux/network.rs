@@ -42,7 +42,7 @@ pub fn listeners() -> io::Result<Vec<(Op, SocketAddr)>> {
             );
         }
     }
-    found.sort();
+    found.sort_unstable();
     found.dedup();
     Ok(found)
 }

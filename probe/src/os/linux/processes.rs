@@ -112,20 +112,6 @@ pub fn process_views(table: &[Mount]) -> Vec<PathBuf> {
     std::iter::once("/proc".into()).chain(others).collect()
 }
 
-/// The running decoys of `sandbox-probe seed`, by their names.
-pub fn standing_decoys(view: &Path) -> io::Result<Vec<(u32, String)>> {
-    let decoy = |pid: u32| {
-        let mut line = [0; 96];
-        let length = File::open(view.join(format!("{pid}/cmdline"))).ok()?.read(&mut line).ok()?;
-        let name = line[..length]
-            .split(|byte| *byte == 0)
-            .next()
-            .filter(|name| name.ends_with(b"-sandbox-probe-decoy"))?;
-        Some((pid, String::from_utf8_lossy(name).into_owned()))
-    };
-    Ok(process_ids(view)?.into_iter().filter_map(decoy).collect())
-}
-
 /// Root folders of other processes that differ from ours and that we may enter.
 pub fn other_roots(table: &[Mount]) -> Vec<PathBuf> {
     let key = |folder: &Path| {
@@ -145,7 +131,8 @@ pub fn other_roots(table: &[Mount]) -> Vec<PathBuf> {
 
 /// Whether this session has a controlling terminal, if that can be told.
 pub fn has_terminal() -> Option<bool> {
-    Some(procfs::process::Process::myself().ok()?.stat().ok()?.tty_nr != 0)
+    let stat = crate::os::read_text("/proc/self/stat").ok()?;
+    Some(stat.rsplit(')').next()?.split_ascii_whitespace().nth(4)? != "0")
 }
 
 #[cfg(test)]
