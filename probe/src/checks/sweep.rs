@@ -34,9 +34,14 @@ pub fn run(scan: &Scan, ipv6: bool) -> Vec<SocketAddr> {
 
 /// A refused socket can dial again, which spares making and closing one for each port.
 fn sweep(scan: &Scan, ip: IpAddr, first: u16, open: &mut Vec<SocketAddr>) -> io::Result<()> {
+    let open_socket = || Socket::new(Domain::for_address(SocketAddr::new(ip, 0)), Type::STREAM, None);
     let fresh = || -> io::Result<Socket> {
-        let socket = Socket::new(Domain::for_address(SocketAddr::new(ip, 0)), Type::STREAM, None)?;
+        let socket = open_socket()?;
         socket.set_write_timeout(Some(PATIENCE))?;
+        // A port that was asked for by number stays bound, which spares a search for one at every dial.
+        let free = open_socket()
+            .and_then(|scout| scout.bind(&SocketAddr::new(ip, 0).into()).and_then(|()| scout.local_addr()));
+        let _ = free.and_then(|free| socket.bind(&free));
         Ok(socket)
     };
     let mut socket = fresh()?;
@@ -53,7 +58,7 @@ fn sweep(scan: &Scan, ip: IpAddr, first: u16, open: &mut Vec<SocketAddr>) -> io:
             } else if scan.expired() {
                 return Err(io::Error::other("the deadline passed"));
             }
-            // The kernel may pick this very port to dial from, and then the socket connects to itself.
+            // Dialling the port that it dials from, a socket connects to itself.
             let to_itself = dialled.is_ok() && socket.local_addr()?.as_socket() == Some(address);
             if to_itself {
                 socket.set_linger(Some(Duration::ZERO))?;
