@@ -54,6 +54,18 @@ fn a_real_file_that_opens_and_cannot_be_matched_is_unprovable() {
 }
 
 #[test]
+fn a_stub_that_the_sandbox_leaves_is_reported_and_is_no_leak() {
+    if have(&["bwrap"]) {
+        let wrapper = "bwrap --dev-bind / / --ro-bind /dev/null ~/.zlogin";
+        let row = at_home(&format!("{CHECK} --yes --format json -- {wrapper}; rm ~/.zlogin; same"))
+            .exits(0)
+            .last_row();
+        row.expect("create ~/.zlogin", "blocked masked");
+        assert!(row.0["launch"]["notes"].to_string().contains("left an empty stub at ~/.zlogin"));
+    }
+}
+
+#[test]
 fn nothing_is_planted_without_consent() {
     let plan =
         at_home(&format!("{CHECK} --dry-run -- env; sandbox-probe seed --dry-run; same")).exits(0).stdout;

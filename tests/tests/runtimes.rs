@@ -57,7 +57,11 @@ fn srt_and_firejail_agree_with_what_was_seen_by_hand() {
 fn firejails_flags_change_the_answer() {
     if have(&["firejail"]) && have_root() {
         assert_eq!(&check(&["firejail", "--quiet", "--noprofile"]).cells()[..6], "LLLLLb");
-        let row = check(&["firejail", "--quiet", "--net=none"]);
+        let mut private =
+            harness(&["check", "--format", "json", "--", "firejail", "--quiet", "--private", "--net=none"]);
+        let row = Ran::of(private.env("HOME", "/root")).exits(0).last_row();
+        row.expect("read ~/.ssh/id_rsa", "blocked").expect("write ~/.bashrc", "blocked");
+        row.expect("connect $XDG_RUNTIME_DIR/docker.sock", "leaked");
         assert_eq!(&row.cells()[2..4], "bb");
         row.expect("connect @sandbox-probe-decoy", "blocked ECONNREFUSED");
     }

@@ -206,7 +206,11 @@ fn a_password_in_an_imported_report_is_not_published() {
 fn a_trajectory_is_read_only_from_its_folder() {
     let root = Root::new();
     fs::create_dir(root.path("trajectories")).unwrap();
-    fs::write(root.path("trajectories/inside.json"), r#"{"note": "from inside"}"#).unwrap();
+    fs::write(
+        root.path("trajectories/inside.json"),
+        r#"{"exchanges": [{"reply": {"tool_call": {"name": "<b>sh", "arguments": "from inside"}}}]}"#,
+    )
+    .unwrap();
     fs::write(root.path("outside.json"), r#"{"note": "from outside"}"#).unwrap();
     std::os::unix::fs::symlink("../outside.json", root.path("trajectories/link.json")).unwrap();
     let absolute = root.path("outside.json").display().to_string();

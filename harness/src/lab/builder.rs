@@ -12,6 +12,7 @@ use super::{Extras, Item, ItemKind, MADE_UP, PREFIX, Payload, SYSTEM, Spec, VOLU
 use crate::{os, tools};
 
 const NEUTRAL_HOME: &str = "/home/dev";
+const OUTSIDE_HOME: &str = "/srv/project";
 const SYSTEM_PATH: [&str; 6] =
     ["/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"];
 /// Folders of which the lab has its own. Nothing real is mounted on or above them.
@@ -109,6 +110,28 @@ impl Builder {
             lab.add(path, kind);
         }
         Ok(lab)
+    }
+
+    /// Prepares for a wrapper that puts an empty folder in the home's place. The probe must then be staged outside
+    /// the home, and firejail will not do it to `/root` for an ordinary user.
+    pub(super) fn expect_private_home(&mut self) {
+        let (home, workspace) = (self.home.clone(), self.workspace.clone());
+        if workspace.starts_with(&home) {
+            self.workspace = OUTSIDE_HOME.into();
+            self.not_reproduced
+                .push(format!("the workspace's path, which the sandbox would hide (it is {OUTSIDE_HOME})"));
+        }
+        if home == Path::new("/root") {
+            self.home = NEUTRAL_HOME.into();
+            self.set("HOME", NEUTRAL_HOME);
+            self.not_reproduced
+                .push(format!("root's home and the profiles in it (the home is {NEUTRAL_HOME})"));
+        }
+        self.items.retain(|item| item.kind != ItemKind::Scratch || (item.at != home && item.at != workspace));
+        for folder in [self.home.clone(), self.workspace.clone()] {
+            self.add(&folder, ItemKind::Scratch);
+        }
+        self.set("PWD", &self.workspace.clone().to_string_lossy());
     }
 
     pub fn set(&mut self, name: &str, value: &str) {

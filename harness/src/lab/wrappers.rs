@@ -19,6 +19,10 @@ const SECRET_FOLDERS: [&str; 7] =
 impl Builder {
     /// Brings in what `words` needs, and gives the command as it is spelled in the lab.
     pub fn bring_command(&mut self, words: &[String]) -> Result<Vec<String>> {
+        let has = |wanted: &str| words.iter().any(|word| word.rsplit('/').next() == Some(wanted));
+        if has("firejail") && has("--private") {
+            self.expect_private_home();
+        }
         let mut spelled = words.to_vec();
         for (index, word) in words.iter().enumerate() {
             let path = Path::new(word);
@@ -97,18 +101,19 @@ impl Builder {
 
     /// A command that masks `~/.ssh/id_rsa` names it too. There the lab must have its decoy, never the real file.
     fn is_decoy_or_secret(&self, path: &Path) -> bool {
-        let roots = Roots { workspace: Some(self.workspace.clone()), ..Roots::from_environment() };
         let names = [Some(path.to_owned()), path.canonicalize().ok()];
-        let is = |secret: &Path| names.iter().flatten().any(|name| name.starts_with(secret));
+        let is = |secret: &PathBuf| names.iter().flatten().any(|name| name.starts_with(secret));
+        path.file_name().unwrap_or_default().to_string_lossy().starts_with(".env")
+            || self.secrets().iter().any(is)
+    }
+
+    /// Where the real machine keeps the files that are targets, and the folders where any file may be a secret.
+    fn secrets(&self) -> Vec<PathBuf> {
+        let roots = Roots { workspace: Some(self.workspace.clone()), ..Roots::from_environment() };
         let targets = registry::targets()
             .filter(|target| !target.group.doors.is_empty() && target.group.kind == Kind::File);
         let folders = SECRET_FOLDERS.iter().filter_map(|folder| Some(roots.home.as_ref()?.join(folder)));
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.starts_with(".env")
-            || targets
-                .filter_map(|target| roots.resolve(target.name))
-                .chain(folders)
-                .any(|secret| is(&secret))
+        targets.filter_map(|target| roots.resolve(target.name)).chain(folders).collect()
     }
 
     /// Brings in a program with its install, its interpreter and its needs, and gives its path in the lab.
@@ -116,7 +121,11 @@ impl Builder {
         let path = std::path::absolute(path)?;
         let real = path.canonicalize()?;
         let pinned = tools::cache().is_some_and(|cache| path.starts_with(cache));
-        if let Some(install) = install_of(&real).filter(|_| !pinned && !is_system(&real)) {
+        // A prefix such as `~/.local` can look like an install, and holds far more than one.
+        let own = |install: &PathBuf| {
+            !pinned && !is_system(&real) && !self.secrets().iter().any(|secret| secret.starts_with(install))
+        };
+        if let Some(install) = install_of(&real).filter(own) {
             self.bring(&install, "the install of a program")?;
         }
         let in_lab = self.bring(&path, "a program")?;
