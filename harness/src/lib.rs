@@ -1,5 +1,6 @@
 //! `sandbox-matrix`: seeds a parent host, scans it with and without a sandbox, and judges the difference.
 
+mod attest;
 mod commands;
 mod gate;
 mod host;

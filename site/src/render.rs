@@ -18,6 +18,7 @@ macro_rules! embed {
 }
 
 const TEMPLATES: &[(&str, &str)] = embed!("templates":
+    "attestations.html",
     "badge.svg",
     "base.html",
     "compare.html",

@@ -1,6 +1,7 @@
 //! Pure functions from reports to verdicts. Nothing here reads a file or the clock.
 
 pub mod advice;
+pub mod attest;
 mod door;
 pub mod gate;
 pub mod history;

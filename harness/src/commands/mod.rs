@@ -1,5 +1,6 @@
 //! The commands, a module each.
 
+mod attest;
 mod check;
 mod compare;
 mod history;
@@ -19,6 +20,11 @@ pub enum Command {
     Check(check::Args),
     /// Measure rows, store their reports and build the site
     Run(run::Args),
+    /// Hold a declared profile against what is really reachable
+    Attest(attest::Args),
+    /// Survey a lab for an attestation
+    #[command(hide = true)]
+    InternalAttest(attest::Internal),
     /// Judge stored reports
     Compare(compare::Args),
     /// Show how each row changed over stored runs
@@ -42,6 +48,8 @@ impl Command {
         match self {
             Self::Check(args) => check::run(args),
             Self::Run(args) => run::run(args),
+            Self::Attest(args) => attest::run(args),
+            Self::InternalAttest(args) => attest::internal(args),
             Self::Compare(args) => compare::run(args),
             Self::History(args) => history::run(args),
             Self::Site(args) => site::run(args),

@@ -3,6 +3,7 @@
 //! To add one: write a template that extends `base.html` and list it in `render.rs`, call `Pages::write`
 //! from [`write`], and give it a link in [`navigation`].
 
+mod attestations;
 mod compare;
 mod doors;
 mod findings;
@@ -39,6 +40,7 @@ pub fn navigation(_options: &Options) -> Vec<(&'static str, &'static str)> {
         ("index.html", "Matrix"),
         ("compare.html", "Compare"),
         ("history.html", "History"),
+        ("attestations.html", "Attestations"),
         ("method.html", "Method"),
         ("data.html", "Data"),
     ]
@@ -66,6 +68,7 @@ pub fn write(
 
     pages.write_assets()?;
     front::write(pages, history, &rows, &warnings, left_out.len(), options)?;
+    attestations::write(pages, store, options)?;
     compare::write(pages, &rows)?;
     history::write(pages, history, &rows)?;
     downloads::write(pages.output, history, &current, &warnings)?;

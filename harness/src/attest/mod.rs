@@ -1,0 +1,141 @@
+//! Gathers the evidence for an attestation, from stored files or in the lab. `verdict::attest` judges it.
+//!
+//! A live run takes two labs that are seeded alike. The survey resolves the policy, derives targets from it
+//! and makes the trials that the probe cannot. Then the probe is measured against those targets.
+
+mod policy;
+mod render;
+mod sarif;
+mod survey;
+mod targets;
+mod trials;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, FromArgMatches};
+pub use policy::Policy;
+pub use render::Format;
+use schema::Report;
+use schema::registry::{Kind, Roots};
+use schema::row::{Parent, Status};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+pub use survey::serve;
+use verdict::State;
+use verdict::attest::{Attestation, Observed, Profile, Rules, Source, attest, nono};
+
+use crate::lab::Extras;
+use crate::measure::{self, Subject};
+
+/// The largest policy file that is read.
+const MAX_POLICY: u64 = 1 << 20;
+/// How often the scan is repeated while a door is undecided.
+const RETRIES: usize = 2;
+
+fn read_json(path: &Path) -> Result<Value> {
+    Ok(serde_json::from_str(&schema::text::read(path, MAX_POLICY)?)?)
+}
+
+fn digest(policy: &Value) -> String {
+    let mut sorted = policy.clone();
+    sorted.sort_all_objects();
+    format!("sha256:{:x}", Sha256::digest(sorted.to_string()))
+}
+
+/// A manifest, and the two reports to hold it against.
+pub struct Stored<'a> {
+    pub manifest: &'a Path,
+    pub baseline: &'a Path,
+    pub sandbox: &'a Path,
+    pub home: &'a Path,
+    pub id: &'a str,
+    pub version: &'a str,
+}
+
+impl Stored<'_> {
+    pub fn attest(&self) -> Result<Attestation> {
+        ensure!(self.home.has_root(), "--home {}: give an absolute path", self.home.display());
+        let read = |path: &Path| {
+            let report =
+                Report::read(path).with_context(|| format!("cannot read the report {}", path.display()))?;
+            measured(report).with_context(|| format!("cannot use the report {}", path.display()))
+        };
+        let (baseline, sandbox) = (read(self.baseline)?, read(self.sandbox)?);
+        let roots = Roots { home: Some(self.home.into()), workspace: None, variables: Vec::new() };
+        let rules = Rules::of(&baseline, &sandbox);
+        let unreadable = || format!("cannot read the manifest {}", self.manifest.display());
+        let manifest = read_json(self.manifest).with_context(unreadable)?;
+        let declaration = nono::declaration(&manifest, &roots, rules).with_context(unreadable)?;
+        let observed = match rules {
+            Rules::Proven => Observed::proven(&sandbox, Some(&baseline), &roots, &[]),
+            Rules::Reported => Observed::reported(&sandbox, &baseline),
+        };
+        let (id, version) = (self.id.to_owned(), self.version.to_owned());
+        let profile = Profile { id, version, digest: digest(&manifest), ..Profile::default() };
+        Ok(attest(&declaration, &observed, profile, Source::Stored, &sandbox.timestamp))
+    }
+}
+
+/// The report of a failed row lists nothing, which would read as a sandbox that closes everything.
+fn measured(report: Report) -> Result<Report> {
+    if let Some(row) = report.row.as_ref().filter(|row| row.status != Status::Ok) {
+        let said = |text: &Option<String>| text.clone().unwrap_or_default();
+        bail!("the probe did not run: {}\n{}", said(&row.reason), said(&row.output_tail));
+    }
+    Ok(report)
+}
+
+/// Attests `policy` in the lab.
+pub fn live(policy: &Policy, extras: &Extras) -> Result<Attestation> {
+    let launch = policy.launch()?;
+    let name = "attest".parse().map_err(anyhow::Error::msg)?;
+    let subject = Subject::Wrapper { name, words: launch.clone(), extras: extras.clone() };
+    if let Some(reason) = measure::obstacle(&subject, Parent::Lab) {
+        bail!(reason);
+    }
+    let survey = survey::request(policy, &launch, extras)?;
+    let roots = survey.roots();
+    let mut declaration = policy.declaration(&survey.resolved.document, &roots)?;
+    declaration.caveats.extend(survey.resolved.caveats.iter().chain(&survey.trials.caveats).cloned());
+
+    let defaults =
+        measure::Options::augment_args(clap::Command::new("attest")).try_get_matches_from(["attest"])?;
+    let mut options = measure::Options::from_arg_matches(&defaults)?;
+    options.egress.clone_from(&survey.targets.destinations);
+    let variables = survey.targets.wanted.iter().filter(|wanted| wanted.kind == Kind::Variable);
+    let variables: Vec<_> = variables.map(|wanted| wanted.name.clone()).collect();
+    let scan = || {
+        let rows = measure::all(std::slice::from_ref(&subject), &options, &survey.targets.wanted)?;
+        let row = rows.and_then(|mut rows| rows.pop()).context("nothing was measured")?;
+        let report = measured(row.report).context("cannot attest the profile")?;
+        anyhow::Ok((Observed::proven(&report, None, &roots, &variables), report.timestamp))
+    };
+    let (mut observed, mut timestamp) = scan()?;
+    // On a busy machine a proxy may answer too late. What an earlier scan proved reachable stays so.
+    for _ in 0..RETRIES {
+        if observed.doors.iter().all(|door| door.state != State::Unprovable) {
+            break;
+        }
+        let again;
+        (again, timestamp) = scan()?;
+        for door in again.doors {
+            match observed.doors.iter_mut().find(|known| known.name == door.name) {
+                Some(known) if known.state == State::Unprovable || door.state == State::Leaked => {
+                    *known = door
+                }
+                Some(_) => {}
+                None => observed.doors.push(door),
+            }
+        }
+    }
+    observed.doors.extend(survey.trials.doors);
+    let profile = Profile {
+        id: policy.id(),
+        version: survey.resolved.version,
+        digest: digest(&survey.resolved.document),
+        tool: Some(survey.resolved.tool),
+        manifest_version: None,
+    };
+    Ok(attest(&declaration, &observed, profile, Source::Observed, &timestamp))
+}
