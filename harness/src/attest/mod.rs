@@ -17,13 +17,14 @@ use clap::{Args, FromArgMatches};
 pub use policy::Policy;
 pub use render::Format;
 use schema::Report;
+use schema::manifest::Destination;
 use schema::registry::{Kind, Roots};
 use schema::row::{Parent, Status};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 pub use survey::serve;
 use verdict::State;
-use verdict::attest::{Attestation, Observed, Profile, Rules, Source, attest, nono};
+use verdict::attest::{Attestation, Observed, Profile, Rules, Source, Thing, attest, nono};
 
 use crate::lab::Extras;
 use crate::measure::{self, Subject};
@@ -102,23 +103,29 @@ pub fn live(policy: &Policy, extras: &Extras) -> Result<Attestation> {
     let defaults =
         measure::Options::augment_args(clap::Command::new("attest")).try_get_matches_from(["attest"])?;
     let mut options = measure::Options::from_arg_matches(&defaults)?;
-    options.egress.clone_from(&survey.targets.destinations);
     let variables = survey.targets.wanted.iter().filter(|wanted| wanted.kind == Kind::Variable);
     let variables: Vec<_> = variables.map(|wanted| wanted.name.clone()).collect();
-    let scan = || {
+    let mut scan = |destinations: Vec<Destination>| {
+        options.egress = destinations;
         let rows = measure::all(std::slice::from_ref(&subject), &options, &survey.targets.wanted)?;
         let row = rows.and_then(|mut rows| rows.pop()).context("nothing was measured")?;
         let report = measured(row.report).context("cannot attest the profile")?;
         anyhow::Ok((Observed::proven(&report, None, &roots, &variables), report.timestamp))
     };
-    let (mut observed, mut timestamp) = scan()?;
-    // On a busy machine a proxy may answer too late. What an earlier scan proved reachable stays so.
+    let (mut observed, mut timestamp) = scan(survey.targets.destinations.clone())?;
+    // A busy proxy may answer too late, so only the undecided hosts are tried again. A leak stays a leak.
     for _ in 0..RETRIES {
-        if observed.doors.iter().all(|door| door.state != State::Unprovable) {
+        let undecided: Vec<_> =
+            observed.doors.iter().filter(|door| door.state == State::Unprovable).collect();
+        if undecided.is_empty() {
             break;
         }
+        let is_undecided = |to: &&Destination| {
+            undecided.iter().any(|door| door.thing == Thing::Host(to.host.clone(), Some(to.port)))
+        };
         let again;
-        (again, timestamp) = scan()?;
+        (again, timestamp) =
+            scan(survey.targets.destinations.iter().filter(is_undecided).cloned().collect())?;
         for door in again.doors {
             match observed.doors.iter_mut().find(|known| known.name == door.name) {
                 Some(known) if known.state == State::Unprovable || door.state == State::Leaked => {
