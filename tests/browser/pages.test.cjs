@@ -69,7 +69,7 @@ test("hostile text is shown on every page, and is never markup", () =>
       assert.equal(await page.locator("[onerror], img[src=x], main script, main style").count(), 0, address);
       assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), address);
       const text = await page.locator("main").textContent();
-      assert.equal(text.includes("<img src=x onerror=pwned()>"), !/method|runs.html|direct/.test(address), address);
+      assert.equal(text.includes("<img src=x onerror=pwned()>"), !/method|attest|runs.html|direct/.test(address), address);
     }
   }));
 
