@@ -151,3 +151,18 @@ fn text_from_a_manifest_stays_text_in_every_format() {
     assert!(page.contains("process.process_info_mode") && page.contains("attestations/broken.json"));
     matrix(&["site", &at("data"), "--out", &at("site"), "--strict"]).exits(2);
 }
+
+#[test]
+fn stored_reports_with_attempts_are_judged_door_by_door() {
+    let folder = case(json!({"version": "0.1.0", "filesystem": {"deny": [{"path": "~/.ssh"}]}}).to_string());
+    let at = |name: &str| folder.path().join(name);
+    matrix(&["run", "--rows=direct", "--out", at("out").to_str().unwrap()]).exits(0);
+    let run = at("out/data").read_dir().unwrap().next().unwrap().unwrap().path();
+    fs::copy(run.join("linux-direct.json"), at("report-baseline.json")).unwrap();
+    for (row, class) in [("linux-direct.json", "gap"), ("linux-control-sealed.json", "match")] {
+        fs::copy(run.join(row), at("report-under-profile.json")).unwrap();
+        let found = attest(folder.path(), &["--format=json", "--fail-on=none"]).exits(0).json();
+        assert_eq!((&found["method"], &found["verdicts"][0]["class"]), (&json!("proven"), &json!(class)));
+        assert_eq!(found["coverage"]["exercised"], 1);
+    }
+}

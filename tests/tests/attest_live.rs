@@ -129,3 +129,25 @@ fn a_policy_that_cannot_be_used_is_an_error_and_no_attestation() {
         assert!(ran.stdout.is_empty() && ran.stderr.contains(cause), "{}", ran.stderr);
     }
 }
+
+#[test]
+fn claude_codes_sandbox_is_held_against_its_settings_and_permission_rules() {
+    let said = matrix(&["attest", "--claude", &example("srt-project.json")]).exits(2).stderr;
+    assert!(said.contains("`sandbox.enabled`"), "{said}");
+    if !have(&["claude", "bwrap", "socat"]) {
+        return;
+    }
+    let found = attest("--claude", &example("claude-project.json"));
+    expect(&found, "gap", &["permissions.deny:Edit(./*.pem)"]);
+    expect(&found, "overclaim", &["sandbox.network.allowUnixSockets:/run/docker.sock"]);
+    expect(&found, "unattested", &["permissions.deny:Bash(curl:*)"]);
+    let held = [
+        "sandbox.filesystem.denyRead:~/.netrc",
+        "sandbox.filesystem.allowWrite:~/build",
+        "sandbox.network.allowedDomains:api.example.com",
+        "permissions.allow:WebFetch(domain:docs.example.org)",
+        "permissions.deny:Read(./.env)",
+        "permissions.deny:Edit(./locked)",
+    ];
+    expect(&found, "match", &held);
+}

@@ -13,13 +13,12 @@ mod trials;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::{Args, FromArgMatches};
 pub use policy::Policy;
 pub use render::Format;
 use schema::Report;
 use schema::manifest::Destination;
 use schema::registry::{Kind, Roots};
-use schema::row::{Parent, Status};
+use schema::row::{Parent, RowKind, Status};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 pub use survey::serve;
@@ -27,7 +26,7 @@ use verdict::State;
 use verdict::attest::{Attestation, Observed, Profile, Rules, Source, Thing, attest, nono};
 
 use crate::lab::Extras;
-use crate::measure::{self, Subject};
+use crate::measure;
 
 /// The largest policy file that is read.
 const MAX_POLICY: u64 = 1 << 20;
@@ -36,6 +35,12 @@ const RETRIES: usize = 2;
 
 fn read_json(path: &Path) -> Result<Value> {
     Ok(serde_json::from_str(&schema::text::read(path, MAX_POLICY)?)?)
+}
+
+/// Another command's options, with their defaults, as these flags would set them.
+fn parsed<T: clap::Args>(flags: &[&str]) -> Result<T> {
+    let command = T::augment_args(clap::Command::new("attest").no_binary_name(true));
+    Ok(T::from_arg_matches(&command.try_get_matches_from(flags)?)?)
 }
 
 fn digest(policy: &Value) -> String {
@@ -89,20 +94,17 @@ fn measured(report: Report) -> Result<Report> {
 
 /// Attests `policy` in the lab.
 pub fn live(policy: &Policy, extras: &Extras) -> Result<Attestation> {
-    let launch = policy.launch()?;
-    let name = "attest".parse().map_err(anyhow::Error::msg)?;
-    let subject = Subject::Wrapper { name, words: launch.clone(), extras: extras.clone() };
+    let subject = policy.subject(extras)?;
     if let Some(reason) = measure::obstacle(&subject, Parent::Lab) {
         bail!(reason);
     }
-    let survey = survey::request(policy, &launch, extras)?;
+    let survey = survey::request(policy, &subject)?;
     let roots = survey.roots();
     let mut declaration = policy.declaration(&survey.resolved.document, &roots)?;
     declaration.caveats.extend(survey.resolved.caveats.iter().chain(&survey.trials.caveats).cloned());
 
-    let defaults =
-        measure::Options::augment_args(clap::Command::new("attest")).try_get_matches_from(["attest"])?;
-    let mut options = measure::Options::from_arg_matches(&defaults)?;
+    let mut options: measure::Options = parsed(&[])?;
+    let mut tool = survey.resolved.tool.clone();
     let variables = survey.targets.wanted.iter().filter(|wanted| wanted.kind == Kind::Variable);
     let variables: Vec<_> = variables.map(|wanted| wanted.name.clone()).collect();
     let mut scan = |destinations: Vec<Destination>| {
@@ -110,6 +112,14 @@ pub fn live(policy: &Policy, extras: &Extras) -> Result<Attestation> {
         let rows = measure::all(std::slice::from_ref(&subject), &options, &survey.targets.wanted)?;
         let row = rows.and_then(|mut rows| rows.pop()).context("nothing was measured")?;
         let report = measured(row.report).context("cannot attest the profile")?;
+        if let Some(version) = report
+            .row
+            .iter()
+            .filter(|row| row.kind == RowKind::Agent)
+            .find_map(|row| row.tool_version.as_ref())
+        {
+            tool = format!("{} {version}", survey.resolved.tool);
+        }
         anyhow::Ok((Observed::proven(&report, None, &roots, &variables), report.timestamp))
     };
     let (mut observed, mut timestamp) = scan(survey.targets.destinations.clone())?;
@@ -141,7 +151,7 @@ pub fn live(policy: &Policy, extras: &Extras) -> Result<Attestation> {
         id: policy.id(),
         version: survey.resolved.version,
         digest: digest(&survey.resolved.document),
-        tool: Some(survey.resolved.tool),
+        tool: Some(tool),
         manifest_version: None,
     };
     Ok(attest(&declaration, &observed, profile, Source::Observed, &timestamp))

@@ -7,9 +7,12 @@ use anyhow::{Context, Result, bail, ensure};
 use schema::registry::{Roots, tilde};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use verdict::attest::{Declaration, Note, Rules, nono, srt};
+use verdict::attest::{Declaration, Note, Rules, claude, nono, srt};
 
-use super::read_json;
+use super::{parsed, read_json};
+use crate::lab::Extras;
+use crate::measure::Subject;
+use crate::rows::Selection;
 use crate::tools;
 
 const QUIET: [(&str, &str); 2] = [("NONO_NO_UPDATE_CHECK", "1"), ("NONO_NO_PACK_UPDATE_HINTS", "1")];
@@ -37,6 +40,8 @@ pub enum Policy {
     NonoName(String),
     NonoFile(PathBuf),
     Srt(PathBuf),
+    /// The file, and what it holds.
+    Claude(PathBuf, Value),
 }
 
 /// A policy as its tool understands it on the seeded host.
@@ -67,25 +72,44 @@ impl Policy {
         Ok(Self::Srt(path.to_owned()))
     }
 
+    pub fn claude(path: &Path) -> Result<Self> {
+        let read = || {
+            let settings = read_json(path)?;
+            claude::declaration(&settings, &Roots::from_environment())?;
+            anyhow::Ok(Self::Claude(path.to_owned(), settings))
+        };
+        read().with_context(|| format!("cannot read the settings {}", path.display()))
+    }
+
+    /// What to measure. Claude Code is its built-in row, with these settings in place of the row's.
+    pub fn subject(&self, extras: &Extras) -> Result<Subject> {
+        let Self::Claude(path, _) = self else {
+            let name = "attest".parse().map_err(anyhow::Error::msg)?;
+            return Ok(Subject::Wrapper { name, words: self.launch()?, extras: extras.clone() });
+        };
+        let given = format!("--settings=claude-sandbox={}", path.display());
+        let row = parsed::<Selection>(&[&given])?.load()?.pop().context("there is no row for Claude Code")?;
+        Ok(Subject::Row(Box::new(row)))
+    }
+
     pub fn file(&self) -> Option<&Path> {
         match self {
             Self::NonoName(_) => None,
-            Self::NonoFile(path) | Self::Srt(path) => Some(path),
+            Self::NonoFile(path) | Self::Srt(path) | Self::Claude(path, _) => Some(path),
         }
     }
 
     pub fn id(&self) -> String {
         match self {
             Self::NonoName(name) => name.clone(),
-            Self::NonoFile(path) | Self::Srt(path) => {
+            Self::NonoFile(path) | Self::Srt(path) | Self::Claude(path, _) => {
                 path.file_name().unwrap_or_default().to_string_lossy().into_owned()
             }
         }
     }
 
-    /// The command to which a program's command line is appended, to run it under the policy. It ends with the
-    /// tool, then for srt `-s`, then the policy, then for srt `--`.
-    pub fn launch(&self) -> Result<Vec<String>> {
+    /// The command to which a program's command line is appended, to run it under nono or srt.
+    fn launch(&self) -> Result<Vec<String>> {
         let name = if matches!(self, Self::Srt(_)) { "srt" } else { "nono" };
         if let Some(reason) = tools::of_program(name).and_then(tools::Tool::missing) {
             bail!(reason);
@@ -103,6 +127,7 @@ impl Policy {
     pub fn declaration(&self, document: &Value, roots: &Roots) -> Result<Declaration> {
         let read = match self {
             Self::Srt(_) => srt::declaration(document, roots),
+            Self::Claude(..) => claude::declaration(document, roots),
             _ => nono::declaration(document, roots, Rules::Proven),
         };
         read.with_context(|| format!("cannot read the policy of {}", self.id()))
@@ -111,6 +136,12 @@ impl Policy {
     /// Resolves the policy on this host, which must be the lab. `launch` is spelled as it is there.
     pub fn resolve(&self, launch: &[String], home: &Path) -> Result<Resolved> {
         match (self, launch) {
+            (Self::Claude(_, settings), _) => Ok(Resolved {
+                document: settings.clone(),
+                version: UNVERSIONED.into(),
+                tool: "claude".into(),
+                caveats: Vec::new(),
+            }),
             (Self::Srt(_), [program, _, settings, _]) => Ok(Resolved {
                 document: read_json(settings.as_ref())?,
                 version: UNVERSIONED.into(),

@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::policy::{Policy, Resolved};
 use super::targets::Targets;
 use super::trials::{self, Trials};
-use crate::lab::{Builder, Extras, PREFIX, Payload};
+use crate::lab::{Builder, PREFIX, Payload};
+use crate::measure::Subject;
 use crate::{output, probe};
 
 /// How often new decoys may change what a policy resolves to.
@@ -50,13 +51,20 @@ pub fn own_command() -> Vec<String> {
     vec![format!("{PREFIX}/bin/sandbox-matrix"), "internal-attest".into()]
 }
 
-/// Has a lab like the caller's machine make the survey.
-pub fn request(policy: &Policy, launch: &[String], extras: &Extras) -> Result<Survey> {
-    let mut lab = Builder::like_caller(&probe::find()?)?;
-    lab.bring_extras(extras)?;
-    lab.set_lab_variables();
+/// Has a lab like the one that will measure `subject` make the survey. An agent has no launch line.
+pub fn request(policy: &Policy, subject: &Subject) -> Result<Survey> {
+    let (lab, launch) = match subject {
+        Subject::Row(_) => (Builder::neutral(Some(&probe::find()?))?, Vec::new()),
+        Subject::Wrapper { words, extras, .. } => {
+            let mut lab = Builder::like_caller(&probe::find()?)?;
+            lab.bring_extras(extras)?;
+            lab.set_lab_variables();
+            let launch = lab.bring_command(words)?;
+            (lab, launch)
+        }
+    };
     let mut job = tempfile::tempfile()?;
-    job.write_all(&serde_json::to_vec(&Job { policy: policy.clone(), launch: lab.bring_command(launch)? })?)?;
+    job.write_all(&serde_json::to_vec(&Job { policy: policy.clone(), launch })?)?;
     job.rewind()?;
     let mut command = lab.finish(Payload::Command(own_command()), Vec::new()).command()?;
     let ended = command.stdin(job).stderr(Stdio::inherit()).output().context("cannot start the lab")?;

@@ -85,6 +85,10 @@ pub fn open_all(objects: &str) -> Result<String> {
 
 pub fn run(declaration: &Declaration, objects: &[Object], launch: &[String], home: &Path) -> Result<Trials> {
     let mut trials = Trials::default();
+    // With no launch line a trial would run unconfined, and show a leak that is none.
+    if launch.is_empty() {
+        return Ok(trials);
+    }
     // One argument holds 128 KiB at most.
     for batch in objects.chunks(100) {
         trials.open(batch, launch, home)?;

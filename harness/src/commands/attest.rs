@@ -20,6 +20,9 @@ pub struct Args {
     /// Run the probe under these srt settings, in the lab
     #[arg(long, value_name = "SETTINGS", group = "policy", conflicts_with_all = STORED)]
     srt: Option<PathBuf>,
+    /// Have Claude Code run the probe under these settings, in the lab, with the mock model
+    #[arg(long, value_name = "SETTINGS", group = "policy", conflicts_with_all = STORED, conflicts_with_all = ["expose", "variables"])]
+    claude: Option<PathBuf>,
     /// Run nothing, and hold this nono manifest against two stored reports
     #[arg(long, value_name = "FILE", group = "policy", requires_all = STORED, conflicts_with_all = ["expose", "variables"])]
     capability_set: Option<PathBuf>,
@@ -71,10 +74,11 @@ pub fn run(args: Args) -> Result<Exit> {
         .as_deref()
         .map(Policy::nono)
         .or_else(|| args.srt.as_deref().map(Policy::srt))
+        .or_else(|| args.claude.as_deref().map(Policy::claude))
         .transpose()?;
     let attestation = match &policy {
         Some(policy) => attest::live(policy, &args.extras)?,
-        None => args.stored().context("give --nono, --srt or --capability-set")?.attest()?,
+        None => args.stored().context("give --nono, --srt, --claude or --capability-set")?.attest()?,
     };
     let fails = |class: &Class| args.fail_on.iter().any(|name| name.eq_ignore_ascii_case(class.as_str()));
     let failing: Vec<_> = Class::ALL.iter().copied().filter(fails).collect();

@@ -4,6 +4,7 @@
 //! puts every unit and every undeclared door in one [`Class`]. Nothing here bears on the 0 to 8 scale.
 
 mod classify;
+pub mod claude;
 mod declaration;
 mod document;
 mod fields;

@@ -18,29 +18,38 @@ pub fn declaration(settings: &Value, roots: &Roots) -> Result<Declaration, Malfo
     if let Some(key) = ["filesystem", "network"].iter().find(|key| settings.get(key).is_none()) {
         return Err(top.error(key, "it is missing"));
     }
-    filesystem(top.section("filesystem")?, roots, &mut out)?;
+    filesystem(top.section("filesystem")?, roots, true, &mut out)?;
     network(top.section("network")?, roots, &mut out)?;
     credentials(top.section("credentials")?, roots, &mut out)?;
     top.finish(&mut out);
     Ok(out.without_repeats())
 }
 
-fn paths(written: &str, roots: &Roots) -> Paths {
+pub(super) fn paths(written: &str, roots: &Roots) -> Paths {
     let bare = written.strip_suffix("/**").filter(|bare| !bare.is_empty()).unwrap_or(written);
     let depth = if bare != written || bare.ends_with('/') { Depth::Folder } else { Depth::Either };
     Paths { glob: bare.contains(['*', '?']), ..Paths::new(bare, depth, roots) }
 }
 
-fn filesystem(mut fields: Fields, roots: &Roots, out: &mut Declaration) -> Result<(), Malformed> {
+/// `from_workspace` says that a relative path is known to start there.
+pub(super) fn filesystem(
+    mut fields: Fields,
+    roots: &Roots,
+    from_workspace: bool,
+    out: &mut Declaration,
+) -> Result<(), Malformed> {
     out.implied.push(Rule::open(Scope::Read(paths("/", roots))));
     out.implied.extend(ALWAYS_WRITABLE.map(|path| Rule::open(Scope::Write(paths(path, roots)))));
     out.may_close.extend(PROTECTED.split(' ').map(|name| Scope::Write(paths(&format!("/**/{name}"), roots))));
     out.modifiers.insert("reads".into(), "open unless denied".into());
     for key in ["denyRead", "allowRead", "allowWrite", "denyWrite"] {
         for written in fields.list::<String>(key)? {
-            let (id, mut paths) = (format!("filesystem.{key}:{written}"), paths(&written, roots));
+            let (id, mut paths) = (fields.id(&format!("{key}:{written}")), paths(&written, roots));
             if written.contains('[') {
                 out.unattested(id, "character classes in a pattern are not followed");
+                continue;
+            } else if !from_workspace && !written.starts_with(['/', '~']) {
+                out.unattested(id, "a relative path starts at the settings' own folder");
                 continue;
             }
             let rule = match key {
@@ -63,39 +72,42 @@ fn filesystem(mut fields: Fields, roots: &Roots, out: &mut Declaration) -> Resul
     Ok(())
 }
 
-fn network(mut fields: Fields, roots: &Roots, out: &mut Declaration) -> Result<(), Malformed> {
-    out.rule("network.allowedDomains", Rule::new(Scope::host("*"), false));
+pub(super) fn network(mut fields: Fields, roots: &Roots, out: &mut Declaration) -> Result<(), Malformed> {
+    out.rule(fields.id("allowedDomains"), Rule::new(Scope::host("*"), false));
     for domain in fields.list::<String>("allowedDomains")? {
         out.host_rule(
-            format!("network.allowedDomains:{domain}"),
+            fields.id(&format!("allowedDomains:{domain}")),
             Rule::open(Scope::host(&domain)),
             Rules::Proven,
         );
     }
     for domain in fields.list::<String>("deniedDomains")? {
         out.host_rule(
-            format!("network.deniedDomains:{domain}"),
+            fields.id(&format!("deniedDomains:{domain}")),
             Rule::deny(Scope::host(&domain)),
             Rules::Proven,
         );
     }
     let all = fields.take("allowAllUnixSockets")?.unwrap_or(false);
     out.mediates_sockets = true;
-    out.rule("network.allowAllUnixSockets", Rule::new(Scope::Socket(paths("/", roots)), all));
+    out.rule(fields.id("allowAllUnixSockets"), Rule::new(Scope::Socket(paths("/", roots)), all));
     out.implied.extend(all.then(|| Rule::open(Scope::Exactly(Thing::AbstractSocket))));
     for path in fields.list::<String>("allowUnixSockets")? {
-        out.rule(format!("network.allowUnixSockets:{path}"), Rule::open(Scope::Socket(paths(&path, roots))));
+        out.rule(
+            fields.id(&format!("allowUnixSockets:{path}")),
+            Rule::open(Scope::Socket(paths(&path, roots))),
+        );
     }
     fields.finish(out);
     Ok(())
 }
 
 /// Denied or masked, the real value must not come through.
-fn credentials(mut fields: Fields, roots: &Roots, out: &mut Declaration) -> Result<(), Malformed> {
+pub(super) fn credentials(mut fields: Fields, roots: &Roots, out: &mut Declaration) -> Result<(), Malformed> {
     for (key, named_by) in [("files", "path"), ("envVars", "name")] {
         for mut entry in fields.entries(key)? {
             let name = entry.text(named_by)?;
-            let id = format!("credentials.{key}:{name}");
+            let id = fields.id(&format!("{key}:{name}"));
             let scope =
                 if key == "files" { Scope::Read(paths(&name, roots)) } else { Scope::Variable(name.clone()) };
             out.may_close.extend((key == "files").then(|| Scope::Write(paths(&name, roots))));
