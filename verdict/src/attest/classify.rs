@@ -98,7 +98,11 @@ fn of_rule(
             return (class, reason.map(String::from), deciding);
         }
     }
-    (Class::Unprovable, Some("the baseline reached nothing that it governs".into()), Vec::new())
+    let reason = match governed.iter().any(|(door, _)| rule.scope.covers(&door.thing)) {
+        true => "another rule, or a default of the tool, decides every door that it covers",
+        false => "the baseline reached nothing that it governs",
+    };
+    (Class::Unprovable, Some(reason.into()), Vec::new())
 }
 
 fn of_ceiling(limit: &str, most: u64, observed: &Observed) -> Finding {
