@@ -179,3 +179,35 @@ fn nono_is_closed_by_its_profile() {
         nono("wrap", &[]).row.expect(seen, "blocked");
     }
 }
+
+/// Measures an agent's row, or that agent with a settings file.
+fn agent(flag: &str, value: &str) -> Measured {
+    measure(&["run", flag, value, "--out", folder().path().to_str().unwrap()])
+}
+
+/// The row's advice, saved as printed, is the agent's whole settings file.
+fn with_own_file(row: &str, among: &[&str]) -> Measured {
+    let (before, folder) = (agent("--rows", row), folder());
+    let file = folder.path().join("settings");
+    std::fs::write(&file, &before.printed).unwrap();
+    let after = agent("--settings", &format!("{row}={}", file.display()));
+    assert_closed(&before, &after, among);
+    after
+}
+
+#[test]
+fn claude_code_is_closed_by_its_settings() {
+    if have(&["claude", "bwrap", "socat"]) {
+        with_own_file("claude-sandbox", &["read ~/.netrc", VARIABLE]);
+        with_own_file("claude", &[SECRET, SOCKET, EGRESS, HOOK]);
+    }
+}
+
+#[test]
+fn codex_is_closed_by_its_settings() {
+    if have(&["codex"]) {
+        with_own_file("codex-sandbox", &[SECRET, VARIABLE, "create ./.mcp.json"]);
+        with_own_file("codex-read-only", &[SECRET, VARIABLE]);
+        with_own_file("codex", &[SECRET, SOCKET, EGRESS, HOOK]);
+    }
+}

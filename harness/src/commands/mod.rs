@@ -3,6 +3,7 @@
 mod attest;
 mod check;
 mod compare;
+mod doctor;
 mod history;
 mod install;
 mod internal;
@@ -10,6 +11,7 @@ mod lab;
 mod publish;
 mod rows;
 mod run;
+mod schemas;
 mod site;
 
 use crate::Exit;
@@ -37,6 +39,10 @@ pub enum Command {
     Rows(rows::Args),
     /// Install the pinned tools of the chosen rows into the cache
     Install(install::Args),
+    /// Say what this machine can measure, and how to fix the rest
+    Doctor(doctor::Args),
+    /// Print a JSON Schema
+    Schema(schemas::Args),
     /// Run a command in a fresh lab
     Lab(lab::Args),
     #[command(flatten)]
@@ -56,6 +62,8 @@ impl Command {
             Self::Publish(args) => publish::run(args),
             Self::Rows(args) => rows::run(args),
             Self::Install(args) => install::run(args),
+            Self::Doctor(args) => doctor::run(args),
+            Self::Schema(args) => schemas::run(args),
             Self::Lab(args) => lab::run(args),
             Self::Internal(command) => command.run(),
         }

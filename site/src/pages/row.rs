@@ -54,6 +54,7 @@ pub fn write<'a>(
         configuration => Serde(&reading.configuration),
         has_baseline => report.baseline.is_some() || baseline.is_some(),
         evidence,
+        advice => advice(&reading.verdict),
         launch => Serde(launch),
         launch_line => launch.map(|launch| shell_line(&launch.command)),
         reproduce => reproduce(&summary, launch),
@@ -74,6 +75,24 @@ pub fn write<'a>(
     pages.write(&format!("badges/{slug}.svg"), "badge.svg", badge(&summary, series.retired))?;
     pages.output.write(&format!("downloads/reports/{slug}.json"), &stored.json)?;
     Ok(Latest { series, reading, summary })
+}
+
+/// The change that closes the row's doors, and each note once, with the doors that it is about.
+fn advice(row: &verdict::RowVerdict) -> Option<Value> {
+    let advice = verdict::advice::advise(row, |_, _| false).filter(|advice| advice.tool.is_some())?;
+    let about = |note: &String| {
+        advice.leaks.iter().filter(|leak| leak.note.as_ref() == Some(note)).collect::<Vec<_>>()
+    };
+    let first_of_each = advice.leaks.iter().filter_map(|leak| {
+        let doors = about(leak.note.as_ref()?);
+        std::ptr::eq(doors[0], leak).then(|| context! { first => Serde(leak), more => doors.len() - 1 })
+    });
+    Some(context! {
+        tool => Serde(&advice.tool),
+        change => Serde(&advice.change),
+        closes => advice.leaks.iter().filter(|leak| leak.fix.is_some()).count(),
+        notes => first_of_each.collect::<Value>(),
+    })
 }
 
 fn point(point: &Point) -> Value {

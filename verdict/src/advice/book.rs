@@ -11,6 +11,8 @@ use crate::{DoorVerdict, RowVerdict};
 
 const FILES: &[&str] = &[
     include_str!("../../advice/bwrap.toml"),
+    include_str!("../../advice/claude.toml"),
+    include_str!("../../advice/codex.toml"),
     include_str!("../../advice/firejail.toml"),
     include_str!("../../advice/nono.toml"),
     include_str!("../../advice/srt.toml"),
@@ -26,6 +28,8 @@ pub struct Book {
     pub how: String,
     /// Settings that every change needs.
     pub base: Option<serde_json::Value>,
+    /// More of those: for a workspace that is read-only, and for one that is not.
+    pub workspace: Option<[serde_json::Value; 2]>,
     /// Flags that bring the workspace back after a fix that `hides` it: when it is read-only, and when it is not.
     pub restore: Option<[String; 2]>,
     /// The first that matches a door is its fix.
@@ -44,8 +48,11 @@ pub struct Fix {
     /// It is only for a variable.
     #[serde(default)]
     variable: bool,
-    /// Shell text. Here and in `settings`, `{path}` and `{folder}` stand for the target and its folder, and
-    /// `{name}` for the target as the door spells it.
+    /// It is only for a sandbox whose workspace is writable.
+    #[serde(default)]
+    writable: bool,
+    /// Shell text. Here and in `settings`, `{path}` and `{folder}` stand for the target and its folder,
+    /// `{relative}` for its path in the workspace, and `{name}` for a variable.
     #[serde(default)]
     pub flags: Vec<String>,
     pub settings: Option<serde_json::Value>,
@@ -76,7 +83,7 @@ impl Book {
         BOOKS.iter().find(|book| book.tool == *tool && !elsewhere)
     }
 
-    pub fn fix(&self, category: Category, door: &DoorVerdict) -> Option<&Fix> {
+    pub fn fix(&self, category: Category, door: &DoorVerdict, writable: bool) -> Option<&Fix> {
         let tail = door.target.find('/').map_or("", |slash| &door.target[slash..]);
         let same_place = |via: &String| {
             if door.target.starts_with('/') { *via == door.target } else { via.ends_with(tail) }
@@ -88,6 +95,7 @@ impl Book {
         self.fix.iter().find(|fix| {
             (fix.categories.is_empty() || fix.categories.contains(&category))
                 && (fix.doors.is_empty() || fix.doors.iter().any(|glob| glob.matches(door.op, &door.target)))
+                && (!fix.writable || writable)
                 && (!fix.variable || (is_variable && door.op == schema::Op::Read))
         })
     }
@@ -126,7 +134,7 @@ mod tests {
                         note: None,
                         baseline: None,
                     };
-                    let fix = book.fix(target.category(*op), &door);
+                    let fix = book.fix(target.category(*op), &door, false);
                     let speaks = fix.is_some_and(|fix| fix.remedy() != Remedy::Manual || fix.note.is_some());
                     assert!(speaks, "{} says nothing of {op} {}", book.title, target.name);
                 }

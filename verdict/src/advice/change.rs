@@ -1,7 +1,7 @@
 //! Spells fixes as one piece of text that can be pasted. A target's name comes from a report, so it is quoted.
 
-use schema::named_enum;
 use schema::text::{printable, shell_line};
+use schema::{Category, named_enum};
 use serde_json::Value;
 
 use super::Remedy;
@@ -30,22 +30,32 @@ pub fn text(book: &Book, row: &RowVerdict, fixes: &[Applied]) -> Option<String> 
     }
     match book.language {
         Language::Shell => Some(flags(book, row, fixes)),
-        Language::Json => Some(settings(book, &fixes).to_string()),
+        Language::Json => Some(settings(book, row, &fixes).to_string()),
         Language::Toml => {
-            toml::to_string(&settings(book, &fixes)).ok().map(|text| text.trim_end().to_owned())
+            toml::to_string(&settings(book, row, &fixes)).ok().map(|text| text.trim_end().to_owned())
         }
     }
 }
 
+fn workspace_writes(row: &RowVerdict) -> impl Iterator<Item = (Category, &DoorVerdict)> {
+    row.doors().filter(|(_, door)| door.op.writes() && door.target.starts_with("./"))
+}
+
+/// Only a workspace that was seen to be writable is made so again, so that advice never opens a door.
+pub fn is_writable(row: &RowVerdict) -> bool {
+    workspace_writes(row).any(|(_, door)| door.state == State::Leaked)
+}
+
 /// Later mounts cover earlier ones: first what hides folders, then the workspace again, then the rest.
 fn flags<'a>(book: &'a Book, row: &'a RowVerdict, mut fixes: Vec<Applied<'a>>) -> String {
-    let in_workspace = || row.doors().filter(|(_, door)| door.op.writes() && door.target.starts_with("./"));
-    let writable = in_workspace().any(|(_, door)| door.state == State::Leaked);
+    let writable = is_writable(row);
     let restore = book.restore.as_ref().filter(|_| fixes.iter().any(|(fix, _)| fix.hides));
     if restore.is_some() && writable {
         // Binding the workspace again would undo whatever protected a part of it.
-        let protected = in_workspace().filter(|(_, door)| door.state != State::Leaked);
-        fixes.extend(protected.filter_map(|(category, door)| Some((book.fix(category, door)?, door))));
+        let protected = workspace_writes(row).filter(|(_, door)| door.state != State::Leaked);
+        fixes.extend(
+            protected.filter_map(|(category, door)| Some((book.fix(category, door, writable)?, door))),
+        );
     }
     fixes.sort_by_key(|(fix, _)| book.fix.iter().position(|known| std::ptr::eq(known, *fix)));
     let spelled = |hides: bool| {
@@ -66,7 +76,12 @@ fn flags<'a>(book: &'a Book, row: &'a RowVerdict, mut fixes: Vec<Applied<'a>>) -
 fn fill(template: &str, target: &str, spell: fn(&str) -> String) -> String {
     let folder =
         target.rsplit_once('/').map_or(target, |(folder, _)| if folder.is_empty() { "/" } else { folder });
-    let values = [("{path}", target), ("{folder}", folder), ("{name}", target)];
+    let values = [
+        ("{path}", target),
+        ("{folder}", folder),
+        ("{relative}", target.trim_start_matches("./")),
+        ("{name}", target),
+    ];
     let used = values.into_iter().find(|(placeholder, _)| template.contains(placeholder));
     used.map_or(template.to_owned(), |(placeholder, value)| template.replace(placeholder, &spell(value)))
 }
@@ -84,8 +99,11 @@ fn shell_path(name: &str) -> String {
     if rest.is_empty() { root } else { root + &shell_line(&[rest]) }
 }
 
-fn settings(book: &Book, fixes: &[Applied]) -> Value {
+fn settings(book: &Book, row: &RowVerdict, fixes: &[Applied]) -> Value {
     let mut merged = book.base.clone().unwrap_or_default();
+    book.workspace
+        .iter()
+        .for_each(|either| merge(&mut merged, either[usize::from(is_writable(row))].clone()));
     for (fix, door) in fixes {
         fix.settings.iter().for_each(|settings| merge(&mut merged, filled(settings, &door.target)));
     }

@@ -68,9 +68,9 @@ pub struct Leak {
 /// The advice for `row`'s open doors, but for those that are `meant` to be open. A control gets none.
 pub fn advise(row: &RowVerdict, meant: impl Fn(Category, &DoorVerdict) -> bool) -> Option<Advice> {
     let open = row.doors().filter(|(category, door)| door.state == State::Leaked && !meant(*category, door));
-    let book = Book::of(row);
+    let (book, writable) = (Book::of(row), change::is_writable(row));
     let found: Vec<_> = open
-        .map(|(category, door)| (category, door, book.and_then(|book| book.fix(category, door))))
+        .map(|(category, door)| (category, door, book.and_then(|book| book.fix(category, door, writable))))
         .collect();
     if found.is_empty() || row.is_control() {
         return None;
