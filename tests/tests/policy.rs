@@ -127,6 +127,11 @@ fn a_policy_saved_by_powershell_reads_alike() {
 }
 
 #[test]
+fn a_policy_pasted_from_a_web_page_reads_alike() {
+    says(gate(&mixed(), "```toml\n[expect]\nfs_read\u{a0}= 'blocked'\n```"), 1, "p.toml, line 3");
+}
+
+#[test]
 fn what_was_not_measured_satisfies_nothing() {
     says(gate(&invented::failed("tool"), "max_exposure = 8"), 2, "satisfies no policy");
     let mut skipped = invented::failed("tool");

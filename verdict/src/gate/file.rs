@@ -31,6 +31,12 @@ struct Reader(Vec<usize>);
 impl Policy {
     /// Reads the text of a policy file.
     pub fn parse(text: &str) -> Result<Self> {
+        // Text from a web page or a chat has no-break spaces and code fences. Valid TOML is never touched.
+        let tidy = |line: &str| {
+            if line.starts_with("```") { "\n".into() } else { line.replace('\u{a0}', " ") + "\n" }
+        };
+        let tidied: Option<String> = DeTable::parse(text).is_err().then(|| text.lines().map(tidy).collect());
+        let text = tidied.as_deref().unwrap_or(text);
         let reader = Reader(text.match_indices('\n').map(|(offset, _)| offset).collect());
         let table = DeTable::parse(text).map_err(|error| {
             let line = reader.line_at(error.span().map_or(0, |span| span.start));
