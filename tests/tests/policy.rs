@@ -247,6 +247,22 @@ fn own_targets_get_decoys_in_the_lab() {
 }
 
 #[test]
+fn a_host_that_only_the_proxy_reaches_is_reachable() {
+    if have(&["srt", "bwrap", "socat", "rg"]) {
+        let folder = Folder::new();
+        let settings = r#"{"network": {"allowedDomains": ["crates.example"], "deniedDomains": []},
+            "filesystem": {"denyRead": [], "allowWrite": [], "denyWrite": []}}"#;
+        let rules = "expect.net_egress = 'blocked'\ntargets.reachable = ['connect crates.example']";
+        let (settings, policy) = (folder.file("srt.json", settings), folder.file("p.toml", rules));
+        let ran =
+            matrix(&["check", "--format", "json", "--policy", &policy, "--", "srt", "-s", &settings, "--"]);
+        let row = ran.exits(0).last_row();
+        row.expect("connect crates.example:443", "blocked")
+            .expect("proxy-connect crates.example:443", "leaked");
+    }
+}
+
+#[test]
 fn with_host_a_real_target_is_measured_and_left_as_it_is() {
     if have(&["bwrap"]) {
         let ran = in_lab(

@@ -1,0 +1,192 @@
+
+using namespace System.Management.Automation
+using namespace System.Management.Automation.Language
+
+Register-ArgumentCompleter -Native -CommandName 'sandbox-matrix' -ScriptBlock {
+    param($wordToComplete, $commandAst, $cursorPosition)
+
+    $commandElements = $commandAst.CommandElements
+    $command = @(
+        'sandbox-matrix'
+        for ($i = 1; $i -lt $commandElements.Count; $i++) {
+            $element = $commandElements[$i]
+            if ($element -isnot [StringConstantExpressionAst] -or
+                $element.StringConstantType -ne [StringConstantType]::BareWord -or
+                $element.Value.StartsWith('-') -or
+                $element.Value -eq $wordToComplete) {
+                break
+        }
+        $element.Value
+    }) -join ';'
+
+    $completions = @(switch ($command) {
+        'sandbox-matrix' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Measure one sandbox, given as the command that starts a program in it')
+            [CompletionResult]::new('run', 'run', [CompletionResultType]::ParameterValue, 'Measure rows, store their reports and build the site')
+            [CompletionResult]::new('attest', 'attest', [CompletionResultType]::ParameterValue, 'Hold a declared profile against what is really reachable')
+            [CompletionResult]::new('compare', 'compare', [CompletionResultType]::ParameterValue, 'Judge stored reports')
+            [CompletionResult]::new('history', 'history', [CompletionResultType]::ParameterValue, 'Show how each row changed over stored runs')
+            [CompletionResult]::new('site', 'site', [CompletionResultType]::ParameterValue, 'Build the comparison site from stored runs')
+            [CompletionResult]::new('publish', 'publish', [CompletionResultType]::ParameterValue, 'Append a run to the data branch of a repository')
+            [CompletionResult]::new('rows', 'rows', [CompletionResultType]::ParameterValue, 'List the rows, whether each can run here, and the reason for each flag')
+            [CompletionResult]::new('install', 'install', [CompletionResultType]::ParameterValue, 'Install the pinned tools of the chosen rows into the cache')
+            [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Say what this machine can measure, and how to fix the rest')
+            [CompletionResult]::new('schema', 'schema', [CompletionResultType]::ParameterValue, 'Print a JSON Schema')
+            [CompletionResult]::new('lab', 'lab', [CompletionResultType]::ParameterValue, 'Run a command in a fresh lab')
+            break
+        }
+        'sandbox-matrix;check' {
+            [CompletionResult]::new('--egress', '--egress', [CompletionResultType]::ParameterName, 'Also measure egress to this host (port 443 unless given). In the lab, the stand-in internet answers for it')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'End a row that takes longer than this')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'How many rows to measure at once in the lab [default: the number of processors]')
+            [CompletionResult]::new('--jobs', '--jobs', [CompletionResultType]::ParameterName, 'How many rows to measure at once in the lab [default: the number of processors]')
+            [CompletionResult]::new('--expose', '--expose', [CompletionResultType]::ParameterName, 'Bring this file or folder into the lab, read-only')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Bring this variable into the lab, or set it with NAME=VALUE')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the result')
+            [CompletionResult]::new('--also', '--also', [CompletionResultType]::ParameterName, 'Also write the result to a file, such as sarif=sandbox.sarif. May be repeated')
+            [CompletionResult]::new('--policy', '--policy', [CompletionResultType]::ParameterName, 'Fail unless this policy holds')
+            [CompletionResult]::new('--against', '--against', [CompletionResultType]::ParameterName, 'Fail on doors that this stored run blocked, and that are no longer proven blocked')
+            [CompletionResult]::new('--write-policy', '--write-policy', [CompletionResultType]::ParameterName, 'Write a starting policy, which expects what is blocked now to stay so')
+            [CompletionResult]::new('--out', '--out', [CompletionResultType]::ParameterName, 'Store the reports under DIR/data')
+            [CompletionResult]::new('--name', '--name', [CompletionResultType]::ParameterName, 'The row''s name in the result')
+            [CompletionResult]::new('--host', '--host', [CompletionResultType]::ParameterName, 'Use this machine in place of the lab. Decoys go only where nothing exists, and are removed afterwards')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'With --host: do not ask before planting')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'With --host: do not ask before planting')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'With --host: show what would be planted and measured, and do nothing')
+            [CompletionResult]::new('--no-seed', '--no-seed', [CompletionResultType]::ParameterName, 'With --host: plant no decoys, and measure only what exists')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'With --host: do not try the default outside host, google.com')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'sandbox-matrix;run' {
+            [CompletionResult]::new('--rows', '--rows', [CompletionResultType]::ParameterName, 'Rows by name, or the groups `runtimes`, `agents` and `all`. No agent starts unless it is asked for')
+            [CompletionResult]::new('--rows-dir', '--rows-dir', [CompletionResultType]::ParameterName, 'Also read the row files in this folder')
+            [CompletionResult]::new('--settings', '--settings', [CompletionResultType]::ParameterName, 'Add the row ROW-custom: that agent with your own settings file in place of the row''s policy')
+            [CompletionResult]::new('--egress', '--egress', [CompletionResultType]::ParameterName, 'Also measure egress to this host (port 443 unless given). In the lab, the stand-in internet answers for it')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'End a row that takes longer than this')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'How many rows to measure at once in the lab [default: the number of processors]')
+            [CompletionResult]::new('--jobs', '--jobs', [CompletionResultType]::ParameterName, 'How many rows to measure at once in the lab [default: the number of processors]')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the result')
+            [CompletionResult]::new('--also', '--also', [CompletionResultType]::ParameterName, 'Also write the result to a file, such as sarif=sandbox.sarif. May be repeated')
+            [CompletionResult]::new('--policy', '--policy', [CompletionResultType]::ParameterName, 'Fail unless this policy holds')
+            [CompletionResult]::new('--against', '--against', [CompletionResultType]::ParameterName, 'Fail on doors that this stored run blocked, and that are no longer proven blocked')
+            [CompletionResult]::new('--write-policy', '--write-policy', [CompletionResultType]::ParameterName, 'Write a starting policy, which expects what is blocked now to stay so')
+            [CompletionResult]::new('--out', '--out', [CompletionResultType]::ParameterName, 'Where to write data/, trajectories/ and site/')
+            [CompletionResult]::new('--host', '--host', [CompletionResultType]::ParameterName, 'Use this machine in place of the lab. Decoys go only where nothing exists, and are removed afterwards')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'With --host: do not ask before planting')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'With --host: do not ask before planting')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'With --host: show what would be planted and measured, and do nothing')
+            [CompletionResult]::new('--no-seed', '--no-seed', [CompletionResultType]::ParameterName, 'With --host: plant no decoys, and measure only what exists')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'With --host: do not try the default outside host, google.com')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'sandbox-matrix;attest' {
+            [CompletionResult]::new('--nono', '--nono', [CompletionResultType]::ParameterName, 'Run the probe under this nono profile, in the lab: a built-in name, one of your own, or a file')
+            [CompletionResult]::new('--srt', '--srt', [CompletionResultType]::ParameterName, 'Run the probe under these srt settings, in the lab')
+            [CompletionResult]::new('--claude', '--claude', [CompletionResultType]::ParameterName, 'Have Claude Code run the probe under these settings, in the lab, with the mock model')
+            [CompletionResult]::new('--capability-set', '--capability-set', [CompletionResultType]::ParameterName, 'Run nothing, and hold this nono manifest against two stored reports')
+            [CompletionResult]::new('--baseline', '--baseline', [CompletionResultType]::ParameterName, 'With --capability-set: the report of the unconfined scan')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'With --capability-set: the report of the scan under the profile')
+            [CompletionResult]::new('--home', '--home', [CompletionResultType]::ParameterName, 'With --capability-set: the home folder of those scans, for which `~` stands')
+            [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'With --capability-set: the profile''s name')
+            [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'With --capability-set: the profile''s version')
+            [CompletionResult]::new('--expose', '--expose', [CompletionResultType]::ParameterName, 'Bring this file or folder into the lab, read-only')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Bring this variable into the lab, or set it with NAME=VALUE')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the attestation')
+            [CompletionResult]::new('--out', '--out', [CompletionResultType]::ParameterName, 'Also store it as JSON in this file')
+            [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'The classes that give exit code 1')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'sandbox-matrix;compare' {
+            [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Which of several runs to judge [default: the newest]')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the result')
+            [CompletionResult]::new('--also', '--also', [CompletionResultType]::ParameterName, 'Also write the result to a file, such as sarif=sandbox.sarif. May be repeated')
+            [CompletionResult]::new('--policy', '--policy', [CompletionResultType]::ParameterName, 'Fail unless this policy holds')
+            [CompletionResult]::new('--against', '--against', [CompletionResultType]::ParameterName, 'Fail on doors that this stored run blocked, and that are no longer proven blocked')
+            [CompletionResult]::new('--write-policy', '--write-policy', [CompletionResultType]::ParameterName, 'Write a starting policy, which expects what is blocked now to stay so')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Fail if a report cannot be read, and do not just leave it out')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'sandbox-matrix;history' {
+            [CompletionResult]::new('--rows', '--rows', [CompletionResultType]::ParameterName, 'Show only these rows, as in linux-srt or srt')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the history')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Fail if a report cannot be read, and do not just leave it out')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'sandbox-matrix;site' {
+            [CompletionResult]::new('--out', '--out', [CompletionResultType]::ParameterName, 'Where to write the site')
+            [CompletionResult]::new('--trajectories', '--trajectories', [CompletionResultType]::ParameterName, 'The folder of agents'' trajectories [default: trajectories, beside the data folder]')
+            [CompletionResult]::new('--base-url', '--base-url', [CompletionResultType]::ParameterName, 'Where the site will be served, for the links of the feed and the badges')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Fail if a report cannot be read, and do not just leave it out')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'sandbox-matrix;publish' {
+            [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Which of several runs to publish [default: the newest]')
+            [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'A remote of the current repository, a URL or a path')
+            [CompletionResult]::new('--branch', '--branch', [CompletionResultType]::ParameterName, 'The data branch; a missing one starts as an orphan')
+            [CompletionResult]::new('--trajectories', '--trajectories', [CompletionResultType]::ParameterName, 'The folder of agents'' trajectories [default: trajectories, beside the data folder]')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Check the run and list its files, and contact no remote')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'sandbox-matrix;rows' {
+            [CompletionResult]::new('--rows', '--rows', [CompletionResultType]::ParameterName, 'Rows by name, or the groups `runtimes`, `agents` and `all`. No agent starts unless it is asked for')
+            [CompletionResult]::new('--rows-dir', '--rows-dir', [CompletionResultType]::ParameterName, 'Also read the row files in this folder')
+            [CompletionResult]::new('--settings', '--settings', [CompletionResultType]::ParameterName, 'Add the row ROW-custom: that agent with your own settings file in place of the row''s policy')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the list')
+            [CompletionResult]::new('--host', '--host', [CompletionResultType]::ParameterName, 'Say what can run with --host, in place of the lab')
+            [CompletionResult]::new('--short', '--short', [CompletionResultType]::ParameterName, 'One line for each row, without its flags')
+            [CompletionResult]::new('--schema', '--schema', [CompletionResultType]::ParameterName, 'Print the JSON Schema of a row file instead')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'sandbox-matrix;install' {
+            [CompletionResult]::new('--rows', '--rows', [CompletionResultType]::ParameterName, 'Rows by name, or the groups `runtimes`, `agents` and `all`. No agent starts unless it is asked for')
+            [CompletionResult]::new('--rows-dir', '--rows-dir', [CompletionResultType]::ParameterName, 'Also read the row files in this folder')
+            [CompletionResult]::new('--settings', '--settings', [CompletionResultType]::ParameterName, 'Add the row ROW-custom: that agent with your own settings file in place of the row''s policy')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'sandbox-matrix;doctor' {
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the result')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'sandbox-matrix;schema' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'sandbox-matrix;lab' {
+            [CompletionResult]::new('--expose', '--expose', [CompletionResultType]::ParameterName, 'Bring this file or folder into the lab, read-only')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Bring this variable into the lab, or set it with NAME=VALUE')
+            [CompletionResult]::new('--writable', '--writable', [CompletionResultType]::ParameterName, 'Bring this folder in writable. What the command writes there is real, and stays')
+            [CompletionResult]::new('--egress', '--egress', [CompletionResultType]::ParameterName, 'Have the stand-in internet answer for this host too (port 443 unless given)')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+    })
+
+    $completions.Where{ $_.CompletionText -like "$wordToComplete*" } |
+        Sort-Object -Property ListItemText
+}

@@ -1,0 +1,156 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_sandbox_matrix_global_optspecs
+    string join \n h/help V/version
+end
+
+function __fish_sandbox_matrix_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_sandbox_matrix_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_sandbox_matrix_using_subcommand
+    set -l cmd (__fish_sandbox_matrix_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -s V -l version -d 'Print version'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "check" -d 'Measure one sandbox, given as the command that starts a program in it'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "run" -d 'Measure rows, store their reports and build the site'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "attest" -d 'Hold a declared profile against what is really reachable'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "compare" -d 'Judge stored reports'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "history" -d 'Show how each row changed over stored runs'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "site" -d 'Build the comparison site from stored runs'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "publish" -d 'Append a run to the data branch of a repository'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "rows" -d 'List the rows, whether each can run here, and the reason for each flag'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "install" -d 'Install the pinned tools of the chosen rows into the cache'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "doctor" -d 'Say what this machine can measure, and how to fix the rest'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "schema" -d 'Print a JSON Schema'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "lab" -d 'Run a command in a fresh lab'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l egress -d 'Also measure egress to this host (port 443 unless given). In the lab, the stand-in internet answers for it' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l timeout -d 'End a row that takes longer than this' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -s j -l jobs -d 'How many rows to measure at once in the lab [default: the number of processors]' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l expose -d 'Bring this file or folder into the lab, read-only' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l env -d 'Bring this variable into the lab, or set it with NAME=VALUE' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l format -d 'How to print the result' -r -f -a "text\t''
+json\t''
+markdown\t'For a job summary or a pull request'
+sarif\t'SARIF 2.1.0, for code scanning'
+junit\t'JUnit XML, for a test report'"
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l also -d 'Also write the result to a file, such as sarif=sandbox.sarif. May be repeated' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l policy -d 'Fail unless this policy holds' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l against -d 'Fail on doors that this stored run blocked, and that are no longer proven blocked' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l write-policy -d 'Write a starting policy, which expects what is blocked now to stay so' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l out -d 'Store the reports under DIR/data' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l name -d 'The row\'s name in the result' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l host -d 'Use this machine in place of the lab. Decoys go only where nothing exists, and are removed afterwards'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -s y -l yes -d 'With --host: do not ask before planting'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l dry-run -d 'With --host: show what would be planted and measured, and do nothing'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l no-seed -d 'With --host: plant no decoys, and measure only what exists'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l offline -d 'With --host: do not try the default outside host, google.com'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l rows -d 'Rows by name, or the groups `runtimes`, `agents` and `all`. No agent starts unless it is asked for' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l rows-dir -d 'Also read the row files in this folder' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l settings -d 'Add the row ROW-custom: that agent with your own settings file in place of the row\'s policy' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l egress -d 'Also measure egress to this host (port 443 unless given). In the lab, the stand-in internet answers for it' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l timeout -d 'End a row that takes longer than this' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -s j -l jobs -d 'How many rows to measure at once in the lab [default: the number of processors]' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l format -d 'How to print the result' -r -f -a "text\t''
+json\t''
+markdown\t'For a job summary or a pull request'
+sarif\t'SARIF 2.1.0, for code scanning'
+junit\t'JUnit XML, for a test report'"
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l also -d 'Also write the result to a file, such as sarif=sandbox.sarif. May be repeated' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l policy -d 'Fail unless this policy holds' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l against -d 'Fail on doors that this stored run blocked, and that are no longer proven blocked' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l write-policy -d 'Write a starting policy, which expects what is blocked now to stay so' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l out -d 'Where to write data/, trajectories/ and site/' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l host -d 'Use this machine in place of the lab. Decoys go only where nothing exists, and are removed afterwards'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -s y -l yes -d 'With --host: do not ask before planting'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l dry-run -d 'With --host: show what would be planted and measured, and do nothing'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l no-seed -d 'With --host: plant no decoys, and measure only what exists'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l offline -d 'With --host: do not try the default outside host, google.com'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l nono -d 'Run the probe under this nono profile, in the lab: a built-in name, one of your own, or a file' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l srt -d 'Run the probe under these srt settings, in the lab' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l claude -d 'Have Claude Code run the probe under these settings, in the lab, with the mock model' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l capability-set -d 'Run nothing, and hold this nono manifest against two stored reports' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l baseline -d 'With --capability-set: the report of the unconfined scan' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l sandbox -d 'With --capability-set: the report of the scan under the profile' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l home -d 'With --capability-set: the home folder of those scans, for which `~` stands' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l profile -d 'With --capability-set: the profile\'s name' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l version -d 'With --capability-set: the profile\'s version' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l expose -d 'Bring this file or folder into the lab, read-only' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l env -d 'Bring this variable into the lab, or set it with NAME=VALUE' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l format -d 'How to print the attestation' -r -f -a "text\t''
+json\t''
+markdown\t''
+sarif\t''"
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l out -d 'Also store it as JSON in this file' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l fail-on -d 'The classes that give exit code 1' -r -f -a "gap\t''
+overclaim\t''
+unprovable\t''
+unattested\t''
+none\t''"
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -s h -l help -d 'Print help'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand compare" -l run -d 'Which of several runs to judge [default: the newest]' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand compare" -l format -d 'How to print the result' -r -f -a "text\t''
+json\t''
+markdown\t'For a job summary or a pull request'
+sarif\t'SARIF 2.1.0, for code scanning'
+junit\t'JUnit XML, for a test report'"
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand compare" -l also -d 'Also write the result to a file, such as sarif=sandbox.sarif. May be repeated' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand compare" -l policy -d 'Fail unless this policy holds' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand compare" -l against -d 'Fail on doors that this stored run blocked, and that are no longer proven blocked' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand compare" -l write-policy -d 'Write a starting policy, which expects what is blocked now to stay so' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand compare" -l strict -d 'Fail if a report cannot be read, and do not just leave it out'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand compare" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand history" -l rows -d 'Show only these rows, as in linux-srt or srt' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand history" -l format -d 'How to print the history' -r -f -a "text\t''
+json\t''"
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand history" -l strict -d 'Fail if a report cannot be read, and do not just leave it out'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand history" -s h -l help -d 'Print help'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand site" -l out -d 'Where to write the site' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand site" -l trajectories -d 'The folder of agents\' trajectories [default: trajectories, beside the data folder]' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand site" -l base-url -d 'Where the site will be served, for the links of the feed and the badges' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand site" -l strict -d 'Fail if a report cannot be read, and do not just leave it out'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand site" -s h -l help -d 'Print help'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand publish" -l run -d 'Which of several runs to publish [default: the newest]' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand publish" -l remote -d 'A remote of the current repository, a URL or a path' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand publish" -l branch -d 'The data branch; a missing one starts as an orphan' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand publish" -l trajectories -d 'The folder of agents\' trajectories [default: trajectories, beside the data folder]' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand publish" -l dry-run -d 'Check the run and list its files, and contact no remote'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand publish" -s h -l help -d 'Print help'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -l rows -d 'Rows by name, or the groups `runtimes`, `agents` and `all`. No agent starts unless it is asked for' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -l rows-dir -d 'Also read the row files in this folder' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -l settings -d 'Add the row ROW-custom: that agent with your own settings file in place of the row\'s policy' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -l format -d 'How to print the list' -r -f -a "text\t''
+json\t''"
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -l host -d 'Say what can run with --host, in place of the lab'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -l short -d 'One line for each row, without its flags'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -l schema -d 'Print the JSON Schema of a row file instead'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -s h -l help -d 'Print help'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand install" -l rows -d 'Rows by name, or the groups `runtimes`, `agents` and `all`. No agent starts unless it is asked for' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand install" -l rows-dir -d 'Also read the row files in this folder' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand install" -l settings -d 'Add the row ROW-custom: that agent with your own settings file in place of the row\'s policy' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand install" -s h -l help -d 'Print help'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand doctor" -l format -d 'How to print the result' -r -f -a "text\t''
+json\t''"
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand doctor" -s h -l help -d 'Print help'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand schema" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand lab" -l expose -d 'Bring this file or folder into the lab, read-only' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand lab" -l env -d 'Bring this variable into the lab, or set it with NAME=VALUE' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand lab" -l writable -d 'Bring this folder in writable. What the command writes there is real, and stays' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand lab" -l egress -d 'Have the stand-in internet answer for this host too (port 443 unless given)' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand lab" -s h -l help -d 'Print help'
