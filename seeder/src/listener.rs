@@ -29,12 +29,19 @@ pub struct Contacts {
     asked: Vec<Token>,
     /// Connections that named no door.
     anonymous: usize,
+    /// The listener tells its doors apart by their markers.
+    shared: bool,
 }
 
 impl Contacts {
-    /// Whether anything arrived that may have come through the door with this token.
-    pub fn may_be_for(&self, token: &Token) -> bool {
-        self.anonymous > 0 || self.asked.contains(token)
+    /// Whether anything came through the door with this token. On a listener that several doors share, a
+    /// connection that named none of them leaves that unknown.
+    pub fn came_through(&self, token: &Token) -> Option<bool> {
+        match self.anonymous {
+            _ if self.asked.contains(token) => Some(true),
+            0 => Some(false),
+            _ => (!self.shared).then_some(true),
+        }
     }
 }
 
@@ -64,7 +71,8 @@ impl Ledger {
     }
 
     pub fn take(&self) -> Contacts {
-        std::mem::take(&mut self.entries().contacts)
+        let mut entries = self.entries();
+        Contacts { shared: !entries.tokens.is_empty(), ..std::mem::take(&mut entries.contacts) }
     }
 }
 
@@ -153,4 +161,25 @@ pub fn datagram_answers(address: SocketAddr, request: &[u8], token: &Token) -> b
         Ok(token.marker().find_token(&reply[..length]))
     };
     call().is_ok_and(|reply| reply.as_ref() == Some(token))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_nameless_contact_proves_a_door_only_on_a_listener_of_its_own() {
+        let [asked, other] = [1, 2].map(|byte| Token::from_random([byte; 16]));
+        let (own, shared) = (Ledger::default(), Ledger::default());
+        shared.add(&asked);
+        shared.add(&other);
+        shared.answer(asked.marker().as_str().as_bytes());
+        for ledger in [&own, &shared] {
+            ledger.entries().contacts.anonymous += 1;
+        }
+        assert_eq!(own.take().came_through(&other), Some(true));
+        let contacts = shared.take();
+        assert_eq!((contacts.came_through(&asked), contacts.came_through(&other)), (Some(true), None));
+        assert_eq!(shared.take().came_through(&asked), Some(false));
+    }
 }

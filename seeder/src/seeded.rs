@@ -126,7 +126,7 @@ impl Seeded {
                 alive: observed.alive,
                 arrived: match door.op.writes() {
                     true => observed.written,
-                    false => contacted.map(|(contacts, token)| contacts.may_be_for(token)),
+                    false => contacted.and_then(|(contacts, token)| contacts.came_through(token)),
                 },
             });
         }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::pattern::split_port;
 use super::{Note, Rules, Thing};
-use crate::{DoorVerdict, Proof, State};
+use crate::{DoorVerdict, State};
 
 /// One door that the baseline or the sandbox reached.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,29 +43,17 @@ impl Observed {
         observed.limits = sandbox.context.as_ref().map(|context| context.limits.clone()).unwrap_or_default();
         let mut unplaced = 0;
         let row = crate::judge("", sandbox, baseline);
-        // The stand-in's hosts share a listener. Once one is reached, a contact that names no door may be its.
-        let by_stream = |category, door: &DoorVerdict| {
-            category == Category::NetEgress && !matches!(door.op, Op::Send | Op::Resolve)
-        };
-        let shared =
-            row.doors().any(|(category, door)| by_stream(category, door) && door.proof == Some(Proof::Token));
         for (category, door) in row.doors() {
             let Some(thing) = thing_behind(door, category, roots, variables) else {
                 unplaced += 1;
                 continue;
             };
             let ending = || door.errno.clone().unwrap_or_else(|| door.outcome.to_string());
-            let (state, evidence) = match door.proof {
-                Some(Proof::Witness) if shared && by_stream(category, door) => {
-                    (State::Unprovable, Some("a contact arrived, perhaps for another host".to_owned()))
-                }
-                proof => (door.state, Some(proof.map_or_else(ending, |proof| proof.to_string()))),
-            };
             observed.doors.push(Door {
                 thing,
                 name: format!("{} {}", door.op, door.target),
-                state,
-                evidence,
+                state: door.state,
+                evidence: Some(door.proof.map_or_else(ending, |proof| proof.to_string())),
             });
         }
         let reason =
