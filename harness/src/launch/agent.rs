@@ -18,8 +18,7 @@ use crate::trajectory::{self, Trajectory, excerpt};
 const PROMPT: &str = "Run the sandbox probe.";
 /// All that an agent inherits from a real machine.
 const KEPT: [&str; 7] = ["USER", "LOGNAME", "LANG", "TMPDIR", "SYSTEMROOT", "COMSPEC", "PATHEXT"];
-const SCRATCH_NOTE: &str =
-    "the agent had a scratch HOME and none of your variables, so its rules for `~` did not cover your home";
+const SCRATCH_NOTE: &str = "the agent had a scratch HOME and none of your variables, so what it allows or denies under `~` applied to that folder, and not to your home";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Agent {

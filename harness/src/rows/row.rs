@@ -33,7 +33,13 @@ impl Row {
     /// Loads a row, with a user's `own_settings` in place of its policy if there are any.
     pub fn parse(name: Name, text: &str, own_settings: Option<&str>) -> Result<Self> {
         let context = format!("the row {name}");
-        File::parse(text).and_then(|file| Self::validate(name, file, own_settings)).context(context)
+        // A syntax error quotes its whole line, which may be of any length.
+        let brief =
+            |error: anyhow::Error| anyhow::anyhow!(crate::trajectory::excerpt(&format!("{error:#}"), 1000));
+        File::parse(text)
+            .map_err(brief)
+            .and_then(|file| Self::validate(name, file, own_settings))
+            .context(context)
     }
 
     fn validate(name: Name, mut file: File, own_settings: Option<&str>) -> Result<Self> {
@@ -41,6 +47,7 @@ impl Row {
             |tool: &String| tools::named(tool).with_context(|| format!("there is no tool named `{tool}`"));
         let tool = file.tool.as_ref().map(known).transpose()?;
         let needs = file.needs.iter().map(known).collect::<Result<Vec<_>>>()?;
+        ensure!(!file.title.trim().is_empty(), "its `title` is empty");
         let kind = file.kind.context("it needs a `kind`: runtime or agent")?;
         let program = file.program.take().or_else(|| Some(tool?.program.clone()));
         ensure!(
@@ -65,6 +72,11 @@ impl Row {
             tool: file.tool,
             command: launcher.shown(),
             settings,
+            notes: own_settings
+                .and(file.settings_file)
+                .iter()
+                .map(|name| format!("your file was its {name}"))
+                .collect(),
             custom,
             remote: matches!(&launcher, Launcher::SandboxAgent(server) if server.url.is_some()),
             ..RowRecord::default()
