@@ -20,9 +20,6 @@ pub struct Args {
     /// How to print the list
     #[arg(long, value_enum, default_value = "text", ignore_case = true)]
     format: Format,
-    /// Print the JSON Schema of a row file instead
-    #[arg(long, exclusive = true)]
-    schema: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -51,10 +48,6 @@ struct Listed {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    if args.schema {
-        output::print(&(serde_json::to_string_pretty(&rows::file_schema())? + "\n"))?;
-        return Ok(Exit::Holds);
-    }
     let rows = if args.rows.is_open() { args.rows.defined()? } else { args.rows.load()? };
     let parent = if args.host { Parent::Host } else { Parent::Lab };
     let listed: Vec<_> = rows.into_iter().map(|row| Listed::of(row, parent)).collect();

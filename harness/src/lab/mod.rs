@@ -155,8 +155,9 @@ pub fn probe_path() -> PathBuf {
 /// Why this machine's lab cannot give `program` what it needs, and the way forward.
 pub fn cannot_run(program: &Path) -> Option<String> {
     let name = program.file_name()?.to_string_lossy();
-    // bubblewrap is setuid on some systems, and does without where it can.
-    let setuid = (os::is_setuid(program) && name != "bwrap").then_some(Requirement::Setuid);
+    // These are setuid on some systems, and do without in a user namespace.
+    let setuid = (os::is_setuid(program) && !["bwrap", "mount", "umount"].contains(&&*name))
+        .then_some(Requirement::Setuid);
     match tools::of_program(&name).and_then(|tool| tool.requires).or(setuid)? {
         Requirement::Setuid if os::can_root_lab() => None,
         Requirement::Setuid => Some(format!(
