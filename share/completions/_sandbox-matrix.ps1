@@ -152,7 +152,6 @@ Register-ArgumentCompleter -Native -CommandName 'sandbox-matrix' -ScriptBlock {
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the list')
             [CompletionResult]::new('--host', '--host', [CompletionResultType]::ParameterName, 'Say what can run with --host, in place of the lab')
             [CompletionResult]::new('--short', '--short', [CompletionResultType]::ParameterName, 'One line for each row, without its flags')
-            [CompletionResult]::new('--schema', '--schema', [CompletionResultType]::ParameterName, 'Print the JSON Schema of a row file instead')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break

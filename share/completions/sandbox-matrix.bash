@@ -373,7 +373,7 @@ _sandbox__matrix() {
             return 0
             ;;
         sandbox__matrix__subcmd__rows)
-            opts="-h --rows --rows-dir --settings --host --short --format --schema --help"
+            opts="-h --rows --rows-dir --settings --host --short --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

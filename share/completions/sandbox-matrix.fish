@@ -139,7 +139,6 @@ complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -l f
 json\t''"
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -l host -d 'Say what can run with --host, in place of the lab'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -l short -d 'One line for each row, without its flags'
-complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -l schema -d 'Print the JSON Schema of a row file instead'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -s h -l help -d 'Print help'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand install" -l rows -d 'Rows by name, or the groups `runtimes`, `agents` and `all`. No agent starts unless it is asked for' -r
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand install" -l rows-dir -d 'Also read the row files in this folder' -r -F
