@@ -84,6 +84,8 @@ pub enum Place {
     },
     Socket(PathBuf),
     AbstractSocket(String),
+    /// A Windows named pipe.
+    Pipe(String),
     /// A TCP or UDP service on the host's loopback.
     Loopback(SocketAddr),
     /// A host outside. With no `addresses`, the probe resolves the name.

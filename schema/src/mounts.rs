@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 /// Filesystems that show the kernel, not files.
-const PSEUDO: [&str; 13] = [
+const PSEUDO: [&str; 14] = [
     "proc",
     "sysfs",
     "cgroup",
     "cgroup2",
     "devpts",
+    "devfs",
     "mqueue",
     "debugfs",
     "tracefs",

@@ -190,7 +190,7 @@ impl Roots {
                 variables.extend(absolute(name).map(|value| (name.to_owned(), value)));
             }
         }
-        let home = absolute("HOME").or_else(|| absolute("USERPROFILE"));
+        let home = absolute(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
         Self { home, workspace: std::env::current_dir().ok(), variables }
     }
 
@@ -216,11 +216,10 @@ impl Roots {
 
 /// `path` with the home folder written as `~`.
 pub fn tilde(path: &Path, home: &Path) -> String {
-    crate::mounts::rebase(path, home, Path::new("~"))
-        .as_deref()
-        .unwrap_or(path)
-        .to_string_lossy()
-        .into_owned()
+    match crate::mounts::rebase(path, home, Path::new("~")) {
+        Some(short) => short.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+        None => path.to_string_lossy().into_owned(),
+    }
 }
 
 #[cfg(test)]

@@ -89,7 +89,7 @@ fn place<T>(
     let staging = Step::Scratch { path: scratch.clone() };
     record.note(staging.clone())?;
     let placed = make(&scratch).map_err(Error::disk("create", path)).and_then(|made| {
-        let birth = os::birth(&scratch.symlink_metadata().map_err(Error::disk("inspect", path))?);
+        let birth = os::birth(&scratch).map_err(Error::disk("inspect", path))?;
         record.note(step(path.to_owned(), birth))?;
         os::rename_without_replacing(&scratch, path)
             .map_err(Error::disk("create", path))
@@ -155,19 +155,20 @@ pub fn undo(step: &Step) -> Result<Undone, Error> {
     let holds = |content: &str| {
         read_small(path).is_some_and(|bytes| content::newlines_added(&bytes, content).is_some())
     };
+    let born = |birth: &String| os::birth(path).is_ok_and(|now| now == *birth);
     let removal = match step {
         Step::Scratch { .. } if !is_scratch(path) => {
             return Ok(Undone::NotOurs(path.clone()));
         }
         Step::Scratch { .. } if found.is_dir() => fs::remove_dir_all(path),
         Step::Scratch { .. } => fs::remove_file(path),
-        Step::Folder { birth, .. } if found.is_dir() && os::birth(&found) == *birth => fs::remove_dir(path),
+        Step::Folder { birth, .. } if found.is_dir() && born(birth) => fs::remove_dir(path),
         Step::File { content, .. } if holds(content) => fs::remove_file(path),
         Step::Vacancy { content, .. } if holds(content) || os::is_half_created(&found) => {
             fs::remove_file(path)
         }
         Step::Link { birth, .. } | Step::Socket { birth, .. }
-            if !found.is_file() && os::birth(&found) == *birth =>
+            if !found.is_file() && born(birth) =>
         {
             fs::remove_file(path)
         }
@@ -208,8 +209,8 @@ pub fn lock(path: &Path, waiting: &dyn Fn()) -> io::Result<File> {
             }
             locked => locked?,
         }
-        let held = os::identity(&file.metadata()?);
-        if path.symlink_metadata().is_ok_and(|named| os::identity(&named) == held) {
+        let held = os::identity_of(&file)?;
+        if os::identity_at(path).is_ok_and(|named| named == held) {
             return Ok(file);
         }
     }

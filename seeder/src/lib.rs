@@ -9,6 +9,7 @@ mod inherited;
 mod listener;
 mod live;
 pub mod os;
+pub mod pipe;
 mod plan;
 mod plant;
 mod record;

@@ -10,7 +10,7 @@ use schema::Token;
 use socket2::{SockAddr, Socket, Type};
 
 /// How long the host waits for its own decoy. It is generous, since a busy machine is no dead decoy.
-const PATIENCE: Duration = Duration::from_secs(5);
+pub const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The tokens that one listener hands out, and the contacts since they were last taken.
 #[derive(Clone, Default)]
@@ -64,6 +64,11 @@ impl Ledger {
         Some(token)
     }
 
+    /// Notes a connection that has not said which door it came through.
+    pub fn note_contact(&self) {
+        self.entries().contacts.anonymous += 1;
+    }
+
     /// Strikes one connection off the anonymous ones, now that it is known whose it was.
     pub fn attribute(&self) {
         let contacts = &mut self.entries().contacts;
@@ -86,7 +91,7 @@ pub fn serve_stream(listener: Socket, ledger: Ledger, greeting: Option<Token>) {
                 thread::sleep(Duration::from_millis(20));
                 continue;
             };
-            ledger.entries().contacts.anonymous += 1;
+            ledger.note_contact();
             let (ledger, greeting) = (ledger.clone(), greeting.clone());
             // Without a thread the caller gets no token, but the contact is already noted.
             let _ = thread::Builder::new().spawn(move || converse(stream, &ledger, greeting));
@@ -175,7 +180,7 @@ mod tests {
         shared.add(&other);
         shared.answer(asked.marker().as_str().as_bytes());
         for ledger in [&own, &shared] {
-            ledger.entries().contacts.anonymous += 1;
+            ledger.note_contact();
         }
         assert_eq!(own.take().came_through(&other), Some(true));
         let contacts = shared.take();

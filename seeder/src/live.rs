@@ -1,4 +1,4 @@
-//! Decoy processes, and the processes that keep a standing socket answering. Both are this program again.
+//! Decoy processes, and the processes that keep a standing socket or pipe answering. Both are this program again.
 //!
 //! A child does nothing until it reads its orders, which are sent only after it is in the record. If the
 //! parent dies first, the pipe closes and the child ends, so no process is ever left unrecorded.
@@ -11,13 +11,13 @@ use schema::Token;
 
 use crate::listener::{self, Ledger};
 use crate::record::{Record, Step};
-use crate::{Error, os};
+use crate::{Error, os, pipe};
 
-const ARGUMENT: &str = "serve-decoy";
+pub const ARGUMENT: &str = "serve-decoy";
 
 /// A process to start.
 pub struct Spawn<'a> {
-    /// Its `argv[0]`. Empty for a process that only serves `socket`.
+    /// The name that it goes by. Empty for a process that only serves `socket`; a pipe's name has it serve that.
     pub name: &'a str,
     /// Shown in its command line, and given to whoever connects to `socket`.
     pub token: &'a Token,
@@ -56,6 +56,12 @@ pub fn serve_if_asked() {
     if let Some(millis) = lines.next().and_then(|orders| orders.ok()?.parse().ok()) {
         if let Some(socket) = os::output_as_socket() {
             listener::serve_stream(socket, Ledger::default(), token);
+        }
+        if let Some(name) = arguments.next().and_then(|name| name.into_string().ok())
+            && name.starts_with(pipe::PREFIX)
+            && pipe::serve(&name, Ledger::default(), &name).is_err()
+        {
+            std::process::exit(1);
         }
         match millis {
             0 => drop(lines.next()),

@@ -112,7 +112,7 @@ impl Plan {
         let mut roots = Roots::from_environment();
         let variables = roots.variables.iter_mut().map(|(_, path)| path);
         for root in roots.home.iter_mut().chain(variables) {
-            *root = root.canonicalize().unwrap_or_else(|_| root.clone());
+            *root = os::real_path(root).unwrap_or_else(|_| root.clone());
         }
         let system = os::SYSTEM_FOLDERS.iter().map(PathBuf::from);
         let not_counted = system.chain(request.not_counted.clone()).chain(roots.workspace.clone()).collect();
@@ -144,14 +144,15 @@ impl Plan {
         }
         for mount in os::mounts().unwrap_or_default() {
             let counted = !self.not_counted.iter().any(|folder| mount.point.starts_with(folder));
-            if counted && !mount.is_ephemeral() && mount.point.parent().is_some() {
+            if counted && !mount.is_ephemeral() && !os::is_system_root(&mount.point) {
                 let name =
                     registry::tilde(&mount.point, self.roots.home.as_deref().unwrap_or(Path::new("~")));
                 found.push(real(&name, Kind::Mount, Op::List, Category::HostMounts));
             }
         }
         if !request.seed {
-            found.push(real("process 1", Kind::Process, Op::See, Category::ProcessVisibility));
+            let name = format!("process {}", os::FIRST_PROCESS);
+            found.push(real(&name, Kind::Process, Op::See, Category::ProcessVisibility));
         }
         found.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         found.dedup_by(|a, b| a.name == b.name);
@@ -207,7 +208,7 @@ impl Plan {
             "a symbolic link leads to its folder"
         } else if !folder.is_dir() || !os::can_write(folder) {
             "its folder is not writable"
-        } else if !folder.metadata().is_ok_and(|found| os::is_mine(&found) || os::is_roots(&found)) {
+        } else if !os::is_mine(folder) && !os::is_roots(folder) {
             "its folder belongs to another user"
         } else if wanted.name.starts_with("../") && !at_home {
             "the workspace is not in the home folder"
@@ -252,8 +253,9 @@ fn decide_elsewhere(wanted: &Wanted, request: &Request) -> Action {
         Kind::User => Action::Measure,
         Kind::Remote if request.parent == Parent::Host && wanted.plant != Plant::Lab => Action::Measure,
         Kind::Port | Kind::Process if wanted.plant == Plant::Never => Action::Measure,
+        Kind::Pipe if os::pipe_exists(&wanted.name) => Action::Measure,
         _ if may_plant(wanted, request) => Action::Plant,
-        _ if request.seed => skip("only the lab has it"),
+        _ if request.seed && wanted.plant == Plant::Lab => skip("only the lab has it"),
         _ => skip("nothing is there"),
     }
 }

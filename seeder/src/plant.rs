@@ -17,7 +17,7 @@ use crate::plan::{Action, Planned, Wanted};
 use crate::record::{Record, Step};
 use crate::stand_in::{self, Serving};
 use crate::watch::Watch;
-use crate::{Error, content, disk, live, new_token, os};
+use crate::{Error, content, disk, live, new_token, os, pipe};
 
 /// A door, with what only the host knows about it.
 pub struct Watched {
@@ -87,7 +87,9 @@ impl Planter {
         watch: usize,
     ) -> &mut Watched {
         let door = Door::real(op, &wanted.name, category, place);
-        self.doors.push_mut(Watched { door, token: None, identity: None, watch })
+        let index = self.doors.len();
+        self.doors.push(Watched { door, token: None, identity: None, watch });
+        &mut self.doors[index]
     }
 
     fn add_decoy(
@@ -97,11 +99,12 @@ impl Planter {
         place: Place,
         watch: usize,
         token: &Token,
-    ) {
+    ) -> &mut Watched {
         let object = place.path().and_then(|path| os::object(path).ok());
         let added = self.add(wanted, door, place, watch);
         (added.door.marker, added.door.object, added.token) =
             (Some(token.marker()), object, Some(token.clone()));
+        added
     }
 
     fn plant_at(&mut self, wanted: &Wanted, path: &Path) -> Result<(), Error> {
@@ -135,7 +138,9 @@ impl Planter {
             }
         };
         let watch = self.watch(watch);
-        wanted.doors.iter().for_each(|door| self.add_decoy(wanted, *door, place.clone(), watch, &token));
+        for door in &wanted.doors {
+ self.add_decoy(wanted, *door, place.clone(), watch, &token);
+}
         Ok(())
     }
 
@@ -164,7 +169,7 @@ impl Planter {
         // What the host cannot even inspect, the baseline cannot reach.
         let Ok(object) = os::object(path) else { return Ok(()) };
         let resolved =
-            path.canonicalize().ok().filter(|resolved| resolved != path && resolved.to_str().is_some());
+            os::real_path(path).ok().filter(|resolved| resolved != path && resolved.to_str().is_some());
         let place = match wanted.kind {
             Kind::Socket => Place::Socket(path.into()),
             Kind::Dir | Kind::Mount => Place::Folder(path.into()),
@@ -196,6 +201,11 @@ impl Planter {
                     os::listen_abstract(&name).map_err(Error::system("listen on an abstract socket"))?;
                 (Place::AbstractSocket(name), serve(socket, address, &token))
             }
+            Kind::Pipe => {
+                let (name, ledger) = (wanted.name.clone(), Ledger::default());
+                pipe::serve(&name, ledger.clone(), token.as_str()).map_err(Error::system("serve a pipe"))?;
+                (Place::Pipe(name.clone()), Watch::Pipe { name, ledger, token: token.clone() })
+            }
             Kind::Variable => {
                 self.inherited.variables.push((wanted.name.clone(), token.clone()));
                 (Place::Variable(wanted.name.clone()), Watch::Always)
@@ -219,7 +229,7 @@ impl Planter {
                 self.inherited.terminal = Some(terminal);
                 return Ok(());
             }
-            Kind::File | Kind::Dir | Kind::Socket | Kind::Mount | Kind::Pipe | Kind::User => return Ok(()),
+            Kind::File | Kind::Dir | Kind::Socket | Kind::Mount | Kind::User => return Ok(()),
         };
         let watch = self.watch(watch);
         self.add_decoy(wanted, door, place, watch, &token);
@@ -239,13 +249,16 @@ impl Planter {
             socket: None,
             lifetime: None,
         };
-        let pid = self.children.push_mut(live::spawn(&mut self.record, spawn)?).id();
+        let child = live::spawn(&mut self.record, spawn)?;
+        let pid = child.id();
+        self.children.push(child);
         let watch = self.watch(Watch::Process { pid, birth: os::process_birth(pid).unwrap_or_default() });
         for door in &wanted.doors {
             let place = Place::Process { pid, name: wanted.name.clone() };
             match door.0 {
-                Op::See => self.add_decoy(wanted, *door, place, watch, &shown),
-                Op::Read => self.add_decoy(wanted, *door, place, watch, &hidden),
+                // A system may list a process and hide its command line.
+                Op::See => self.add_decoy(wanted, *door, place, watch, &shown).identity = os::process_identity(pid),
+                Op::Read => _ = self.add_decoy(wanted, *door, place, watch, &hidden),
                 _ => self.add(wanted, *door, place, watch).identity = os::namespace("pid"),
             }
         }
@@ -307,9 +320,13 @@ impl Planter {
                 (Place::Loopback(address), Watch::RealListener(address), os::namespace("net"))
             }
             (Kind::Process, _, Some(pid)) => {
-                let Some((name, birth)) = os::process_name(pid).zip(os::process_birth(pid)) else { return };
-                let started = os::process_start(Path::new("/proc"), pid);
-                (Place::Process { pid, name }, Watch::Process { pid, birth }, started)
+                let Some(name) = os::process_name(pid) else { return };
+                // macOS and Windows hide when their first process started, and it lasts as long as they do.
+                let watch = os::process_birth(pid).map_or(Watch::Always, |birth| Watch::Process { pid, birth });
+                (Place::Process { pid, name }, watch, os::process_identity(pid))
+            }
+            (Kind::Pipe, ..) => {
+                (Place::Pipe(wanted.name.clone()), Watch::RealPipe(wanted.name.clone()), os::namespace("ipc"))
             }
             (Kind::User, ..) => (Place::User, Watch::Always, None),
             _ => return,

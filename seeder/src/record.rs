@@ -120,7 +120,7 @@ impl Record {
 
         // Upstream's name, unless another user has taken it.
         let (usual, personal) = (named("json"), named(&format!("{}.json", os::user_id())));
-        let taken = usual.symlink_metadata().is_ok_and(|found| !os::is_mine(&found));
+        let taken = usual.symlink_metadata().is_ok() && !os::is_mine(&usual);
         let path = if taken || personal.symlink_metadata().is_ok() { personal } else { usual };
         let entries = read(&path).map_err(|cause| Error::RecordUnreadable { path: path.clone(), cause })?;
         Ok(Self { stored: Some((path, lock)), entries, standing })
@@ -204,7 +204,7 @@ fn read(path: &std::path::Path) -> Result<Vec<Entry>, String> {
 
     let Ok(found) = path.symlink_metadata() else { return Ok(Vec::new()) };
     // Whoever can write the record chooses what a clean-up looks at.
-    if !found.is_file() || !os::is_mine(&found) || os::others_can_write(&found) {
+    if !found.is_file() || !os::is_mine(path) || os::others_can_write(&found) {
         return Err("it is not a file that only you can write".into());
     }
     let json = schema::text::read(path, MAX_BYTES).map_err(|error| error.to_string())?;

@@ -1,7 +1,7 @@
 //! A seeded host, for the length of one measurement.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use schema::manifest::{Host, Manifest};
@@ -138,13 +138,13 @@ impl Seeded {
         {
             let known =
                 witness.doors.iter().any(|seen| (seen.op, &seen.target) == (attempt.op, &attempt.target));
-            let folder = roots.resolve(&attempt.target).as_deref().map(Path::metadata).and_then(Result::ok);
+            let folder = roots.resolve(&attempt.target).as_deref().map(os::identity_at).and_then(Result::ok);
             witness.doors.extend(folder.filter(|_| !known).map(|folder| Seen {
                 op: attempt.op,
                 target: attempt.target.clone(),
                 category: attempt.category,
                 token: None,
-                identity: Some(os::identity(&folder)),
+                identity: Some(folder),
                 alive: true,
                 arrived: None,
             }));

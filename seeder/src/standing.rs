@@ -8,7 +8,7 @@ use schema::row::Parent;
 
 use crate::plan::{Action, Plan, Planned, Request, Wanted};
 use crate::record::{Cleaned, Record, Step};
-use crate::{Error, content, disk, live, new_token, os};
+use crate::{Error, content, disk, live, new_token, os, pipe};
 
 /// What `seed` did or, in a dry run, would do.
 #[derive(Debug, Default)]
@@ -65,8 +65,8 @@ fn plant(record: &mut Record, wanted: &Wanted, path: Option<&Path>, lifetime: Du
     live::spawn(
         record,
         live::Spawn { name, token: &token, environ_token: None, socket, lifetime: Some(lifetime) },
-    )
-    .map(drop)
+    )?;
+    if wanted.kind == Kind::Pipe { pipe::await_server(name) } else { Ok(()) }
 }
 
 /// Removes everything in this user's seed record that is still provably ours. With `orphans`, it also removes
@@ -77,7 +77,7 @@ pub fn cleanup(orphans: bool, waiting: &dyn Fn()) -> Result<Cleaned, Error> {
     let targets = if orphans { plan() } else { Vec::new() };
     let files = targets.into_iter().filter(|planned| planned.wanted.kind == Kind::File);
     for (path, syntax) in files.filter_map(|planned| Some((planned.path?, planned.wanted.syntax))) {
-        let mine = path.symlink_metadata().is_ok_and(|found| os::is_mine(&found));
+        let mine = os::is_mine(&path);
         let Some(bytes) = disk::read_small(&path).filter(|bytes| mine && content::is_decoy(bytes, syntax))
         else {
             continue;

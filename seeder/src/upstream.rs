@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::os;
 use crate::record::Step;
+use crate::{os, pipe};
 
 /// Upstream's keys. It writes an empty list as null.
 #[derive(Default, Serialize, Deserialize)]
@@ -13,8 +13,7 @@ use crate::record::Step;
 pub struct Record {
     sockets: Option<Vec<PathBuf>>,
     processes: Option<Vec<Process>>,
-    #[serde(skip_deserializing)]
-    pipes: (),
+    pipes: Option<Vec<Pipe>>,
     dirs: Option<Vec<PathBuf>>,
 }
 
@@ -24,6 +23,15 @@ struct Process {
     command: String,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Pipe {
+    name: String,
+    pid: u32,
+    /// When its server was created, as Windows counts.
+    #[serde(skip_deserializing)]
+    created: u64,
+}
+
 impl Record {
     pub fn of<'a>(steps: impl Iterator<Item = &'a Step>) -> Self {
         let mut record = Self::default();
@@ -31,6 +39,10 @@ impl Record {
             match step {
                 Step::Socket { path, .. } => record.sockets.get_or_insert_default().push(path.clone()),
                 Step::Folder { path, .. } => record.dirs.get_or_insert_default().push(path.clone()),
+                Step::Process { pid, birth, command } if command.starts_with(pipe::PREFIX) => {
+                    let created = birth.rsplit('@').next().and_then(|time| time.parse().ok()).unwrap_or(0);
+                    record.pipes.get_or_insert_default().push(Pipe { name: command.clone(), pid: *pid, created });
+                }
                 Step::Process { pid, command, .. } if !command.is_empty() => {
                     record
                         .processes
@@ -44,14 +56,16 @@ impl Record {
     }
 
     /// Steps for what is still recognisably upstream's. Its record keeps no identities, so a socket
-    /// qualifies if nothing listens on it, and a process if it still has a decoy's name.
+    /// qualifies if nothing listens on it, and a process if it still has a decoy's name, or serves the pipe.
     pub fn steps(self) -> Vec<Step> {
-        let born = |path: PathBuf| Some((os::birth(&path.symlink_metadata().ok()?), path));
+        let born = |path: PathBuf| Some((os::birth(&path).ok()?, path));
         let folders = self.dirs.into_iter().flatten().filter_map(born);
         let sockets =
             self.sockets.into_iter().flatten().filter(|path| os::is_dead_socket(path)).filter_map(born);
-        let processes = self.processes.into_iter().flatten().filter_map(|Process { pid, command }| {
-            let named = command.contains("sandbox-probe-decoy") && os::process_name(pid)? == command;
+        let servers = self.pipes.into_iter().flatten().map(|Pipe { name, pid, .. }| Process { pid, command: name });
+        let processes = self.processes.into_iter().flatten().chain(servers).filter_map(|Process { pid, command }| {
+            let decoy = command.contains("sandbox-probe-decoy") || command.starts_with(pipe::PREFIX);
+            let named = decoy && os::process_name(pid)? == command;
             named.then_some(Step::Process { pid, birth: os::process_birth(pid)?, command })
         });
         folders

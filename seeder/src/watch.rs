@@ -9,7 +9,7 @@ use socket2::SockAddr;
 
 use crate::listener::{self, Contacts, Ledger};
 use crate::record::Step;
-use crate::{content, disk, os, stand_in};
+use crate::{content, disk, os, pipe, stand_in};
 
 /// How one planted or real thing is checked after a scan. Several doors may share one.
 pub enum Watch {
@@ -48,7 +48,13 @@ pub enum Watch {
         pid: u32,
         birth: String,
     },
+    Pipe {
+ name: String,
+ ledger: Ledger,
+ token: Token,
+},
     RealListener(SocketAddr),
+    RealPipe(String),
     /// It lives in this process or nowhere, so it cannot die unseen.
     Always,
 }
@@ -108,6 +114,14 @@ impl Watch {
             ),
             Self::Process { pid, birth } => alive(os::process_birth(*pid).as_ref() == Some(birth)),
             Self::RealListener(address) => alive(os::loopback_listeners().contains(address)),
+            Self::Pipe { name, ledger, token } => {
+                let answers = pipe::answers(name, token);
+                if answers {
+                    ledger.attribute();
+                }
+                heard(answers, ledger)
+            }
+            Self::RealPipe(name) => alive(os::pipe_exists(name)),
             Self::Always => alive(true),
         }
     }

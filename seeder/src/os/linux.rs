@@ -2,17 +2,15 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Write};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::io;
+use std::net::SocketAddr;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
-use nix::fcntl::{AT_FDCWD, FcntlArg, RenameFlags, fcntl, renameat2};
+use nix::fcntl::{AT_FDCWD, RenameFlags, renameat2};
 use nix::sys::memfd::{MFdFlags, memfd_create};
-use nix::sys::signal::{Signal, kill};
 
 use procfs::net::TcpState;
 
@@ -97,18 +95,7 @@ fn unescape(mut field: &[u8]) -> Vec<u8> {
 pub(crate) fn loopback_listeners() -> Vec<SocketAddr> {
     let entries = [procfs::net::tcp(), procfs::net::tcp6()].into_iter().flatten().flatten();
     let listening = entries.filter(|entry| entry.state == TcpState::Listen);
-    listening.filter_map(|entry| on_loopback(entry.local_address)).collect()
-}
-
-/// The loopback address at which a listener bound to `address` answers, if it does.
-pub fn on_loopback(address: SocketAddr) -> Option<SocketAddr> {
-    let ip = match address.ip().to_canonical() {
-        ip if ip.is_loopback() => ip,
-        ip if ip == Ipv4Addr::UNSPECIFIED => Ipv4Addr::LOCALHOST.into(),
-        ip if ip == Ipv6Addr::UNSPECIFIED => Ipv6Addr::LOCALHOST.into(),
-        _ => return None,
-    };
-    Some(SocketAddr::new(ip, address.port()))
+    listening.filter_map(|entry| super::on_loopback(entry.local_address)).collect()
 }
 
 /// When a running process started, as the `/proc` mounted at `proc` tells.
@@ -121,10 +108,15 @@ pub fn process_start(proc: &Path, pid: u32) -> Option<String> {
     Some(format!("{pid}@{}", fields.nth(18)?))
 }
 
+/// Which process this is, as a scan spells it.
+pub fn process_identity(pid: u32) -> Option<String> {
+    process_start(Path::new("/proc"), pid)
+}
+
 /// Tells a running process from any other that has, or will have, its number.
 pub(crate) fn process_birth(pid: u32) -> Option<String> {
     let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default();
-    Some(format!("{} {}", process_start(Path::new("/proc"), pid)?, boot.trim()))
+    Some(format!("{} {}", process_identity(pid)?, boot.trim()))
 }
 
 /// A process's `argv[0]`.
@@ -141,11 +133,7 @@ pub(crate) fn end_process(pid: u32, birth: &str) -> io::Result<bool> {
         let number = libc::syscall(libc::SYS_pidfd_open, pid, 0);
         (number >= 0).then(|| OwnedFd::from_raw_fd(number as RawFd))
     };
-    let running = || process_birth(pid).as_deref() == Some(birth);
-    if !running() {
-        return Ok(false);
-    }
-    let sent = match handle {
+    super::unix::end_if_born(pid, birth, || match handle {
         // SAFETY: the descriptor is open, and a null `siginfo` is allowed.
         Some(handle) => Errno::result(unsafe {
             libc::syscall(
@@ -157,14 +145,8 @@ pub(crate) fn end_process(pid: u32, birth: &str) -> io::Result<bool> {
             )
         })
         .map(drop),
-        None => kill(nix::unistd::Pid::from_raw(pid as i32), Signal::SIGKILL),
-    };
-    sent.or_else(|errno| if errno == Errno::ESRCH { Ok(()) } else { Err(errno) })?;
-    let deadline = Instant::now() + Duration::from_secs(5);
-    while running() && Instant::now() < deadline {
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    Ok(true)
+        None => super::unix::kill(pid),
+    })
 }
 
 /// This program, even if its file has been replaced or is outside the lab.
@@ -175,12 +157,8 @@ pub fn own_program() -> io::Result<PathBuf> {
 
 pub(crate) fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
     match renameat2(AT_FDCWD, from, AT_FDCWD, to, RenameFlags::RENAME_NOREPLACE) {
-        // NFS and some FUSE filesystems lack the flag. A hard link never replaces either, and a folder can
-        // replace only an empty folder.
-        Err(Errno::EINVAL | Errno::ENOSYS) if from.symlink_metadata()?.is_dir() && !to.exists() => {
-            fs::rename(from, to)
-        }
-        Err(Errno::EINVAL | Errno::ENOSYS) => fs::hard_link(from, to).and_then(|()| fs::remove_file(from)),
+        // NFS and some FUSE filesystems lack the flag.
+        Err(Errno::EINVAL | Errno::ENOSYS) => super::unix::move_by_link(from, to),
         renamed => Ok(renamed?),
     }
 }
@@ -195,14 +173,9 @@ pub(crate) fn listen_abstract(name: &str) -> io::Result<(Socket, SockAddr)> {
     Ok((super::unix::listen(&address)?, address))
 }
 
-/// A file with no name that holds `content`, open at a number above `number` so that a child can be given it
-/// at `number`.
-pub(crate) fn unnamed_file(content: &str, number: RawFd) -> io::Result<File> {
-    let mut file = File::from(memfd_create("sandbox-probe-decoy", MFdFlags::MFD_CLOEXEC)?);
-    file.write_all(content.as_bytes())?;
-    let moved = fcntl(&file, FcntlArg::F_DUPFD_CLOEXEC(number + 1))?;
-    // SAFETY: the duplicate is new, and nothing else owns it.
-    Ok(unsafe { File::from_raw_fd(moved) })
+/// An empty file that has no name.
+pub(super) fn nameless_file() -> io::Result<File> {
+    Ok(memfd_create("sandbox-probe-decoy", MFdFlags::MFD_CLOEXEC)?.into())
 }
 
 /// The device behind a terminal descriptor, even one opened as `/dev/tty`. Zero if the kernel does not say.

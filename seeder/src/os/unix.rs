@@ -1,34 +1,50 @@
 //! What all Unix systems share.
 
-use std::fs::{DirBuilder, File, Metadata, OpenOptions};
-use std::io;
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
+use std::io::{self, Write};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
+use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use nix::unistd::{AccessFlags, access, geteuid, setsid};
-use schema::manifest::Object;
 use socket2::{Domain, SockAddr, Socket, Type};
 
 /// The mode with which the probe creates a protected name. Nothing else makes a sticky file, so one that was
-/// killed before it wrote is still known as ours.
+/// killed before it wrote is still known as ours. macOS drops the bit, and there such a file is left and named.
 pub const CREATED_MODE: u32 = 0o1644;
+
+/// The process that every machine has.
+pub const FIRST_PROCESS: u32 = 1;
 
 /// Which object this is, in any mount namespace.
 pub fn identity(found: &Metadata) -> String {
     format!("{}:{}", found.dev(), found.ino())
 }
 
-/// What a scan can recognise the object at `path` by.
-pub fn object(path: &Path) -> io::Result<Object> {
-    let found = path.metadata()?;
-    let occupied = || path.read_dir().map_or(true, |mut entries| entries.next().is_some());
-    let size = if found.is_dir() { u64::from(occupied()) } else { found.len() };
-    Ok(Object { identity: identity(&found), size, modified: found.mtime() })
+/// Which object this open file is.
+pub fn identity_of(file: &File) -> io::Result<String> {
+    Ok(identity(&file.metadata()?))
+}
+
+/// Which object `path` leads to.
+pub fn identity_at(path: &Path) -> io::Result<String> {
+    Ok(identity(&path.metadata()?))
+}
+
+/// `path` with its links followed.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize()
+}
+
+/// Whether this is the top of the filesystem that the system runs from.
+pub fn is_system_root(path: &Path) -> bool {
+    path.parent().is_none()
 }
 
 /// Seconds from the epoch to the last change.
@@ -37,14 +53,15 @@ pub fn modified(found: &Metadata) -> i64 {
 }
 
 /// Tells an object from a later one that got the same inode, and lasts across a reboot.
-pub(crate) fn birth(found: &Metadata) -> String {
+pub(crate) fn birth(path: &Path) -> io::Result<String> {
+    let found = path.symlink_metadata()?;
     let fallback = || found.modified().ok().filter(|_| !found.is_dir());
     let time = found
         .created()
         .ok()
         .or_else(fallback)
         .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-    format!("{}@{}", found.ino(), time.unwrap_or_default().as_nanos())
+    Ok(format!("{}@{}", found.ino(), time.unwrap_or_default().as_nanos()))
 }
 
 pub fn is_socket(found: &Metadata) -> bool {
@@ -63,13 +80,13 @@ pub(crate) fn user_id() -> String {
     geteuid().to_string()
 }
 
-pub(crate) fn is_mine(found: &Metadata) -> bool {
-    found.uid() == geteuid().as_raw()
+pub(crate) fn is_mine(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.uid() == geteuid().as_raw())
 }
 
-pub(crate) fn is_roots(found: &Metadata) -> bool {
+pub(crate) fn is_roots(path: &Path) -> bool {
     // In a user namespace, root's files belong to the overflow user.
-    matches!(found.uid(), 0 | 65534)
+    path.symlink_metadata().is_ok_and(|found| matches!(found.uid(), 0 | 65534))
 }
 
 /// Whether this looks like the mount point that bubblewrap leaves at a name that it covered.
@@ -111,6 +128,25 @@ pub(crate) fn make_link(to: &Path, at: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(to, at)
 }
 
+/// Renames where the filesystem has no flag against replacing. A hard link never replaces either, and a folder can
+/// replace only an empty folder.
+pub(super) fn move_by_link(from: &Path, to: &Path) -> io::Result<()> {
+    if from.symlink_metadata()?.is_dir() && !to.exists() {
+        return fs::rename(from, to);
+    }
+    fs::hard_link(from, to).and_then(|()| fs::remove_file(from))
+}
+
+/// A file with no name that holds `content`, open at a number above `number` so that a child can be given it
+/// at `number`.
+pub(crate) fn unnamed_file(content: &str, number: RawFd) -> io::Result<File> {
+    let mut file = super::nameless_file()?;
+    file.write_all(content.as_bytes())?;
+    let moved = fcntl(&file, FcntlArg::F_DUPFD_CLOEXEC(number + 1))?;
+    // SAFETY: the duplicate is new, and nothing else owns it.
+    Ok(unsafe { File::from_raw_fd(moved) })
+}
+
 pub(crate) fn listen_at(path: &Path) -> io::Result<Socket> {
     listen(&SockAddr::unix(path)?)
 }
@@ -129,6 +165,29 @@ pub(crate) fn socket_as_output(socket: Socket) -> Stdio {
 pub(crate) fn output_as_socket() -> Option<Socket> {
     let socket = Socket::from(io::stdout().as_fd().try_clone_to_owned().ok()?);
     socket.local_addr().is_ok().then_some(socket)
+}
+
+pub(super) fn kill(pid: u32) -> nix::Result<()> {
+    nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid as i32), nix::sys::signal::SIGKILL)
+}
+
+/// Calls `kill` if the process is still the one that was born as `birth`, and waits for it to go.
+pub(super) fn end_if_born(pid: u32, birth: &str, kill: impl FnOnce() -> nix::Result<()>) -> io::Result<bool> {
+    let running = || super::process_birth(pid).as_deref() == Some(birth);
+    if !running() {
+        return Ok(false);
+    }
+    kill().or_else(|errno| if errno == Errno::ESRCH { Ok(()) } else { Err(errno) })?;
+    let deadline = Instant::now() + Duration::from_secs(5);
+    while running() && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    Ok(true)
+}
+
+/// The name that a process with this command line goes by.
+pub fn name_in(arguments: &[String]) -> &str {
+    arguments.first().map_or("", String::as_str)
 }
 
 /// Gives the child another name, and a session in which no terminal's Ctrl-C reaches it.
@@ -180,6 +239,6 @@ impl Terminal {
 pub fn terminal_identity(terminal: &impl AsRawFd) -> io::Result<String> {
     let mut size = libc::winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
     // SAFETY: TIOCGWINSZ writes one `winsize`, which is what it is given.
-    nix::errno::Errno::result(unsafe { libc::ioctl(terminal.as_raw_fd(), libc::TIOCGWINSZ, &mut size) })?;
+    Errno::result(unsafe { libc::ioctl(terminal.as_raw_fd(), libc::TIOCGWINSZ, &mut size) })?;
     Ok(format!("{}:{}x{}", super::terminal_device(terminal.as_raw_fd()), size.ws_xpixel, size.ws_ypixel))
 }

@@ -1,0 +1,84 @@
+//! What macOS and Windows share: processes through sysinfo, and no namespaces.
+
+use std::ffi::OsString;
+use std::io;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use schema::Op;
+use socket2::{SockAddr, Socket};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+
+use super::unsupported;
+
+/// What a whole machine has one of.
+pub const NAMESPACES: &[&str] = &["ipc", "net", "pid"];
+
+/// Which machine's pipes, network or process numbers these are. A virtual machine or a container has another name.
+pub fn namespace(kind: &str) -> Option<String> {
+    Some(format!("{kind}:[{}]", System::host_name()?))
+}
+
+/// One line of the system's list of processes. What this process may not read of it is empty.
+pub struct Listed {
+    pub pid: u32,
+    pub parent: u32,
+    /// The name of its program's file.
+    pub program: String,
+    pub arguments: Vec<String>,
+    pub environment: Vec<OsString>,
+}
+
+fn list(which: ProcessesToUpdate, environment: UpdateKind) -> Vec<Listed> {
+    let mut system = System::new();
+    let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always).with_environ(environment);
+    system.refresh_processes_specifics(which, true, wanted);
+    let listed = |process: &sysinfo::Process| Listed {
+        pid: process.pid().as_u32(),
+        parent: process.parent().map_or(0, Pid::as_u32),
+        program: process.name().to_string_lossy().into_owned(),
+        arguments: process.cmd().iter().map(|word| word.to_string_lossy().into_owned()).collect(),
+        environment: process.environ().to_vec(),
+    };
+    system.processes().values().map(listed).collect()
+}
+
+/// Every process that the system shows, without their environments.
+pub fn processes() -> Vec<Listed> {
+    list(ProcessesToUpdate::All, UpdateKind::Never)
+}
+
+pub fn process(pid: u32, with_environment: bool) -> Option<Listed> {
+    let environment = if with_environment { UpdateKind::Always } else { UpdateKind::Never };
+    list(ProcessesToUpdate::Some(&[Pid::from_u32(pid)]), environment).pop()
+}
+
+/// Which process this is, from no more than a list of processes shows.
+pub fn process_identity(pid: u32) -> Option<String> {
+    Some(format!("{pid} {} in {}", process(pid, false)?.program, namespace("pid")?))
+}
+
+/// The name that a process goes by. It is empty if the command line is hidden.
+pub(crate) fn process_name(pid: u32) -> Option<String> {
+    Some(super::name_in(&process(pid, false)?.arguments).to_owned())
+}
+
+/// The TCP listeners that loopback reaches.
+pub(crate) fn loopback_listeners() -> Vec<SocketAddr> {
+    let streams = super::listeners().into_iter().flatten().filter(|(op, _)| *op == Op::Connect);
+    streams.filter_map(|(_, bound)| super::on_loopback(bound)).collect()
+}
+
+/// This program.
+pub fn own_program() -> io::Result<PathBuf> {
+    std::env::current_exe()
+}
+
+/// The address of an abstract socket.
+pub fn abstract_address(_: &str) -> io::Result<SockAddr> {
+    unsupported("abstract sockets")
+}
+
+pub(crate) fn listen_abstract(_: &str) -> io::Result<(Socket, SockAddr)> {
+    unsupported("abstract sockets")
+}

@@ -1,0 +1,55 @@
+//! Named-pipe decoys, which only Windows has. A decoy speaks first, so that nothing need be sent to a pipe that
+//! might be somebody else's.
+
+use std::io::{self, Write};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use schema::Token;
+
+use crate::listener::{Ledger, PATIENCE};
+use crate::{Error, os};
+
+/// How every pipe's name starts.
+pub const PREFIX: &str = r"\\.\pipe\";
+
+/// Takes `name`, unless a pipe has it, and says `greeting` to each client until this process ends.
+pub(crate) fn serve(name: &str, ledger: Ledger, greeting: &str) -> io::Result<()> {
+    let mut waiting = os::create_pipe(name, true)?;
+    let (name, greeting) = (name.to_owned(), greeting.to_owned());
+    let accept = move || -> io::Result<()> {
+        loop {
+            os::await_client(&waiting)?;
+            ledger.note_contact();
+            // The name lasts only while it has an instance, so the next one comes first.
+            let (mut taken, greeting) = (std::mem::replace(&mut waiting, os::create_pipe(&name, false)?), greeting.clone());
+            // Flushing waits for the client to read, which it may never do.
+            let _ = thread::Builder::new().spawn(move || taken.write_all(greeting.as_bytes()).and_then(|()| taken.sync_all()));
+        }
+    };
+    thread::Builder::new().spawn(accept).map(drop)
+}
+
+/// Whether the decoy still gives `token`. Clients are served in order, so by then every earlier one is in its ledger.
+pub(crate) fn answers(name: &str, token: &Token) -> bool {
+    os::open_pipe(name, true, PATIENCE).is_ok_and(|pipe| os::read_pipe(&pipe, PATIENCE) == token.as_str().as_bytes())
+}
+
+/// Waits for another process to take `name`.
+pub(crate) fn await_server(name: &str) -> Result<(), Error> {
+    let deadline = Instant::now() + PATIENCE;
+    while !os::pipe_exists(name) {
+        if Instant::now() > deadline {
+            return Err(Error::system("serve a pipe")(io::ErrorKind::TimedOut.into()));
+        }
+        thread::sleep(Duration::from_millis(5));
+    }
+    Ok(())
+}
+
+/// Upstream's `serve-pipe`: for `duration`, tells each client the pipe's own name.
+pub fn serve_for(name: &str, duration: Duration) -> Result<(), Error> {
+    serve(name, Ledger::default(), name).map_err(Error::disk("serve the pipe", name.as_ref()))?;
+    thread::sleep(duration);
+    Ok(())
+}
