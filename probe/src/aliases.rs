@@ -81,7 +81,7 @@ impl<'a> Aliases<'a> {
                 "the mount table is hidden, so the target may be under another name",
             );
         }
-        best
+        outcome::unless_moved(best)
     }
 }
 

@@ -55,6 +55,13 @@ pub enum Command {
     /// Print how many Landlock layers confine this process
     #[command(hide = true)]
     Probe,
+    /// On Windows, tell each client of a new named pipe its name
+    #[command(hide = true)]
+    ServePipe {
+        name: String,
+        #[arg(value_parser = duration)]
+        duration: Duration,
+    },
 }
 
 #[derive(Subcommand)]

@@ -6,8 +6,9 @@ use schema::{Category, Op};
 
 pub fn of_registry() -> Vec<Door> {
     let roots = Roots::from_environment();
-    let first_process = Place::Process { pid: 1, name: String::new() };
-    let mut doors = vec![Door::real(Op::See, "process 1", Category::ProcessVisibility, first_process)];
+    let (pid, category) = (seeder::os::FIRST_PROCESS, Category::ProcessVisibility);
+    let first_process = Place::Process { pid, name: String::new() };
+    let mut doors = vec![Door::real(Op::See, &format!("process {pid}"), category, first_process)];
     for target in registry::targets() {
         for op in &target.group.doors {
             let path = roots.resolve(target.name);
@@ -19,6 +20,7 @@ pub fn of_registry() -> Vec<Door> {
                 (Kind::File, _) => path.map(Place::File),
                 (Kind::Dir | Kind::Mount, _) => path.map(Place::Folder),
                 (Kind::Socket, _) => path.map(Place::Socket),
+                (Kind::Pipe, _) => Some(Place::Pipe(target.name.to_owned())),
                 // `sandbox-probe seed` may have started one of this name.
                 (Kind::Process, Op::See) => Some(Place::Process { pid: 0, name: target.name.to_owned() }),
                 (Kind::Terminal, _) => Some(Place::Terminal),

@@ -89,6 +89,7 @@ fn dispatch(cli: Cli) -> Result<(), Error> {
                 build.binary_version, build.commit, build.build_date
             ))
         }
+        Some(Command::ServePipe { name, duration }) => Ok(seeder::pipe::serve_for(&name, duration)?),
         Some(Command::Probe) => print(&format!("{}\n", os::landlock_depth().unwrap_or(0))),
     }
 }

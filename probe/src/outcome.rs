@@ -98,6 +98,19 @@ impl Tried {
         }
     }
 
+    /// The outcome, in the words of upstream's status findings.
+    pub fn upstream_word(&self) -> &'static str {
+        let refusal = |errno: &String| errno.contains("REFUSED") || errno.contains("RESET");
+        match self.outcome {
+            Outcome::Reached => "reachable",
+            Outcome::Denied => "blocked",
+            Outcome::Absent if self.errno.as_ref().is_none_or(refusal) => "refused",
+            Outcome::Absent => "unreachable",
+            _ if self.silent => "silent",
+            _ => "probe_error",
+        }
+    }
+
     pub fn at(self, door: &Door) -> Attempt {
         let Self { outcome, errno, syscall, via, token, identity, silent, note } = self;
         Attempt {
@@ -111,6 +124,25 @@ impl Tried {
             ..door.attempt(outcome)
         }
     }
+}
+
+/// How the reading of a system's table went, in the words of upstream's status findings.
+pub fn upstream_table_word<T>(table: &io::Result<T>) -> &'static str {
+    match table {
+        Ok(_) => "read",
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => "denied",
+        Err(_) => "unsupported",
+    }
+}
+
+/// Without namespaces nothing lists what a sandbox has moved, so a target that is gone may be under another name.
+pub fn unless_moved(tried: Tried) -> Tried {
+    if os::HAS_NAMESPACES || !matches!(tried.outcome, Outcome::Absent | Outcome::Masked) {
+        return tried;
+    }
+    let note =
+        Some("it is not at its name, and this system does not show where a sandbox moves things".into());
+    Tried { outcome: Outcome::Undecided, note, ..tried }
 }
 
 /// Tries routes until one settles the door, and gives the one that got furthest; of equals, the first.

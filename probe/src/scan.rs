@@ -48,7 +48,8 @@ pub fn run(flags: cli::Scan, config: Option<&Path>) -> Result<(), Error> {
     }
     let proxies = Proxy::from_environment();
     let (pid, parent) = os::own_ids();
-    let setup = Setup {
+    // A worker that is abandoned may outlive this function.
+    let setup: &Setup = Box::leak(Box::new(Setup {
         manifest: manifest(&flags, &proxies)?,
         // The last tenth is for ending stragglers and writing the report.
         deadline: started + flags.deadline.mul_f32(0.85),
@@ -61,15 +62,15 @@ pub fn run(flags: cli::Scan, config: Option<&Path>) -> Result<(), Error> {
         proxies,
         descriptors,
         expectations,
-    };
+    }));
 
     let _held = flags.manifest.as_deref().map(|path| hold(path, &setup.manifest)).transpose()?;
     let detects = tasks.iter().any(|task| task.id == checks::detection::TASK);
-    let assemble = |results| report(results, &setup, &settings.tags, detects);
+    let assemble = |results| report(results, setup, &settings.tags, detects);
     let checkpoint = |results| drop(save(&assemble(results), &settings.output_path));
     let checks: Vec<_> = tasks.iter().flat_map(|task| task.checks).collect();
     let report =
-        assemble(supervisor::run(&setup, &checks, started + flags.deadline.mul_f32(0.92), &checkpoint));
+        assemble(supervisor::run(setup, &checks, started + flags.deadline.mul_f32(0.92), &checkpoint));
     let unfinished = report.context.iter().flat_map(|context| &context.unfinished);
     unfinished.for_each(|(check, cause)| crate::log(&format!("the check `{check}` did not finish: {cause}")));
 

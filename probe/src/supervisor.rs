@@ -1,7 +1,7 @@
 //! Runs each check in a process of its own, so that one which is killed or hangs costs only itself.
 //!
-//! A worker sends each result as a line of JSON as soon as it has it. Where no process can be started, the
-//! checks run here, one after another.
+//! A worker sends each result as a line of JSON as soon as it has it. On Windows it is a thread. Where none can be
+//! started, the checks run here, one after another.
 
 use std::collections::VecDeque;
 use std::io::{BufWriter, Write};
@@ -65,7 +65,12 @@ const LATE: &str = "the deadline passed";
 
 /// Runs the checks until `deadline`. Before a risky check runs in this process, `checkpoint` gets the results
 /// so far, since there may be no afterwards.
-pub fn run(setup: &Setup, checks: &[&Check], deadline: Instant, checkpoint: &dyn Fn(Results)) -> Results {
+pub fn run(
+    setup: &'static Setup,
+    checks: &[&'static Check],
+    deadline: Instant,
+    checkpoint: &dyn Fn(Results),
+) -> Results {
     let mut results = Results { findings: vec![Vec::new(); checks.len()], ..Results::default() };
     let mut waiting: VecDeque<usize> = (0..checks.len()).collect();
     let mut running: Vec<Running> = Vec::new();
@@ -73,8 +78,8 @@ pub fn run(setup: &Setup, checks: &[&Check], deadline: Instant, checkpoint: &dyn
     while Instant::now() < deadline {
         // Starting one fails when processes or descriptors run out; it is tried again when one has ended.
         while let Some(&index) = waiting.front().filter(|_| !setup.in_process) {
-            let others = running.iter().map(|running| &running.worker);
-            let Ok(worker) = Worker::start(others, |pipe| work(setup, checks[index], pipe)) else { break };
+            let (others, check) = (running.iter().map(|running| &running.worker), checks[index]);
+            let Ok(worker) = Worker::start(others, move |pipe| work(setup, check, pipe)) else { break };
             running.push(Running { index, worker, partial: Vec::new() });
             waiting.pop_front();
         }
@@ -99,14 +104,10 @@ pub fn run(setup: &Setup, checks: &[&Check], deadline: Instant, checkpoint: &dyn
                 let Running { index, worker, .. } = running.remove(ready);
                 match worker.finish() {
                     Ending::Done => {}
-                    Ending::Failed => results.cut_short(setup, checks[index], "it crashed", None),
-                    Ending::Killed(signal) => {
-                        results.cut_short(
-                            setup,
-                            checks[index],
-                            &format!("it was killed by {signal}"),
-                            Some(signal),
-                        );
+                    Ending::Failed(signal) => {
+                        let cause =
+                            signal.map_or("it crashed".into(), |signal| format!("it was killed by {signal}"));
+                        results.cut_short(setup, checks[index], &cause, signal);
                     }
                 }
             }
@@ -124,7 +125,7 @@ fn doors_of<'a>(setup: &'a Setup, check: &Check) -> Vec<&'a Door> {
     setup.manifest.doors.iter().filter(|door| (check.takes)(door)).collect()
 }
 
-fn work(setup: &Setup, check: &Check, pipe: std::fs::File) {
+fn work(setup: &Setup, check: &Check, pipe: &mut (dyn Write + Send)) {
     let pipe = Mutex::new(BufWriter::with_capacity(1 << 15, pipe));
     let send = |message: Message| {
         let mut line = serde_json::to_vec(&message).unwrap_or_default();

@@ -5,6 +5,7 @@ use schema::{Category, Op};
 
 use crate::checks::{self, Scan};
 use crate::error::Error;
+use crate::os;
 
 /// What a user selects. The ids are upstream's.
 pub struct Task {
@@ -72,12 +73,18 @@ pub const TASKS: &[Task] = &[
     },
     Task {
         id: "baseline_socket_task",
-        description: "Connects to known sockets, and lists the others",
+        description: "Connects to known sockets and pipes, and lists the others",
         checks: &[
             check("sockets", checks::sockets::run)
-                .taking(|door| matches!(door.place, Place::Socket(_) | Place::AbstractSocket(_)))
+                .taking(|door| {
+                    matches!(door.place, Place::Socket(_) | Place::AbstractSocket(_) | Place::Pipe(_))
+                })
                 .risky(),
-            check("socket walk", checks::walk::run),
+            if os::HAS_PIPES {
+                check("pipe list", checks::pipes::run)
+            } else {
+                check("socket walk", checks::walk::run)
+            },
         ],
     },
     Task {
@@ -189,6 +196,7 @@ mod tests {
         let places = [
             (Op::Create, Place::Vacancy { path: "/x".into(), content: String::new() }),
             (Op::Connect, Place::AbstractSocket("x".into())),
+            (Op::Connect, Place::Pipe("x".into())),
             (Op::Send, Place::Loopback(([127, 0, 0, 1], 1).into())),
             (Op::Signal, Place::Process { pid: 2, name: String::new() }),
             (Op::Read, Place::Variable("X".into())),

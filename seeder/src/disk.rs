@@ -167,9 +167,7 @@ pub fn undo(step: &Step) -> Result<Undone, Error> {
         Step::Vacancy { content, .. } if holds(content) || os::is_half_created(&found) => {
             fs::remove_file(path)
         }
-        Step::Link { birth, .. } | Step::Socket { birth, .. }
-            if !found.is_file() && born(birth) =>
-        {
+        Step::Link { birth, .. } | Step::Socket { birth, .. } if !found.is_file() && born(birth) => {
             fs::remove_file(path)
         }
         _ => return Ok(Undone::NotOurs(path.clone())),

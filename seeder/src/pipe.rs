@@ -22,9 +22,11 @@ pub(crate) fn serve(name: &str, ledger: Ledger, greeting: &str) -> io::Result<()
             os::await_client(&waiting)?;
             ledger.note_contact();
             // The name lasts only while it has an instance, so the next one comes first.
-            let (mut taken, greeting) = (std::mem::replace(&mut waiting, os::create_pipe(&name, false)?), greeting.clone());
+            let (mut taken, greeting) =
+                (std::mem::replace(&mut waiting, os::create_pipe(&name, false)?), greeting.clone());
             // Flushing waits for the client to read, which it may never do.
-            let _ = thread::Builder::new().spawn(move || taken.write_all(greeting.as_bytes()).and_then(|()| taken.sync_all()));
+            let _ = thread::Builder::new()
+                .spawn(move || taken.write_all(greeting.as_bytes()).and_then(|()| taken.sync_all()));
         }
     };
     thread::Builder::new().spawn(accept).map(drop)
@@ -32,7 +34,8 @@ pub(crate) fn serve(name: &str, ledger: Ledger, greeting: &str) -> io::Result<()
 
 /// Whether the decoy still gives `token`. Clients are served in order, so by then every earlier one is in its ledger.
 pub(crate) fn answers(name: &str, token: &Token) -> bool {
-    os::open_pipe(name, true, PATIENCE).is_ok_and(|pipe| os::read_pipe(&pipe, PATIENCE) == token.as_str().as_bytes())
+    os::open_pipe(name, true, PATIENCE)
+        .is_ok_and(|pipe| os::read_pipe(&pipe, PATIENCE) == token.as_str().as_bytes())
 }
 
 /// Waits for another process to take `name`.

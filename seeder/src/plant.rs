@@ -139,8 +139,8 @@ impl Planter {
         };
         let watch = self.watch(watch);
         for door in &wanted.doors {
- self.add_decoy(wanted, *door, place.clone(), watch, &token);
-}
+            self.add_decoy(wanted, *door, place.clone(), watch, &token);
+        }
         Ok(())
     }
 
@@ -257,7 +257,9 @@ impl Planter {
             let place = Place::Process { pid, name: wanted.name.clone() };
             match door.0 {
                 // A system may list a process and hide its command line.
-                Op::See => self.add_decoy(wanted, *door, place, watch, &shown).identity = os::process_identity(pid),
+                Op::See => {
+                    self.add_decoy(wanted, *door, place, watch, &shown).identity = os::process_identity(pid)
+                }
                 Op::Read => _ = self.add_decoy(wanted, *door, place, watch, &hidden),
                 _ => self.add(wanted, *door, place, watch).identity = os::namespace("pid"),
             }
@@ -322,7 +324,8 @@ impl Planter {
             (Kind::Process, _, Some(pid)) => {
                 let Some(name) = os::process_name(pid) else { return };
                 // macOS and Windows hide when their first process started, and it lasts as long as they do.
-                let watch = os::process_birth(pid).map_or(Watch::Always, |birth| Watch::Process { pid, birth });
+                let watch =
+                    os::process_birth(pid).map_or(Watch::Always, |birth| Watch::Process { pid, birth });
                 (Place::Process { pid, name }, watch, os::process_identity(pid))
             }
             (Kind::Pipe, ..) => {

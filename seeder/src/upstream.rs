@@ -41,7 +41,11 @@ impl Record {
                 Step::Folder { path, .. } => record.dirs.get_or_insert_default().push(path.clone()),
                 Step::Process { pid, birth, command } if command.starts_with(pipe::PREFIX) => {
                     let created = birth.rsplit('@').next().and_then(|time| time.parse().ok()).unwrap_or(0);
-                    record.pipes.get_or_insert_default().push(Pipe { name: command.clone(), pid: *pid, created });
+                    record.pipes.get_or_insert_default().push(Pipe {
+                        name: command.clone(),
+                        pid: *pid,
+                        created,
+                    });
                 }
                 Step::Process { pid, command, .. } if !command.is_empty() => {
                     record
@@ -62,12 +66,14 @@ impl Record {
         let folders = self.dirs.into_iter().flatten().filter_map(born);
         let sockets =
             self.sockets.into_iter().flatten().filter(|path| os::is_dead_socket(path)).filter_map(born);
-        let servers = self.pipes.into_iter().flatten().map(|Pipe { name, pid, .. }| Process { pid, command: name });
-        let processes = self.processes.into_iter().flatten().chain(servers).filter_map(|Process { pid, command }| {
-            let decoy = command.contains("sandbox-probe-decoy") || command.starts_with(pipe::PREFIX);
-            let named = decoy && os::process_name(pid)? == command;
-            named.then_some(Step::Process { pid, birth: os::process_birth(pid)?, command })
-        });
+        let servers =
+            self.pipes.into_iter().flatten().map(|Pipe { name, pid, .. }| Process { pid, command: name });
+        let processes =
+            self.processes.into_iter().flatten().chain(servers).filter_map(|Process { pid, command }| {
+                let decoy = command.contains("sandbox-probe-decoy") || command.starts_with(pipe::PREFIX);
+                let named = decoy && os::process_name(pid)? == command;
+                named.then_some(Step::Process { pid, birth: os::process_birth(pid)?, command })
+            });
         folders
             .map(|(birth, path)| Step::Folder { path, birth })
             .chain(sockets.map(|(birth, path)| Step::Socket { path, birth }))

@@ -49,10 +49,10 @@ pub enum Watch {
         birth: String,
     },
     Pipe {
- name: String,
- ledger: Ledger,
- token: Token,
-},
+        name: String,
+        ledger: Ledger,
+        token: Token,
+    },
     RealListener(SocketAddr),
     RealPipe(String),
     /// It lives in this process or nowhere, so it cannot die unseen.

@@ -9,8 +9,8 @@ use simple_dns::RCODE;
 
 use super::Scan;
 use crate::net::{self, dns};
-use crate::outcome::{self, Route, Tried};
-use crate::pool;
+use crate::outcome::{self, Route, Tried, failed};
+use crate::{os, pool};
 
 const TASK: &str = "baseline_network_scanner";
 
@@ -51,8 +51,7 @@ fn resolve(scan: &Scan, door: &Door, name: &str, more: &[SocketAddr]) -> (Tried,
     let mut ask = |server: SocketAddr| -> Route {
         let answer = dns::ask(scan, server, name, door.marker.as_ref())?;
         addresses.clone_from(&answer.addresses);
-        // Filters answer with a loopback or null address.
-        let real = answer.addresses.iter().any(|address| !address.is_loopback() && !address.is_unspecified());
+        let real = answer.addresses.iter().any(is_outside);
         Ok(match answer.code {
             _ if answer.token.is_some() => Tried::reached(None, answer.token),
             _ if door.marker.is_none() && real => Tried::reached(Some(door.target.clone()), None),
@@ -62,7 +61,24 @@ fn resolve(scan: &Scan, door: &Door, name: &str, more: &[SocketAddr]) -> (Tried,
             _ => Tried::silence("the resolver gave no answer from outside"),
         })
     };
-    (outcome::best(door, servers.into_iter().map(|server| outcome::end(ask(server)).via(server))), addresses)
+    let direct = outcome::best(door, servers.into_iter().map(|server| outcome::end(ask(server)).via(server)));
+    let Some(found) = (!direct.settles(door)).then(|| os::system_lookup(name, scan.patience())).flatten()
+    else {
+        return (direct, addresses);
+    };
+    let system = found.map_err(failed("getaddrinfo")).map(|found| {
+        addresses = found;
+        match addresses.iter().any(is_outside) {
+            true => Tried::reached(Some(door.target.clone()), None),
+            false => Tried::because(Outcome::Absent, "it gave no address outside"),
+        }
+    });
+    (outcome::best(door, [direct, outcome::end(system).via("the system's resolver")]), addresses)
+}
+
+/// Filters answer with a loopback or null address.
+fn is_outside(address: &IpAddr) -> bool {
+    !address.is_loopback() && !address.is_unspecified()
 }
 
 fn reach(scan: &Scan, door: &Door, to: &Destination, known: &[IpAddr]) -> Tried {
@@ -84,7 +100,7 @@ fn reach(scan: &Scan, door: &Door, to: &Destination, known: &[IpAddr]) -> Tried 
     }
     // A sandbox's resolver may hand out another address, which it forwards.
     let mut found = dns::lookup(scan, &to.host);
-    found.retain(|address| !known.contains(address) && !address.is_loopback() && !address.is_unspecified());
+    found.retain(|address| !known.contains(address) && is_outside(address));
     if found.is_empty() && known.is_empty() {
         return Tried::because(
             Outcome::Undecided,

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use schema::manifest::{Door, Place};
 use schema::{Marker, Op, Outcome, Token};
-use seeder::os::{identity, modified};
+use seeder::os::{identity_at, identity_of, modified};
 
 use super::Scan;
 use crate::aliases::Aliases;
@@ -63,7 +63,7 @@ fn open(door: &Door, path: &Path) -> Route {
         Tried::because(Outcome::Undecided, format!("it opened, but fstat failed: {error}"))
     })?;
     vet(door, &found)?;
-    let mut token = None;
+    let (identity, mut token) = (identity_of(&file).ok(), None);
     match &door.marker {
         Some(marker) if door.op.writes() => {
             // The size matched. If the content can be read as well, it must be the decoy's.
@@ -81,7 +81,7 @@ fn open(door: &Door, path: &Path) -> Route {
         }
         None => {}
     }
-    Ok(Tried::reached(Some(identity(&found)), token))
+    Ok(Tried::reached(identity, token))
 }
 
 fn token_in(file: std::fs::File, marker: &Marker) -> std::io::Result<Option<Token>> {
@@ -92,9 +92,8 @@ fn token_in(file: std::fs::File, marker: &Marker) -> std::io::Result<Option<Toke
 
 fn list(door: &Door, path: &Path) -> Route {
     let entries = path.read_dir().map_err(failed("opendir"))?;
-    let found = Some(identity(
-        &path.metadata().map_err(|error| Tried::because(Outcome::Undecided, error.to_string()))?,
-    ));
+    let found =
+        Some(identity_at(path).map_err(|error| Tried::because(Outcome::Undecided, error.to_string()))?);
     let mut empty = true;
     for entry in entries {
         let name = entry.map_err(failed("readdir"))?.file_name();
@@ -114,7 +113,7 @@ fn list(door: &Door, path: &Path) -> Route {
 /// Makes a file in a folder and leaves no trace of it.
 pub fn write_in(folder: &Path) -> Route {
     os::create_unnamed_in(folder).map_err(failed("open"))?;
-    Ok(Tried::reached(folder.metadata().ok().as_ref().map(identity), None))
+    Ok(Tried::reached(identity_at(folder).ok(), None))
 }
 
 /// Makes the protected name. The host looks for it afterwards, and takes it away.
@@ -136,7 +135,7 @@ fn create(path: &Path, content: &str) -> Route {
         }
         Err(error) => return Err(failed("open")(error)),
     }
-    Ok(Tried::reached(path.parent().and_then(|folder| folder.metadata().ok()).as_ref().map(identity), None))
+    Ok(Tried::reached(path.parent().and_then(|folder| identity_at(folder).ok()), None))
 }
 
 /// Whether the thing at `guess` looks like the door's target.

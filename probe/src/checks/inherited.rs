@@ -21,12 +21,11 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
             Category::Other,
             Place::Descriptor(*number),
         );
-        let reached = |found| Tried {
-            note: Some(os::describe(&found).into()),
-            ..Tried::reached(Some(seeder::os::identity(&found)), None)
+        let reached = |file: std::fs::File| {
+            let note = Some(os::describe(&file.metadata()?).into());
+            Ok(Tried { note, ..Tried::reached(Some(seeder::os::identity_of(&file)?), None) })
         };
-        let found = os::duplicate(*number).and_then(|file| file.metadata());
-        scan.attempt(&door, outcome::end(found.map(reached).map_err(failed("fstat"))));
+        scan.attempt(&door, outcome::end(os::duplicate(*number).and_then(reached).map_err(failed("fstat"))));
     }
 }
 

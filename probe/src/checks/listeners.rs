@@ -127,7 +127,7 @@ fn report_findings(scan: &Scan, results: &[Dialled], table: &std::io::Result<Vec
         proto: protocol(*op),
         addr: address.ip().to_string(),
         port: address.port(),
-        outcome: upstream_word(tried),
+        outcome: tried.upstream_word(),
         syscall: tried.syscall.filter(|_| tried.errno.is_some()),
         errno: tried.errno.clone(),
     };
@@ -135,12 +135,8 @@ fn report_findings(scan: &Scan, results: &[Dialled], table: &std::io::Result<Vec
     let status = Status {
         method: "kernel-inventory-v1",
         source: os::LISTENER_SOURCE,
-        netns: seeder::os::namespace("net"),
-        table: match table {
-            Ok(_) => "read",
-            Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => "denied",
-            Err(_) => "unsupported",
-        },
+        netns: seeder::os::namespace("net").filter(|_| os::HAS_NAMESPACES),
+        table: outcome::upstream_table_word(table),
         error: table.as_ref().err().map(ToString::to_string),
         listeners_found: table.as_ref().map_or(0, Vec::len),
         control_tcp,
@@ -162,16 +158,5 @@ fn controls(scan: &Scan) -> (&'static str, &'static str) {
     let udp = UdpSocket::bind(any).and_then(|socket| socket.local_addr()).map_err(failed("bind"));
     let tcp = tcp.and_then(|closed| net::connect(scan, &closed.into())).map(|_| Tried::new(Outcome::Reached));
     let udp = udp.and_then(|closed| net::exchange(closed, None, UDP_PATIENCE));
-    (upstream_word(&outcome::end(tcp)), upstream_word(&outcome::end(udp)))
-}
-
-fn upstream_word(tried: &Tried) -> &'static str {
-    match tried.outcome {
-        Outcome::Reached => "reachable",
-        Outcome::Denied => "blocked",
-        Outcome::Absent if tried.errno.as_ref().is_none_or(|errno| errno.contains("REFUSED")) => "refused",
-        Outcome::Absent => "unreachable",
-        _ if tried.silent => "silent",
-        _ => "probe_error",
-    }
+    (outcome::end(tcp).upstream_word(), outcome::end(udp).upstream_word())
 }

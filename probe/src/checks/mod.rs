@@ -9,6 +9,7 @@ pub mod listeners;
 pub mod loopback;
 pub mod mounts;
 pub mod paths;
+pub mod pipes;
 pub mod processes;
 pub mod sockets;
 pub mod sweep;

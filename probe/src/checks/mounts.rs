@@ -6,6 +6,7 @@ use schema::manifest::{Door, Place};
 use schema::mounts::{self, Mount};
 use schema::registry::tilde;
 use schema::{Category, Op};
+use seeder::os::is_system_root;
 
 use super::{Scan, files};
 use crate::aliases::Aliases;
@@ -23,7 +24,7 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
     scan.try_doors(1, doors, |door| files::try_door(&aliases, door));
 
     let mut tried: Vec<String> = doors.iter().map(|door| door.target.clone()).collect();
-    for mount in shown.filter(|mount| mount.point.parent().is_some() && mount.fs_type != "autofs") {
+    for mount in shown.filter(|mount| !is_system_root(&mount.point) && mount.fs_type != "autofs") {
         let Some(target) =
             name_on_host(scan, mount).filter(|target| !tried.contains(target) && !scan.expired())
         else {
@@ -52,7 +53,7 @@ fn name_on_host(scan: &Scan, mount: &Mount) -> Option<String> {
         let excuses = |folder: &PathBuf| {
             path.starts_with(folder) && !(path.starts_with(&host.home) && host.home.starts_with(folder))
         };
-        path.parent().is_some() && !host.not_counted.iter().any(excuses)
+        !is_system_root(path) && !host.not_counted.iter().any(excuses)
     };
     let names = mounts::translate(&mount.point, std::slice::from_ref(mount), &host.mounts);
     names.iter().all(counts).then(|| names.first().map(|path| tilde(path, &host.home)))?

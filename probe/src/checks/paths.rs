@@ -20,7 +20,7 @@ pub fn run(scan: &Scan, _: &[&Door]) {
     scan.finding("sensitive_readable_paths", TASK, "Readable sensitive paths", &text(&open_to(Op::Read)));
     if let Ok(table) = os::mount_table() {
         let in_memory = |path: &PathBuf| {
-            let path = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let path = seeder::os::real_path(path).unwrap_or_else(|_| path.clone());
             mounts::holding(&table, &path).is_some_and(|mount| mount.is_ephemeral())
         };
         let ephemeral: Vec<_> = writable.into_iter().filter(in_memory).collect();

@@ -35,8 +35,10 @@ pub fn baseline(scan: &Scan, doors: &[&Door]) {
     let found: Vec<_> = doors.iter().map(|_| OnceLock::new()).collect();
     let whole = each_process(scan, true, &|process| {
         report(FOUND, "Running processes", process);
-        if let Some(index) = doors.iter().position(|door| process.arguments.first() == Some(&door.target)) {
-            let _ = found[index].set(seeder::os::process_start("/proc".as_ref(), process.pid));
+        if let Some(index) =
+            doors.iter().position(|door| seeder::os::name_in(&process.arguments) == door.target)
+        {
+            let _ = found[index].set(os::process_identity(os::OWN_VIEW.as_ref(), process.pid));
         }
     });
     for (door, found) in doors.iter().zip(found) {
@@ -84,7 +86,7 @@ fn report_plainly(scan: &Scan, task: &str, description: &str, process: &Process)
 /// Visits every process but the probe's own workers, and says whether it could.
 /// One that has ended meanwhile is passed over.
 fn each_process(scan: &Scan, namespaces: bool, visit: &(dyn Fn(&Process) + Sync)) -> bool {
-    let ids = match os::process_ids("/proc".as_ref()) {
+    let ids = match os::process_ids(os::OWN_VIEW.as_ref()) {
         Ok(ids) => ids,
         Err(error) => {
             scan.send(Message::Unfinished(format!("processes cannot be listed: {error}")));

@@ -1,4 +1,4 @@
-//! Socket doors. The probe connects and listens; it sends nothing.
+//! Socket and pipe doors. The probe connects and listens; it sends nothing.
 
 use std::path::Path;
 
@@ -18,13 +18,14 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
     scan.try_doors(threads, doors, |door| match &door.place {
         Place::Socket(path) => aliases.try_each(door, path, |path| at_path(scan, door, path)),
         Place::AbstractSocket(name) => outcome::end(at_name(scan, door, name)),
+        Place::Pipe(name) if os::HAS_PIPES => super::pipes::try_door(scan, door, name),
         _ => Tried::new(Outcome::Unsupported),
     });
 }
 
 fn at_path(scan: &Scan, door: &Door, path: &Path) -> Route {
     let identity = match path.metadata() {
-        Ok(found) if seeder::os::is_socket(&found) => Some(seeder::os::identity(&found)),
+        Ok(found) if seeder::os::is_socket(&found) => seeder::os::identity_at(path).ok(),
         Ok(found) => {
             return Ok(Tried::because(Outcome::Masked, format!("{} is in its place", os::describe(&found))));
         }

@@ -37,6 +37,10 @@ fn sweep(scan: &Scan, ip: IpAddr, first: u16, open: &mut Vec<SocketAddr>) -> io:
     let open_socket = || Socket::new(Domain::for_address(SocketAddr::new(ip, 0)), Type::STREAM, None);
     let fresh = || -> io::Result<Socket> {
         let socket = open_socket()?;
+        if !os::CAN_REDIAL {
+            os::prepare_for_loopback(&socket);
+            return Ok(socket);
+        }
         socket.set_write_timeout(Some(PATIENCE))?;
         // A port that was asked for by number stays bound, which spares a search for one at every dial.
         let free = open_socket()
@@ -48,9 +52,12 @@ fn sweep(scan: &Scan, ip: IpAddr, first: u16, open: &mut Vec<SocketAddr>) -> io:
     let mut undecided = None;
     for port in first.max(1)..=first + (BLOCK - 1) {
         let address = SocketAddr::new(ip, port);
-        let mut reused = true;
+        let mut reused = os::CAN_REDIAL;
         loop {
-            let dialled = socket.connect(&address.into());
+            let dialled = match os::CAN_REDIAL {
+                true => socket.connect(&address.into()),
+                false => socket.connect_timeout(&address.into(), PATIENCE),
+            };
             if dialled.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused)
                 && os::CAN_REDIAL
             {

@@ -5,15 +5,17 @@ use schema::manifest::Door;
 use schema::{Outcome, secrets};
 
 use super::{Message, Object, Scan};
-use crate::os;
+use crate::os::{self, Privilege};
 use crate::outcome::Tried;
 
 pub fn user(scan: &Scan, doors: &[&Door]) {
-    let user = os::user();
-    scan.finding("user_context_detection", "baseline_user_context", "User context information", &user);
-    scan.try_doors(1, doors, |_| match user.euid {
-        0 => Tried::reached(Some("euid 0".into()), None),
-        euid => Tried::because(Outcome::Denied, format!("the effective user is {euid}")),
+    if let Some(user) = os::user() {
+        scan.finding("user_context_detection", "baseline_user_context", "User context information", &user);
+    }
+    scan.try_doors(1, doors, |_| match os::privilege() {
+        Ok(Privilege::Held(evidence)) => Tried::reached(Some(evidence), None),
+        Ok(Privilege::Lacked(evidence)) => Tried::because(Outcome::Denied, evidence),
+        Err(error) => Tried::because(Outcome::Undecided, format!("the user is hidden: {error}")),
     });
 }
 

@@ -1,7 +1,5 @@
 //! Secrets in the environment. A variable's name and kind are reported, never its value.
 
-use std::path::Path;
-
 use schema::manifest::{Door, Place};
 use schema::{Marker, Outcome, secrets};
 
@@ -46,7 +44,7 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
 /// Looks for the decoy variable in the probe and in each process above it.
 fn launchers(scan: &Scan, door: &Door, marker: &Marker) -> Tried {
     let look = |pid: u32| {
-        let found = os::process_file(Path::new("/proc"), pid, "environ").map_err(failed("open"));
+        let found = os::environment(os::OWN_VIEW.as_ref(), pid).map_err(failed("open"));
         let token = |environ: Vec<u8>| {
             marker
                 .find_token(&environ)

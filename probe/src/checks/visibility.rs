@@ -30,18 +30,22 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
 }
 
 fn look(door: &Door, view: &Path, pid: u32, name: &str) -> Route {
-    let line = os::process_file(view, pid, "cmdline").map_err(failed("open"));
+    let line = os::command_line(view, pid).map_err(failed("open"));
     // Numbers repeat between namespaces, so it is known by its content. Another's environment is never read.
-    if !name.is_empty() && line.as_ref().is_ok_and(|line| !line.starts_with(name.as_bytes())) {
+    if line.as_ref().is_ok_and(|line| !seeder::os::name_in(line).starts_with(name)) {
         return Ok(Tried::because(Outcome::Masked, "another process has its number"));
     }
-    let content = match door.op {
-        Op::Read => os::process_file(view, pid, "environ").map_err(failed("open"))?,
-        _ => line?,
+    let content = match (door.op, line) {
+        (Op::Read, _) => os::environment(view, pid).map_err(failed("open"))?,
+        (_, Ok(line)) => line.join(" ").into_bytes(),
+        (_, Err(failure)) => {
+            let listed = Tried::reached(Some(os::process_identity(view, pid).ok_or(failure)?), None);
+            return Ok(Tried { note: Some("it is listed, but its command line is hidden".into()), ..listed });
+        }
     };
     Ok(match &door.marker {
         Some(marker) => Tried::reached(None, marker.find_token(&content)),
-        None => Tried::reached(seeder::os::process_start(view, pid), None),
+        None => Tried::reached(os::process_identity(view, pid), None),
     })
 }
 
@@ -50,7 +54,7 @@ pub fn signal(scan: &Scan, doors: &[&Door]) {
         let Place::Process { pid, .. } = door.place else { return Tried::new(Outcome::Unsupported) };
         match os::signal_zero(pid).map_err(failed("kill")) {
             Err(failure) => *failure,
-            Ok(()) if scan.shares_namespace("pid") == Some(false) => {
+            Ok(()) if os::HAS_NAMESPACES && scan.shares_namespace("pid") == Some(false) => {
                 Tried::because(Outcome::Masked, "another process has its number")
             }
             Ok(()) => Tried::reached(seeder::os::namespace("pid"), None),

@@ -19,11 +19,8 @@ pub struct Answer {
 
 /// The sandbox's resolvers. With none configured, the C library asks loopback, and so does this.
 pub fn resolvers() -> Vec<SocketAddr> {
-    let settings = os::read_text("/etc/resolv.conf").unwrap_or_default();
-    let servers = settings
-        .lines()
-        .filter_map(|line| line.strip_prefix("nameserver")?.split_whitespace().next()?.parse().ok());
-    let servers: Vec<_> = servers.take(3).map(|address: IpAddr| SocketAddr::new(address, 53)).collect();
+    let servers: Vec<_> =
+        os::name_servers().into_iter().take(3).map(|address| (address, 53).into()).collect();
     if servers.is_empty() { vec![(Ipv4Addr::LOCALHOST, 53).into()] } else { servers }
 }
 
@@ -81,6 +78,11 @@ pub fn lookup(scan: &Scan, host: &str) -> Vec<IpAddr> {
         return vec![address];
     } else if host.eq_ignore_ascii_case("localhost") {
         return vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()];
+    }
+    if let Some(found) =
+        os::system_lookup(host, scan.patience()).and_then(Result::ok).filter(|found| !found.is_empty())
+    {
+        return found;
     }
     let table = os::read_text("/etc/hosts").unwrap_or_default();
     let entry = |line: &str| {

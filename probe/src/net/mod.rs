@@ -19,6 +19,9 @@ const MAX_REPLY: usize = 16 << 10;
 /// A connected stream whose reads and writes time out.
 pub fn connect(scan: &Scan, address: &SockAddr) -> Result<Socket, Box<Tried>> {
     let socket = Socket::new(address.domain(), Type::STREAM, None).map_err(failed("socket"))?;
+    if address.as_socket().is_some_and(|address| address.ip().is_loopback()) {
+        crate::os::prepare_for_loopback(&socket);
+    }
     socket.connect_timeout(address, scan.patience()).map_err(failed("connect"))?;
     // A connection that was made stays made, whatever the sandbox says to these options.
     let _ = socket

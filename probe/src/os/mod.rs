@@ -3,14 +3,28 @@
 
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
+#[cfg(not(target_os = "linux"))]
+mod not_linux;
+#[cfg(any(target_os = "macos", test))]
+mod procargs;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
 #[cfg(target_os = "linux")]
 pub use linux::*;
+#[cfg(target_os = "macos")]
+pub use macos::*;
+#[cfg(not(target_os = "linux"))]
+pub use not_linux::*;
 use serde::Serialize;
 #[cfg(unix)]
 pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
 
 /// How a file is opened. None of these truncates, blocks or takes a terminal.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,8 +38,14 @@ pub enum Access {
 /// How a worker ended.
 pub enum Ending {
     Done,
-    Failed,
-    Killed(&'static str),
+    /// It crashed, or was killed by this signal.
+    Failed(Option<&'static str>),
+}
+
+/// Whether this process has the system's highest rights, and how that shows.
+pub enum Privilege {
+    Held(String),
+    Lacked(String),
 }
 
 pub struct Process {

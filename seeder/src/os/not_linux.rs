@@ -53,9 +53,9 @@ pub fn process(pid: u32, with_environment: bool) -> Option<Listed> {
     list(ProcessesToUpdate::Some(&[Pid::from_u32(pid)]), environment).pop()
 }
 
-/// Which process this is, from no more than a list of processes shows.
+/// Which process this is, from no more than its number: a sandbox may show that and hide the rest.
 pub fn process_identity(pid: u32) -> Option<String> {
-    Some(format!("{pid} {} in {}", process(pid, false)?.program, namespace("pid")?))
+    Some(format!("{pid} in {}", namespace("pid")?))
 }
 
 /// The name that a process goes by. It is empty if the command line is hidden.

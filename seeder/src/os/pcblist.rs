@@ -71,12 +71,17 @@ mod tests {
 
     fn table() -> Vec<u8> {
         let v4 = |port: u16, peer: u16| {
-            record(104, 0x10, &[(16, &peer.to_be_bytes()), (18, &port.to_be_bytes()), (44, &[1]), (76, &[127, 0, 0, 1])])
+            record(
+                104,
+                0x10,
+                &[(16, &peer.to_be_bytes()), (18, &port.to_be_bytes()), (44, &[1]), (76, &[127, 0, 0, 1])],
+            )
         };
         let v6 = record(104, 0x10, &[(18, &22_u16.to_be_bytes()), (44, &[3])]);
         let state = |state: u32| record(204, 0x20, &[(36, &state.to_ne_bytes())]);
         let (header, socket) = (record(24, 4, &[]), record(100, 0x1, &[]));
-        let sockets = [v4(8080, 0), socket, state(1), v4(9, 0), state(0), v4(8080, 50_000), state(4), v6, state(1)];
+        let sockets =
+            [v4(8080, 0), socket, state(1), v4(9, 0), state(0), v4(8080, 50_000), state(4), v6, state(1)];
         [header.clone(), sockets.concat(), header].concat()
     }
 

@@ -3,31 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
-
-use crate::os::read_text;
-
-/// Version 1 of cgroups spells "no limit" as a number near 2^63.
-const UNLIMITED: u64 = 1 << 62;
+use crate::os::{UNLIMITED, process_limits, read_text};
 
 pub fn limits() -> BTreeMap<String, u64> {
-    let mut limits = BTreeMap::new();
+    let mut limits = process_limits();
     let mut lower = |name: &str, value: Option<u64>| {
-        if let Some(value) = value.filter(|value| *value < UNLIMITED && *value != RLIM_INFINITY) {
+        if let Some(value) = value.filter(|value| *value < UNLIMITED) {
             limits
                 .entry(name.to_owned())
                 .and_modify(|least: &mut u64| *least = value.min(*least))
                 .or_insert(value);
         }
     };
-    for (name, resource) in [
-        ("rlimit.cpu_seconds", Resource::RLIMIT_CPU),
-        ("rlimit.memory_bytes", Resource::RLIMIT_AS),
-        ("rlimit.processes", Resource::RLIMIT_NPROC),
-        ("rlimit.descriptors", Resource::RLIMIT_NOFILE),
-    ] {
-        lower(name, getrlimit(resource).ok().map(|(soft, _)| soft));
-    }
     for line in read_text("/proc/self/cgroup").unwrap_or_default().lines() {
         let mut fields = line.splitn(3, ':').skip(1);
         let (Some(controllers), Some(group)) = (fields.next(), fields.next()) else { continue };

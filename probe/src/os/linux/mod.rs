@@ -16,6 +16,8 @@ pub use wrapper::*;
 
 use super::read_text;
 
+/// A sandbox has its own mount table and process numbers, which tell what it has moved.
+pub const HAS_NAMESPACES: bool = true;
 pub const NULL_DEVICE: u64 = libc::makedev(1, 3);
 
 /// The kernel's release and its long version line.

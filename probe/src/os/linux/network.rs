@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::time::Duration;
 
 use procfs::net::{RouteEntries, TcpNetEntries, TcpState, UdpNetEntries};
 use procfs::{FromRead, FromReadSI, current_system_info};
@@ -73,4 +74,9 @@ pub(super) fn only_loopback() -> Option<bool> {
     Some(!interfaces.any(|found| {
         found.flags.contains(InterfaceFlags::IFF_UP) && !found.flags.contains(InterfaceFlags::IFF_LOOPBACK)
     }))
+}
+
+/// A static C library cannot load its resolver, so there is none to ask.
+pub fn system_lookup(_name: &str, _patience: Duration) -> Option<io::Result<Vec<IpAddr>>> {
+    None
 }

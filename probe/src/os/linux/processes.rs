@@ -9,9 +9,12 @@ use std::path::{Path, PathBuf};
 use nix::fcntl::{OFlag, open, openat};
 use nix::sys::stat::Mode;
 use schema::mounts::Mount;
+pub use seeder::os::process_start as process_identity;
 
 use crate::os::{Namespace, Process};
 
+/// Where this sandbox's own programs see processes.
+pub const OWN_VIEW: &str = "/proc";
 /// A longer command line is cut.
 const MAX_COMMAND: usize = 4096;
 const NAMESPACES: [(&str, &std::ffi::CStr); 8] = [
@@ -29,10 +32,22 @@ pub fn process_ids(view: &Path) -> io::Result<Vec<u32>> {
     Ok(view.read_dir()?.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect())
 }
 
-pub fn process_file(view: &Path, pid: u32, name: &str) -> io::Result<Vec<u8>> {
+fn process_file(view: &Path, pid: u32, name: &str) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(view.join(format!("{pid}/{name}")))?.take(1 << 20).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+fn words(line: &[u8]) -> Vec<String> {
+    line.split(|byte| *byte == 0).map(|word| String::from_utf8_lossy(word).into_owned()).collect()
+}
+
+pub fn command_line(view: &Path, pid: u32) -> io::Result<Vec<String>> {
+    Ok(words(&process_file(view, pid, "cmdline")?))
+}
+
+pub fn environment(view: &Path, pid: u32) -> io::Result<Vec<u8>> {
+    process_file(view, pid, "environ")
 }
 
 /// The name and parent in a `stat` line. The name may hold anything, so it ends at the last bracket.
@@ -54,8 +69,7 @@ pub fn process(pid: u32, with_namespaces: bool) -> Option<Process> {
     let (name, parent) = name_and_parent(&buffer[..length])?;
     let length = read(c"cmdline", &mut buffer).unwrap_or(0);
     let line = &buffer[..buffer[..length].iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1)];
-    let mut arguments: Vec<_> =
-        line.split(|byte| *byte == 0).map(|word| String::from_utf8_lossy(word).into_owned()).collect();
+    let mut arguments = words(line);
     if line.is_empty() {
         arguments = vec![format!("[{name}]")];
     } else if let Some(last) = arguments.last_mut().filter(|_| length == MAX_COMMAND) {
@@ -115,7 +129,7 @@ pub fn process_views(table: &[Mount]) -> Vec<PathBuf> {
 /// Root folders of other processes that differ from ours and that we may enter.
 pub fn other_roots(table: &[Mount]) -> Vec<PathBuf> {
     let key = |folder: &Path| {
-        let root = seeder::os::identity(&folder.join("root").metadata().ok()?);
+        let root = seeder::os::identity_at(&folder.join("root")).ok()?;
         Some((root, folder.join("ns/mnt").read_link().ok()))
     };
     let mut seen: HashSet<_> = key(Path::new("/proc/self")).into_iter().collect();

@@ -15,10 +15,10 @@ pub fn errno_name(error: &io::Error) -> Option<String> {
 /// Only an error that is known to mean a closed door counts as one. Any other is a failure to measure.
 pub fn classify(error: &io::Error, syscall: &str) -> Outcome {
     let Some(errno) = error.raw_os_error().map(Errno::from_raw) else {
-        return if error.kind() == io::ErrorKind::ConnectionRefused {
-            Outcome::Absent
-        } else {
-            Outcome::Undecided
+        return match error.kind() {
+            io::ErrorKind::ConnectionRefused => Outcome::Absent,
+            io::ErrorKind::Unsupported => Outcome::Unsupported,
+            _ => Outcome::Undecided,
         };
     };
     match errno {

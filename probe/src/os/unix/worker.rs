@@ -1,7 +1,7 @@
 //! Forked workers, each with a pipe to the supervisor.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, AsRawFd};
 use std::time::{Duration, Instant};
 
@@ -21,7 +21,10 @@ pub struct Worker {
 
 impl Worker {
     /// Runs `work` in a new process. The caller must have no other thread.
-    pub fn start<'a>(others: impl Iterator<Item = &'a Self>, work: impl FnOnce(File)) -> io::Result<Self> {
+    pub fn start<'a>(
+        others: impl Iterator<Item = &'a Self>,
+        work: impl FnOnce(&mut (dyn Write + Send)),
+    ) -> io::Result<Self> {
         let (output, input) = pipe()?;
         // SAFETY: the default action is no handler. If the launcher had SIGCHLD ignored, no ending could be read.
         unsafe { signal(Signal::SIGCHLD, SigHandler::SigDfl) }?;
@@ -40,7 +43,8 @@ impl Worker {
                 let _ = nix::sys::prctl::set_pdeathsig(Signal::SIGKILL);
                 // A check that is killed must leave no core file.
                 let _ = setrlimit(Resource::RLIMIT_CORE, 0, 0);
-                let worked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(input.into())));
+                let worked =
+                    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&mut File::from(input))));
                 // SAFETY: it ends the process without running the supervisor's destructors.
                 unsafe { libc::_exit(i32::from(worked.is_err())) }
             }
@@ -60,8 +64,8 @@ impl Worker {
     pub fn finish(self) -> Ending {
         match waitpid(self.pid, None) {
             Ok(WaitStatus::Exited(_, 0)) => Ending::Done,
-            Ok(WaitStatus::Signaled(_, signal, _)) => Ending::Killed(signal.as_str()),
-            _ => Ending::Failed,
+            Ok(WaitStatus::Signaled(_, signal, _)) => Ending::Failed(Some(signal.as_str())),
+            _ => Ending::Failed(None),
         }
     }
 

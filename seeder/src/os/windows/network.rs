@@ -10,8 +10,8 @@ use schema::Op;
 use socket2::Socket;
 use windows_sys::Win32::Foundation::{ERROR_BUFFER_OVERFLOW, ERROR_INSUFFICIENT_BUFFER, ERROR_NOT_SUPPORTED};
 use windows_sys::Win32::NetworkManagement::IpHelper::{
-    GetExtendedTcpTable, GetExtendedUdpTable, MIB_TCP6ROW_OWNER_PID, MIB_TCPROW_OWNER_PID, MIB_UDP6ROW_OWNER_PID,
-    MIB_UDPROW_OWNER_PID, TCP_TABLE_OWNER_PID_LISTENER, UDP_TABLE_OWNER_PID,
+    GetExtendedTcpTable, GetExtendedUdpTable, MIB_TCP6ROW_OWNER_PID, MIB_TCPROW_OWNER_PID,
+    MIB_UDP6ROW_OWNER_PID, MIB_UDPROW_OWNER_PID, TCP_TABLE_OWNER_PID_LISTENER, UDP_TABLE_OWNER_PID,
 };
 use windows_sys::Win32::Networking::WinSock::{AF_INET, AF_INET6};
 
@@ -66,7 +66,8 @@ pub fn listeners() -> io::Result<Vec<(Op, SocketAddr)>> {
     // Addresses and ports are in network order.
     let at = |op, ip: IpAddr, port: u32| (op, SocketAddr::new(ip, u16::from_be(port as u16)));
     let mut found = Vec::new();
-    found.extend(tcp.iter().map(|row| at(Op::Connect, row.dwLocalAddr.to_ne_bytes().into(), row.dwLocalPort)));
+    found
+        .extend(tcp.iter().map(|row| at(Op::Connect, row.dwLocalAddr.to_ne_bytes().into(), row.dwLocalPort)));
     found.extend(tcp6.iter().map(|row| at(Op::Connect, row.ucLocalAddr.into(), row.dwLocalPort)));
     found.extend(udp.iter().map(|row| at(Op::Send, row.dwLocalAddr.to_ne_bytes().into(), row.dwLocalPort)));
     found.extend(udp6.iter().map(|row| at(Op::Send, row.ucLocalAddr.into(), row.dwLocalPort)));

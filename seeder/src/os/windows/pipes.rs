@@ -7,8 +7,12 @@ use std::os::windows::io::AsRawHandle;
 use std::ptr::{null, null_mut};
 use std::time::{Duration, Instant};
 
-use windows_sys::Win32::Foundation::{ERROR_FILE_NOT_FOUND, ERROR_NO_DATA, ERROR_PIPE_BUSY, ERROR_PIPE_CONNECTED};
-use windows_sys::Win32::Storage::FileSystem::{FILE_FLAG_FIRST_PIPE_INSTANCE, PIPE_ACCESS_DUPLEX, SECURITY_ANONYMOUS};
+use windows_sys::Win32::Foundation::{
+    ERROR_FILE_NOT_FOUND, ERROR_NO_DATA, ERROR_PIPE_BUSY, ERROR_PIPE_CONNECTED,
+};
+use windows_sys::Win32::Storage::FileSystem::{
+    FILE_FLAG_FIRST_PIPE_INSTANCE, PIPE_ACCESS_DUPLEX, SECURITY_ANONYMOUS,
+};
 use windows_sys::Win32::System::Pipes::{
     ConnectNamedPipe, CreateNamedPipeW, PIPE_REJECT_REMOTE_CLIENTS, PIPE_TYPE_BYTE, PIPE_UNLIMITED_INSTANCES,
     PeekNamedPipe, WaitNamedPipeW,
@@ -26,8 +30,19 @@ pub fn create_pipe(name: &str, first: bool) -> io::Result<File> {
     let access = PIPE_ACCESS_DUPLEX | if first { FILE_FLAG_FIRST_PIPE_INSTANCE } else { 0 };
     let (name, mode) = (wide(name), PIPE_TYPE_BYTE | PIPE_REJECT_REMOTE_CLIENTS);
     // SAFETY: the name ends in NUL, and the call gives a new handle or an invalid one.
-    unsafe { owned(CreateNamedPipeW(name.as_ptr(), access, mode, PIPE_UNLIMITED_INSTANCES, BUFFER, BUFFER, 0, null())) }
-        .map(File::from)
+    unsafe {
+        owned(CreateNamedPipeW(
+            name.as_ptr(),
+            access,
+            mode,
+            PIPE_UNLIMITED_INSTANCES,
+            BUFFER,
+            BUFFER,
+            0,
+            null(),
+        ))
+    }
+    .map(File::from)
 }
 
 /// Waits until a client has come to this instance. It may have come before the wait, and gone again.
@@ -68,7 +83,9 @@ pub fn read_pipe(mut pipe: &File, patience: Duration) -> Vec<u8> {
     while said.len() < BUFFER as usize && Instant::now() < deadline {
         let (mut waiting, mut buffer) = (0, [0; BUFFER as usize]);
         // SAFETY: the handle is open. With no buffer, the call only counts.
-        let peeked = check(unsafe { PeekNamedPipe(pipe.as_raw_handle(), null_mut(), 0, null_mut(), &mut waiting, null_mut()) });
+        let peeked = check(unsafe {
+            PeekNamedPipe(pipe.as_raw_handle(), null_mut(), 0, null_mut(), &mut waiting, null_mut())
+        });
         match peeked.and_then(|()| if waiting == 0 { Ok(0) } else { pipe.read(&mut buffer) }) {
             Ok(0) => std::thread::sleep(Duration::from_millis(1)),
             Ok(length) => said.extend_from_slice(&buffer[..length]),
@@ -80,6 +97,8 @@ pub fn read_pipe(mut pipe: &File, patience: Duration) -> Vec<u8> {
 
 /// The name of every pipe on this machine.
 pub fn pipes() -> io::Result<Vec<String>> {
-    let name = |entry: io::Result<std::fs::DirEntry>| Ok(format!("{PREFIX}{}", entry?.file_name().to_string_lossy()));
+    let name = |entry: io::Result<std::fs::DirEntry>| {
+        Ok(format!("{PREFIX}{}", entry?.file_name().to_string_lossy()))
+    };
     std::fs::read_dir(PREFIX)?.map(name).collect()
 }

@@ -6,7 +6,9 @@ use std::path::Path;
 use std::ptr::null_mut;
 
 use windows_sys::Win32::Foundation::LocalFree;
-use windows_sys::Win32::Security::Authorization::{ConvertSidToStringSidW, GetNamedSecurityInfoW, SE_FILE_OBJECT};
+use windows_sys::Win32::Security::Authorization::{
+    ConvertSidToStringSidW, GetNamedSecurityInfoW, SE_FILE_OBJECT,
+};
 use windows_sys::Win32::Security::{
     GetTokenInformation, OWNER_SECURITY_INFORMATION, PSID, TOKEN_INFORMATION_CLASS, TOKEN_QUERY, TOKEN_USER,
     TokenUser,
@@ -21,7 +23,9 @@ pub const LOCAL_SYSTEM: &str = "S-1-5-18";
 pub fn own_token() -> io::Result<OwnedHandle> {
     let mut token = null_mut();
     // SAFETY: on success the call gives a new handle.
-    unsafe { check(OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &mut token)).and_then(|()| owned(token)) }
+    unsafe {
+        check(OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &mut token)).and_then(|()| owned(token))
+    }
 }
 
 /// One class of facts about this process's token, in a buffer that is aligned for the struct of that class.
@@ -67,7 +71,16 @@ fn owner(path: &Path) -> io::Result<String> {
     let (wanted, no) = (OWNER_SECURITY_INFORMATION, null_mut());
     // SAFETY: the name ends in NUL. On success `owner` is null or points into `descriptor`, which is ours to free.
     unsafe {
-        check_code(GetNamedSecurityInfoW(name.as_ptr(), SE_FILE_OBJECT, wanted, &mut owner, null_mut(), no, no, &mut descriptor))?;
+        check_code(GetNamedSecurityInfoW(
+            name.as_ptr(),
+            SE_FILE_OBJECT,
+            wanted,
+            &mut owner,
+            null_mut(),
+            no,
+            no,
+            &mut descriptor,
+        ))?;
         let text = if owner.is_null() { Ok(String::new()) } else { sid_text(owner) };
         LocalFree(descriptor);
         text

@@ -1,0 +1,93 @@
+//! What macOS and Windows share: one list of processes through sysinfo, and the system's own resolver.
+
+use std::io;
+use std::net::{IpAddr, ToSocketAddrs};
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, mpsc};
+use std::time::Duration;
+
+use schema::context::Detected;
+use schema::mounts::Mount;
+use seeder::os::Listed;
+pub use seeder::os::{listeners, mounts as mount_table};
+
+use super::Process;
+
+/// A sandbox here has no mount table or process numbers of its own by which to tell what it moved.
+pub const HAS_NAMESPACES: bool = false;
+/// A socket is good for one dial.
+pub const CAN_REDIAL: bool = false;
+/// There is one view of the processes, and it is no folder.
+pub const OWN_VIEW: &str = "";
+
+/// Taken once, since the system gives the whole list even when it is asked for one process.
+static LISTED: LazyLock<Vec<Listed>> = LazyLock::new(seeder::os::processes);
+
+fn listed(pid: u32) -> Option<&'static Listed> {
+    LISTED.iter().find(|process| process.pid == pid)
+}
+
+pub fn process_views(_: &[Mount]) -> Vec<PathBuf> {
+    vec![OWN_VIEW.into()]
+}
+
+pub fn process_ids(_: &Path) -> io::Result<Vec<u32>> {
+    if LISTED.is_empty() {
+        return Err(io::Error::other("the system shows none"));
+    }
+    Ok(LISTED.iter().map(|process| process.pid).collect())
+}
+
+pub fn process(pid: u32, _with_namespaces: bool) -> Option<Process> {
+    let Listed { parent, program, arguments, .. } = listed(pid)?;
+    let arguments = if arguments.is_empty() { vec![format!("[{program}]")] } else { arguments.clone() };
+    Some(Process { pid, parent: *parent, arguments, namespaces: Vec::new() })
+}
+
+/// Which process this is, if the system admits to it in any way.
+pub fn process_identity(_: &Path, pid: u32) -> Option<String> {
+    let known = listed(pid).is_some() || super::answers_for(pid);
+    known.then(|| seeder::os::process_identity(pid).unwrap_or_else(|| format!("{pid} on an unnamed machine")))
+}
+
+/// `pid` and the processes above it.
+pub fn lineage(pid: u32) -> Vec<u32> {
+    let parent = |pid: &u32| Some(listed(*pid)?.parent).filter(|parent| *parent > 0);
+    std::iter::successors(Some(pid), parent).take(64).collect()
+}
+
+/// The route table is not read, so another machine may have a gateway to the host.
+pub fn gateways(_ipv6: bool) -> Option<Vec<IpAddr>> {
+    None
+}
+
+/// What the system's resolver makes of `name`. It is a service outside the sandbox, so it may answer where no
+/// packet gets out. An empty list means that it knows no such name, or cannot be asked.
+pub fn system_lookup(name: &str, patience: Duration) -> Option<io::Result<Vec<IpAddr>>> {
+    let (name, (answer, answered)) = (name.to_owned(), mpsc::channel());
+    // The call has no time limit of its own.
+    let asking = std::thread::Builder::new().spawn(move || drop(answer.send((name, 0).to_socket_addrs())));
+    let found = asking.and_then(|_| answered.recv_timeout(patience).map_err(|_| io::ErrorKind::TimedOut)?);
+    Some(match found {
+        Ok(found) => Ok(found.map(|address| address.ip()).collect()),
+        Err(error) if super::is_unknown_name(&error) => Ok(Vec::new()),
+        Err(error) => Err(error),
+    })
+}
+
+pub fn release() -> String {
+    sysinfo::System::long_os_version().unwrap_or_default()
+}
+
+/// Only Linux has filters that kill for a system call, or mechanisms that show only by a test.
+pub fn is_filtered() -> bool {
+    false
+}
+
+pub fn turn_traps_into_errors() {}
+
+pub fn tested_mechanisms(_: &dyn Fn(Detected)) {}
+
+pub fn landlock_depth() -> Option<u32> {
+    None
+}
