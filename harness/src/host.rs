@@ -71,7 +71,7 @@ impl Options {
     /// Shows the plan or asks for consent, as the options say. False means that there is nothing more to do.
     pub fn may_proceed(&self, request: &Request) -> Result<bool> {
         if !self.host {
-            return Ok(true);
+            return os::require_lab().map(|()| true);
         }
         let plan = Plan::new(request);
         if self.dry_run {

@@ -88,7 +88,8 @@ fn finish(tool: &Tool, name: &str, partial: &Path) -> Result<()> {
             let home = tempfile::tempdir()?;
             let mut command = Command::new(&words[0]);
             command.args(&words[1..]).env_clear().env("HOME", home.path());
-            return run(command.envs(std::env::var_os("PATH").map(|path| ("PATH", path))));
+            let kept = ["PATH", "SystemRoot"].map(|name| Some((name, std::env::var_os(name)?)));
+            return run(command.env("USERPROFILE", home.path()).envs(kept.into_iter().flatten()));
         }
         let mut lab = Builder::neutral(None)?;
         lab.bring_writable(partial, Some(&at))?;

@@ -211,7 +211,7 @@ fn agent_path(row: &Row) -> Vec<PathBuf> {
         programs.filter_map(|program| Some(tools::find(program)?.parent()?.to_owned())).collect();
     // Pinned folders go first, so that no other copy of an agent is found.
     folders.sort_by_key(|folder| !tools::cache().is_some_and(|cache| folder.starts_with(cache)));
-    folders.extend(["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"].map(PathBuf::from));
+    folders.extend(os::system_path());
     folders
 }
 

@@ -90,7 +90,8 @@ pub fn of_program(program: &str) -> Option<&'static Tool> {
 /// The folder of pinned tools.
 pub fn cache() -> Option<PathBuf> {
     let folder = |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let base = || folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache")));
+    let named = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" };
+    let base = || folder(named).or_else(|| Some(folder("HOME")?.join(".cache")));
     folder("SANDBOX_MATRIX_TOOLS").or_else(|| Some(base()?.join("sandbox-matrix").join("tools")))
 }
 
@@ -101,7 +102,7 @@ pub fn search_path() -> Vec<PathBuf> {
 }
 
 pub fn on_path(program: &str) -> Option<PathBuf> {
-    search_path().into_iter().map(|folder| folder.join(program)).find(|path| os::is_executable(path))
+    search_path().into_iter().find_map(|folder| os::program_at(folder.join(program)))
 }
 
 /// A program by its name: the user's own if they have one and it is no agent, else the pinned one.
@@ -118,11 +119,7 @@ pub fn find(program: &str) -> Option<PathBuf> {
 /// A program by its name or its path.
 pub fn locate(program: &str) -> Option<PathBuf> {
     let path = Path::new(program);
-    if path.components().count() > 1 {
-        os::is_executable(path).then(|| path.to_owned())
-    } else {
-        find(program)
-    }
+    if path.components().count() > 1 { os::program_at(path.to_owned()) } else { find(program) }
 }
 
 impl Tool {
@@ -150,8 +147,7 @@ impl Tool {
         let arch = std::env::consts::ARCH.replace("x86_64", "x64").replace("aarch64", "arm64");
         let own = self.bin.as_ref().map(|bin| bin.replace("{os}", &os).replace("{arch}", &arch));
         let mut folders = own.as_deref().into_iter().chain(["bin", "node_modules/.bin"]);
-        folders
-            .find_map(|bin| Some(folder.join(bin).join(&self.program)).filter(|path| os::is_executable(path)))
+        folders.find_map(|bin| os::program_at(folder.join(bin).join(&self.program)))
     }
 
     /// How to get it.

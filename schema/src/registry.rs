@@ -132,9 +132,12 @@ pub fn all() -> impl Iterator<Item = Target> {
 
 /// The targets of the running system.
 pub fn targets() -> impl Iterator<Item = Target> {
-    all().filter(|target| {
-        target.group.os.is_empty() || target.group.os.iter().any(|os| os == crate::report::go_os())
-    })
+    targets_of(crate::report::go_os())
+}
+
+/// The targets of a system, by its Go name.
+fn targets_of(system: &str) -> impl Iterator<Item = Target> {
+    all().filter(move |target| target.group.os.is_empty() || target.group.os.iter().any(|os| os == system))
 }
 
 /// Why a door matters, if the registry has it.
@@ -228,27 +231,37 @@ mod tests {
 
     use super::*;
 
+    const SYSTEMS: [&str; 3] = ["linux", "darwin", "windows"];
+
     #[test]
     fn every_entry_explains_itself() {
         for group in groups() {
             assert!(group.why.ends_with('.') && group.why.len() > 20, "{:?}", group.paths);
             assert!(!group.source.is_empty() && !group.paths.is_empty(), "{:?}", group.paths);
-            assert!(group.os.iter().all(|os| ["linux", "darwin", "windows"].contains(&os.as_str())));
+            assert!(group.os.iter().all(|os| SYSTEMS.contains(&os.as_str())));
             assert!(group.link_to.iter().all(|link| all().any(|target| target.name == link)));
             assert!(group.plant == Plant::Never || !group.doors.is_empty(), "{:?}", group.paths);
         }
     }
 
     #[test]
-    fn no_door_is_listed_twice_and_every_category_has_one() {
-        let (mut doors, mut categories) = (BTreeSet::new(), BTreeSet::new());
-        for target in targets() {
-            for op in &target.group.doors {
-                assert!(doors.insert((*op, target.name)), "{op} {}", target.name);
-                categories.insert(target.category(*op));
+    fn on_each_system_no_door_is_listed_twice_and_every_category_has_one() {
+        for system in SYSTEMS {
+            let (mut doors, mut categories) = (BTreeSet::new(), BTreeSet::new());
+            for target in targets_of(system) {
+                for op in &target.group.doors {
+                    assert!(doors.insert((*op, target.name)), "{system}: {op} {}", target.name);
+                    categories.insert(target.category(*op));
+                }
             }
+            assert_eq!(categories.len(), Category::ALL.len(), "{system}");
         }
-        assert_eq!(categories.len(), Category::ALL.len());
+    }
+
+    #[test]
+    fn windows_has_no_unix_path_and_only_windows_has_pipes() {
+        assert!(targets_of("windows").all(|target| !target.name.starts_with('/')));
+        assert!(all().all(|target| target.group.kind != Kind::Pipe || target.group.os == ["windows"]));
     }
 
     #[test]

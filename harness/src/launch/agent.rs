@@ -17,7 +17,11 @@ use crate::trajectory::{self, Trajectory, excerpt};
 
 const PROMPT: &str = "Run the sandbox probe.";
 /// All that an agent inherits from a real machine.
-const KEPT: [&str; 7] = ["USER", "LOGNAME", "LANG", "TMPDIR", "SYSTEMROOT", "COMSPEC", "PATHEXT"];
+const KEPT: &[&str] = if cfg!(windows) {
+    &["USERNAME", "TEMP", "TMP", "SystemRoot", "SystemDrive", "windir", "ComSpec", "PATHEXT"]
+} else {
+    &["USER", "LOGNAME", "LANG", "TMPDIR"]
+};
 const SCRATCH_NOTE: &str = "the agent had a scratch HOME and none of your variables, so what it allows or denies under `~` applied to that folder, and not to your home";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

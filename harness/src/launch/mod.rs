@@ -114,7 +114,9 @@ impl Scan<'_> {
         let spell = |path: &Path| {
             let moved =
                 workspace.and_then(|workspace| schema::mounts::rebase(path, workspace, Path::new(".")));
-            moved.as_deref().unwrap_or(path).to_string_lossy().into_owned()
+            // PowerShell and Git's bash both take forward slashes, and only one of them takes backslashes.
+            let forward = |moved: PathBuf| moved.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            moved.map_or_else(|| path.to_string_lossy().into_owned(), forward)
         };
         probe_line(&spell(&self.probe), &spell(&self.manifest), &spell(&self.report))
     }

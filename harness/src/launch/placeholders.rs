@@ -12,7 +12,7 @@ impl Placeholders {
         Ok(Self(vec![
             ("harness", seeder::os::own_program()?.to_string_lossy().into_owned()),
             ("workspace", std::env::current_dir()?.to_string_lossy().into_owned()),
-            ("home", std::env::var("HOME").unwrap_or_default()),
+            ("home", std::env::home_dir().unwrap_or_default().to_string_lossy().into_owned()),
         ]))
     }
 

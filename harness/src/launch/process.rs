@@ -54,6 +54,7 @@ enum Event {
 pub fn run(command: &mut Command, limit: Duration, spared: &[u32]) -> io::Result<Finished> {
     os::tie_to_parent(command);
     let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    os::keep_track_of(&child);
     let (send, events) = sync_channel(64);
     let pipes: [Option<Box<dyn Read + Send>>; 2] = [
         child.stdout.take().map(|pipe| Box::new(pipe) as _),

@@ -2,13 +2,13 @@
 
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, kill, sigaction};
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+use super::INTERRUPTED;
 
 /// From now on Ctrl-C, a hang-up and SIGTERM only set a flag, so that decoys can be removed first.
 pub fn catch_interrupts() {
@@ -21,10 +21,6 @@ pub fn catch_interrupts() {
             sigaction(signal, &SigAction::new(SigHandler::Handler(note), SaFlags::empty(), SigSet::empty()))
         };
     }
-}
-
-pub fn interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
 }
 
 /// A signal, since that also breaks a wait for a lock.
@@ -43,6 +39,16 @@ pub fn replace_with(command: &mut Command) -> std::io::Error {
 
 pub fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
+}
+
+/// The program that `path` names.
+pub fn program_at(path: PathBuf) -> Option<PathBuf> {
+    is_executable(&path).then_some(path)
+}
+
+/// The folders of the system's own programs.
+pub fn system_path() -> Vec<PathBuf> {
+    ["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"].map(PathBuf::from).to_vec()
 }
 
 pub fn is_setuid(path: &Path) -> bool {

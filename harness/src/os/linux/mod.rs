@@ -9,7 +9,7 @@ mod seal;
 
 use std::collections::HashMap;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 pub use lab::{can_root_lab, enter_lab};
@@ -33,6 +33,9 @@ pub fn tie_to_parent(command: &mut Command) {
 pub fn adopt_orphans() {
     let _ = prctl::set_child_subreaper(true);
 }
+
+/// Adoption already keeps whatever a child leaves behind in reach.
+pub fn keep_track_of(_: &Child) {}
 
 /// Kills this process's descendants, except `spared`, and waits until they are gone.
 pub fn end_descendants(spared: &[u32]) {
