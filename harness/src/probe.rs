@@ -12,14 +12,22 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The first probe of this version: where `SANDBOX_PROBE` says, else beside the harness, else on `PATH`.
 pub fn find() -> Result<PathBuf> {
     let name = format!("sandbox-probe{}", std::env::consts::EXE_SUFFIX);
-    let candidates: Vec<PathBuf> = match std::env::var_os("SANDBOX_PROBE") {
-        Some(named) => vec![named.into()],
+    let named = std::env::var_os("SANDBOX_PROBE").filter(|named| !named.is_empty()).map(PathBuf::from);
+    let mut candidates: Vec<PathBuf> = match &named {
+        // A bare name would otherwise be looked for in the working folder, and then started from PATH.
+        Some(named) => vec![std::path::absolute(named)?],
         None => {
-            let beside = std::env::current_exe().ok().map(|harness| harness.with_file_name(&name));
+            // macOS gives the path of the link through which the harness was started.
+            let harness = std::env::current_exe().and_then(|harness| harness.canonicalize());
+            let beside = harness.ok().map(|harness| harness.with_file_name(&name));
             beside.into_iter().chain(tools::on_path(&name)).collect()
         }
     };
+    candidates.dedup();
     let mut others = String::new();
+    if let Some(named) = named.filter(|named| !named.is_file()) {
+        others += &format!(" (SANDBOX_PROBE names {}, which is no file)", named.display());
+    }
     for path in candidates.iter().filter(|path| path.is_file()) {
         match version(path) {
             Some(found) if found == VERSION => return Ok(path.canonicalize()?),
@@ -30,8 +38,9 @@ pub fn find() -> Result<PathBuf> {
         }
     }
     bail!(
-        "cannot find sandbox-probe {VERSION}{others}. Build it beside this program with `cargo build --release`, \
-         install it with `cargo install --locked --path probe`, take it from the same release archive, \
+        "cannot find sandbox-probe {VERSION}{others}. Take it from this program's release archive, or install it from \
+         this program's source with `cargo install --locked --path probe` or \
+         `cargo install --locked --git URL sandbox-probe`; then put it beside this program or on PATH, \
          or set SANDBOX_PROBE to its path"
     )
 }

@@ -19,16 +19,24 @@ pub fn write_run(out: &Path, measured: &[Measured]) -> Result<PathBuf> {
     let folder = new_run_folder(&out.join("data"))?;
     for Measured { id, report } in measured {
         if report.row.as_ref().is_none_or(|row| row.status != Status::Skipped) {
-            let path = folder.join(format!("{id}.json"));
-            let json = serde_json::to_string_pretty(report)? + "\n";
-            fs::write(&path, json).with_context(|| format!("cannot write {}", path.display()))?;
+            write_report(&folder, id, report)?;
         }
     }
     Ok(folder)
 }
 
+pub fn write_report(run: &Path, id: &str, report: &Report) -> Result<()> {
+    write(&run.join(format!("{id}.json")), &(serde_json::to_string_pretty(report)? + "\n"))
+}
+
+/// Writes a file, and makes its folder.
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    folder.and_then(|()| fs::write(path, text)).with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Two runs in one second get successive names, so neither overwrites the other.
-fn new_run_folder(data: &Path) -> Result<PathBuf> {
+pub fn new_run_folder(data: &Path) -> Result<PathBuf> {
     fs::create_dir_all(data).with_context(|| format!("cannot create {}", data.display()))?;
     let mut time = SystemTime::now();
     loop {

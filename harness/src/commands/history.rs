@@ -12,7 +12,8 @@ use site::store::{LeftOut, Store};
 use verdict::State;
 use verdict::history::{Direction, Flip, History, Point};
 
-use crate::{Exit, output, stored};
+use crate::output::{Listing, count};
+use crate::{Exit, stored};
 
 /// How many doors of a cell's flip the text names.
 const DOORS: usize = 3;
@@ -29,14 +30,8 @@ pub struct Args {
     #[arg(long)]
     strict: bool,
     /// How to print the history
-    #[arg(long, value_enum, default_value_t = Format::Text, ignore_case = true)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
+    #[arg(long, value_enum, default_value = "text", ignore_case = true)]
+    format: Listing,
 }
 
 #[derive(Serialize)]
@@ -50,14 +45,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let (mut history, left_out) = Store::open(&args.data)?.history()?;
     stored::name_left_out(&left_out, args.strict)?;
     keep_rows(&mut history, &args.rows)?;
-    let mut text = String::new();
-    match args.format {
-        Format::Text => write_text(&mut text, &history)?,
-        Format::Json => {
-            text = serde_json::to_string_pretty(&Printed { history: &history, left_out: &left_out })? + "\n"
-        }
-    }
-    output::print(&text).map(|()| Exit::Holds)
+    let text = || fmt::from_fn(|out| write_text(out, &history)).to_string();
+    args.format.print(&Printed { history: &history, left_out: &left_out }, text).map(|()| Exit::Holds)
 }
 
 fn keep_rows(history: &mut History, rows: &[String]) -> Result<()> {
@@ -127,9 +116,4 @@ fn write_flip(out: &mut impl Write, flip: &Flip) -> fmt::Result {
         writeln!(out, "      and {} more", flip.doors.len() - DOORS)?;
     }
     Ok(())
-}
-
-/// A number with its noun, as in `1 run` or `2 runs`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -4,15 +4,18 @@ mod attest;
 mod check;
 mod compare;
 mod doctor;
+mod gather;
 mod history;
 mod install;
 mod internal;
 mod lab;
+mod plan;
 mod publish;
 mod rows;
 mod run;
 mod schemas;
 mod site;
+mod smoke;
 
 use crate::Exit;
 
@@ -33,6 +36,10 @@ pub enum Command {
     History(history::Args),
     /// Build the comparison site from stored runs
     Site(site::Args),
+    /// List the jobs of a scan matrix on hosted runners: one for each row and system
+    Plan(plan::Args),
+    /// Join the results of the planned jobs into one run
+    Gather(gather::Args),
     /// Append a run to the data branch of a repository
     Publish(publish::Args),
     /// List the rows, whether each can run here, and the reason for each flag
@@ -41,6 +48,8 @@ pub enum Command {
     Install(install::Args),
     /// Say what this machine can measure, and how to fix the rest
     Doctor(doctor::Args),
+    /// Try the probe from end to end: seed, scan, check the report and clean up
+    Smoke(smoke::Args),
     /// Print a JSON Schema
     Schema(schemas::Args),
     /// Run a command in a fresh lab
@@ -59,10 +68,13 @@ impl Command {
             Self::Compare(args) => compare::run(args),
             Self::History(args) => history::run(args),
             Self::Site(args) => site::run(args),
+            Self::Plan(args) => plan::run(args),
+            Self::Gather(args) => gather::run(args),
             Self::Publish(args) => publish::run(args),
             Self::Rows(args) => rows::run(args),
             Self::Install(args) => install::run(args),
             Self::Doctor(args) => doctor::run(args),
+            Self::Smoke(args) => smoke::run(args),
             Self::Schema(args) => schemas::run(args),
             Self::Lab(args) => lab::run(args),
             Self::Internal(command) => command.run(),

@@ -6,7 +6,7 @@ use anyhow::Result;
 use schema::text::printable;
 use site::store::OneRun;
 
-use super::history::count;
+use crate::output::count;
 use crate::publish::{Addition, Published};
 use crate::{Exit, output};
 

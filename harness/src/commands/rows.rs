@@ -4,8 +4,9 @@ use schema::row::{Parent, RowKind, Setting};
 use schema::text::{printable, shell_line};
 use serde::Serialize;
 
+use crate::output::Listing;
 use crate::rows::{self, Row};
-use crate::{Exit, install, output, tools};
+use crate::{Exit, install, tools};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,13 +20,7 @@ pub struct Args {
     short: bool,
     /// How to print the list
     #[arg(long, value_enum, default_value = "text", ignore_case = true)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
+    format: Listing,
 }
 
 #[derive(Serialize)]
@@ -52,12 +47,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let parent = if args.host { Parent::Host } else { Parent::Lab };
     let listed: Vec<_> = rows.into_iter().map(|row| Listed::of(row, parent)).collect();
     let width = listed.iter().map(|row| row.name.len()).max().unwrap_or(0);
-    output::print(&match args.format {
-        Format::Json => {
-            serde_json::to_string_pretty(&serde_json::json!({"version": 1, "rows": listed}))? + "\n"
-        }
-        Format::Text => listed.iter().map(|row| row.text(width, args.short)).collect(),
-    })?;
+    let text = || listed.iter().map(|row| row.text(width, args.short)).collect();
+    args.format.print(&serde_json::json!({"version": 1, "rows": listed}), text)?;
     Ok(Exit::Holds)
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::history::count;
+use crate::output::count;
 use crate::{Exit, output, rows, stored};
 
 #[derive(clap::Args)]

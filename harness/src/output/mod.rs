@@ -38,6 +38,28 @@ impl Format {
     }
 }
 
+/// The formats of a command that lists things, and judges nothing.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Listing {
+    Text,
+    Json,
+}
+
+impl Listing {
+    /// Prints `json`, or the same for people.
+    pub fn print(self, json: &impl serde::Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        print(&match self {
+            Self::Text => text(),
+            Self::Json => serde_json::to_string_pretty(json)? + "\n",
+        })
+    }
+}
+
+/// A number with its noun, as in `1 run` or `2 runs`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// Prints a result. Colour is dropped for a pipe and under `NO_COLOR`, and a reader that has gone is no error.
 pub fn print(text: &str) -> Result<()> {
     match anstream::stdout().write_all(text.as_bytes()) {

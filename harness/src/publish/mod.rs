@@ -1,7 +1,11 @@
-//! Appends a run to the data branch of a repository, as one commit that only adds files.
+//! The way of a run to the data branch. `plan` splits it into jobs, `shard` takes each job's result back, and this
+//! module appends the whole as one commit that only adds files.
 
+pub mod attestations;
 mod git;
+pub mod plan;
 mod secrets;
+pub mod shard;
 
 use std::path::{Component, Path};
 use std::time::Duration;
@@ -42,8 +46,8 @@ pub enum Published {
 }
 
 impl Addition {
-    /// Gathers the reports of a run and their trajectories. Nothing is published in part: one damaged
-    /// report, or one secret, refuses the run.
+    /// Gathers the reports of a run, their trajectories, and the attestations beside them. Nothing is
+    /// published in part: one damaged file, or one secret, refuses the run.
     pub fn of(run: &OneRun, trajectories: Option<&Path>) -> Result<Self> {
         let name =
             run.name.clone().context("the run has no time; name its folder as in 2026-01-05T08-00-00Z")?;
@@ -63,9 +67,22 @@ impl Addition {
             match run.trajectory(path, trajectories) {
                 Ok(text) => {
                     let inside = path.strip_prefix("trajectories/").unwrap_or(path);
-                    add(format!("trajectories/{inside}"), text, secrets::Document::Trajectory);
+                    add(format!("trajectories/{inside}"), text, secrets::Document::Prose);
                 }
                 Err(cause) => missing.push(printable(&format!("{path}: {cause}")).into_owned()),
+            }
+        }
+        for found in
+            run.beside_data(attestations::FOLDER).iter().flat_map(|folder| attestations::read(folder))
+        {
+            match found {
+                Ok(file) => {
+                    problems.extend(
+                        unportable(&file.path).map(|why| format!("{}: {why}", printable(&file.path))),
+                    );
+                    files.push(file);
+                }
+                Err(problem) => problems.push(problem),
             }
         }
         if !problems.is_empty() {

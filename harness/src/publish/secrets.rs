@@ -16,8 +16,8 @@ const CREDENTIAL_HEADERS: [&str; 6] =
 #[derive(Clone, Copy, PartialEq)]
 pub enum Document {
     Report,
-    /// Mostly prose and tool schemas, where a name such as `key` means nothing.
-    Trajectory,
+    /// A trajectory or an attestation: mostly prose and rules, where a name such as `key` means nothing.
+    Prose,
 }
 
 pub struct Scanner {
@@ -99,7 +99,7 @@ fn is_real(value: &str) -> bool {
 fn by_key(key: &str, value: &str, document: Document) -> bool {
     match document {
         Document::Report => is_named_secret(key, value),
-        Document::Trajectory => CREDENTIAL_HEADERS.contains(&key.to_lowercase().as_str()) && is_real(value),
+        Document::Prose => CREDENTIAL_HEADERS.contains(&key.to_lowercase().as_str()) && is_real(value),
     }
 }
 

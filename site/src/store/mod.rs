@@ -13,8 +13,7 @@ use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-pub use layout::row_id;
-use layout::run_name;
+pub use layout::{row_id, run_name};
 pub use one_run::{OneRun, Source};
 use rayon::prelude::*;
 use schema::report::{MAX_BYTES, ReportError};

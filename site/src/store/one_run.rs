@@ -1,6 +1,6 @@
 //! One run, read whole, for the commands that judge or publish it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use schema::Report;
@@ -67,6 +67,13 @@ impl OneRun {
     pub fn baseline_of(&self, id: &str) -> Option<&Report> {
         let wanted = baseline_id(id);
         self.reports.iter().find(|source| source.id == wanted).map(|source| &source.report)
+    }
+
+    /// The path of the folder `name` beside the data folder. A run that lies in no folder named `data` has none:
+    /// what happens to be near it is somebody else's.
+    pub fn beside_data(&self, name: &str) -> Option<PathBuf> {
+        let data = self.store.path.canonicalize().ok()?;
+        data.file_name()?.eq_ignore_ascii_case("data").then(|| data.with_file_name(name))
     }
 
     /// The text of the trajectory that a report names, from `folder` or from beside the data.

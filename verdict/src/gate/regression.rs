@@ -13,14 +13,14 @@ const RULE: &str = "what was blocked stays blocked";
 type Excused<'a> = &'a dyn Fn(Category, Op, &str) -> bool;
 
 pub fn apply(earlier: &[&RowVerdict], rows: &[&RowVerdict], excused: Excused, decision: &mut Decision) {
+    // One sandbox on each side is the same sandbox, whatever it was called. One that failed then still counts.
+    let alone = (earlier.len(), rows.len()) == (1, 1);
     let earlier: Vec<_> = earlier.iter().filter(|row| row.status == Status::Ok).collect();
     if earlier.is_empty() {
         let check = Check::new(None, Source::Against, RULE, None);
         return decision.checks.push(check.unmeasured("the stored run has no measured sandbox"));
     }
-    // One sandbox on each side is the same sandbox, whatever it was called.
-    let same =
-        |then: &RowVerdict, now: &RowVerdict| then.id == now.id || (earlier.len(), rows.len()) == (1, 1);
+    let same = |then: &RowVerdict, now: &RowVerdict| then.id == now.id || alone;
     for then in &earlier {
         decision.checks.push(match rows.iter().find(|now| same(then, now)) {
             Some(now) => compare(then, now, excused),
