@@ -1,0 +1,207 @@
+# Measures every row on every system, appends the run to the data branch, and deploys the site. docs/workflows.md
+# describes it, and tests/tests/workflows.rs rehearses these very steps.
+name: Scan matrix
+
+on:
+  schedule:
+    - cron: 17 6 * * 1
+  push:
+    branches: [matrix/**]
+  workflow_dispatch:
+    inputs:
+      profile:
+        description: The nono profile to attest, as a built-in name, a registry id or a file of this repository
+        default: default
+
+permissions: {}
+
+# Runs take turns, so that an older site is never deployed over a newer one.
+concurrency:
+  group: scan-matrix
+  cancel-in-progress: false
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    name: Build for ${{ matrix.os }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: linux, runner: ubuntu-24.04 }
+          - { os: macos, runner: macos-15 }
+          - { os: windows, runner: windows-2025 }
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 30
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: scripts/archive dist
+      - uses: actions/upload-artifact@v7
+        with:
+          name: programs-${{ matrix.os }}
+          path: dist
+          overwrite: true
+
+  plan:
+    name: Plan
+    needs: build
+    # A system whose build failed gets its jobs all the same. They fail, and the run says so.
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: read
+    outputs:
+      jobs: ${{ steps.plan.outputs.jobs }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v8
+        with:
+          name: programs-linux
+          path: dist
+      - run: scripts/unpack dist "$RUNNER_TEMP/programs"
+      - id: plan
+        run: sandbox-matrix plan --github-output "$GITHUB_OUTPUT"
+
+  scan:
+    name: ${{ matrix.id }}
+    needs: plan
+    if: ${{ !cancelled() && needs.plan.result == 'success' }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include: ${{ fromJSON(needs.plan.outputs.jobs) }}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 45
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v8
+        with:
+          name: programs-${{ matrix.os }}
+          path: dist
+      - run: scripts/unpack dist "$RUNNER_TEMP/programs"
+      - if: ${{ matrix.node }}
+        uses: actions/setup-node@v6
+        with:
+          node-version: 20
+          package-manager-cache: false
+      - run: scripts/prepare-runner
+        env:
+          PACKAGES: ${{ join(matrix.packages, ' ') }}
+      - run: scripts/shard "$ID" shards
+        env:
+          ID: ${{ matrix.id }}
+          ON_HOST: ${{ matrix.host }}
+          AS_ROOT: ${{ matrix.root }}
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: shard-${{ matrix.id }}
+          path: shards
+          overwrite: true
+
+  attest:
+    name: Attest a profile
+    needs: build
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    permissions:
+      contents: read
+    env:
+      PROFILE: ${{ inputs.profile || 'default' }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v8
+        with:
+          name: programs-linux
+          path: dist
+      - run: scripts/unpack dist "$RUNNER_TEMP/programs"
+      - run: scripts/prepare-runner
+      - run: sandbox-matrix install --pack="$PROFILE"
+      - run: mkdir -p shards/attestations
+      # A gap is a finding to publish, and no fault of this job.
+      - run: >-
+          sandbox-matrix attest --nono="$PROFILE" --fail-on none --out shards/attestations/nono.json
+          --format markdown >>"$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v7
+        with:
+          name: shard-attestation
+          path: shards
+          overwrite: true
+
+  publish:
+    name: Gather and publish
+    needs: [plan, scan, attest]
+    if: ${{ !cancelled() && needs.plan.result == 'success' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    permissions:
+      contents: write # to push the data branch
+      pages: read # to learn the site's address
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v8
+        with:
+          name: programs-linux
+          path: dist
+      - run: scripts/unpack dist "$RUNNER_TEMP/programs"
+      - run: mkdir shards
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: shard-*
+          merge-multiple: true
+          path: shards
+      - run: sandbox-matrix gather shards --out results
+      # It exits with an error when a row failed, which that row's own job has shown already.
+      - run: sandbox-matrix compare results --format markdown >>"$GITHUB_STEP_SUMMARY"
+        continue-on-error: true
+      - run: gh auth setup-git && sandbox-matrix publish results
+        env:
+          GH_TOKEN: ${{ github.token }}
+      - uses: actions/checkout@v6
+        with:
+          ref: gh-pages-data
+          path: history
+          persist-credentials: false
+      - id: pages
+        uses: actions/configure-pages@v6
+      - run: sandbox-matrix site history --out public --base-url "$BASE_URL"
+        env:
+          BASE_URL: ${{ steps.pages.outputs.base_url }}
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: public
+
+  deploy:
+    name: Deploy the site
+    needs: publish
+    if: ${{ !cancelled() && needs.publish.result == 'success' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      pages: write # to deploy
+      id-token: write # to show Pages which run is deploying
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v5
