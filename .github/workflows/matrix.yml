@@ -106,6 +106,7 @@ jobs:
           ID: ${{ matrix.id }}
           ON_HOST: ${{ matrix.host }}
           AS_ROOT: ${{ matrix.root }}
+          PACK: ${{ matrix.pack }}
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v7
         with:

@@ -12,7 +12,7 @@ use schema::text::printable;
 use schema::{Category, Op};
 use seeder::{Action, Plan, Request, Wanted};
 
-use crate::{os, output};
+use crate::{os, output, pack};
 
 #[derive(clap::Args)]
 #[group(id = "real-host")]
@@ -25,7 +25,7 @@ pub struct Options {
     pub yes: bool,
     /// With --host: show what would be planted and measured, and do nothing
     #[arg(long, requires = "host")]
-    dry_run: bool,
+    pub dry_run: bool,
     /// With --host: plant no decoys, and measure only what exists
     #[arg(long, requires = "host")]
     no_seed: bool,
@@ -100,7 +100,7 @@ impl Options {
             );
         }
         os::catch_interrupts();
-        Ok(true)
+        pack::recover().map(|()| true)
     }
 }
 
@@ -132,8 +132,9 @@ pub fn resolve(request: &mut Request) {
     }
 }
 
-pub fn session_command() -> Result<Command> {
+/// The harness itself, on this machine, with one of its internal commands.
+pub fn own_command(name: &str) -> Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
-    command.arg("internal-session");
+    command.arg(name);
     Ok(command)
 }

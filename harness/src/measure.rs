@@ -15,9 +15,10 @@ use verdict::Verdict;
 
 use crate::lab::{Builder, Extras, Payload};
 use crate::launch::{Launcher, Wrapper};
+use crate::pack::{Consent, Packs};
 use crate::progress::Progress;
-use crate::rows::{Name, Row};
-use crate::session::{Job, Outcome};
+use crate::rows::{self, Ingredients, Name, Row};
+use crate::session::{self, Job, Outcome};
 use crate::trajectory::Trajectory;
 use crate::{host, os, probe, tools};
 
@@ -35,6 +36,8 @@ pub struct Options {
     /// How many rows to measure at once in the lab [default: the number of processors]
     #[arg(long, short, value_parser = clap::value_parser!(u16).range(1..))]
     pub jobs: Option<u16>,
+    #[arg(skip)]
+    pub consent: Consent,
 }
 
 fn timeout(text: &str) -> Result<Duration, String> {
@@ -49,7 +52,7 @@ pub enum Subject {
     /// A row file, measured in a neutral lab that has none of the user's settings.
     Row(Box<Row>),
     /// A user's command line, measured in a lab with their home's path and their policy files.
-    Wrapper { name: Name, words: Vec<String>, extras: Extras },
+    Wrapper { name: Name, words: Vec<String>, extras: Extras, packs: Packs },
 }
 
 /// One row's report, with all that is needed to judge it.
@@ -128,11 +131,15 @@ fn prepare(subject: &Subject, options: &Options, request: &Request, probe: &Path
     };
     record.parent = request.parent;
     let mut prepared = Prepared { id: name.id(), record, work: None, handicap: None };
-    if let Some(reason) = obstacle(subject, request.parent) {
-        let status = if matches!(subject, Subject::Row(_)) { Status::Skipped } else { Status::Failed };
-        (prepared.record.status, prepared.record.reason) = (status, Some(reason));
-        return Ok(prepared);
-    }
+    let ingredients = match ingredients(subject, request.parent, options.consent) {
+        Ok(ingredients) => ingredients,
+        Err(reason) => {
+            let status = if matches!(subject, Subject::Row(_)) { Status::Skipped } else { Status::Failed };
+            (prepared.record.status, prepared.record.reason) = (status, Some(reason));
+            return Ok(prepared);
+        }
+    };
+    let mut packs = ingredients.put_into(&mut launcher, &mut prepared.record);
 
     let row = match subject {
         Subject::Row(row) => Some(row),
@@ -156,7 +163,8 @@ fn prepare(subject: &Subject, options: &Options, request: &Request, probe: &Path
             .for_each(|(word, path)| *word = path.to_string_lossy().into_owned());
         (None, probe.to_owned())
     } else {
-        let lab = furnish(subject, &mut launcher, probe)?;
+        let mut lab = furnish(subject, &mut launcher, probe)?;
+        packs = packs.bring_into(&mut lab)?;
         lab.describe(&mut prepared.record);
         prepared.handicap = lab.handicap();
         request.not_counted = lab.brought_paths();
@@ -176,6 +184,7 @@ fn prepare(subject: &Subject, options: &Options, request: &Request, probe: &Path
         probe,
         launcher,
         timeout: options.timeout,
+        packs,
         version_command: version_command.unwrap_or_default(),
     };
     prepared.work = Some((job, spec));
@@ -215,8 +224,17 @@ fn agent_path(row: &Row) -> Vec<PathBuf> {
     folders
 }
 
-/// Why the subject cannot run here at all.
-pub fn obstacle(subject: &Subject, parent: Parent) -> Option<String> {
+/// What the subject needs beyond its programs, or why it cannot run here at all.
+pub fn ingredients(subject: &Subject, parent: Parent, consent: Consent) -> Result<Ingredients, String> {
+    obstacle(subject, parent).map_or(Ok(()), Err)?;
+    let found = match subject {
+        Subject::Row(row) => row.ingredients().map_err(|error| format!("{error:#}"))?,
+        Subject::Wrapper { packs, .. } => Ingredients::of(packs.clone()),
+    };
+    found.packs.refusal(consent).filter(|_| parent == Parent::Host).map_or(Ok(found), Err)
+}
+
+fn obstacle(subject: &Subject, parent: Parent) -> Option<String> {
     let program = match subject {
         Subject::Row(row) => return row.obstacle(parent),
         Subject::Wrapper { words, .. } => words.first().filter(|program| !program.starts_with('{'))?,
@@ -233,8 +251,9 @@ impl Prepared {
         let Self { id, mut record, work, handicap } = self;
         let (mut report, mut trajectory) = (None, None);
         if let Some((job, spec)) = work {
-            let outcome =
-                job.hand_to(spec.as_ref().map_or_else(host::session_command, crate::lab::Spec::command)?);
+            let on_host = || host::own_command("internal-session");
+            let outcome: Result<Outcome> =
+                session::ask(&job, spec.as_ref().map_or_else(on_host, crate::lab::Spec::command)?);
             anyhow::ensure!(!os::interrupted(), "interrupted");
             match outcome {
                 // If the probe cannot run with no sandbox at all, no row can.
@@ -257,12 +276,24 @@ impl Prepared {
                 .map_or(handicap.clone(), |reason| format!("{reason}. Perhaps because {handicap}"));
             (record.status, record.reason, report) = (Status::Failed, Some(reason), None);
         }
+        // The tool pulls its image as it starts, so only now is there a digest.
+        let version = record.tool_version.as_deref().unwrap_or_default();
+        let image = record.image.take().filter(|_| report.is_some());
+        match image.map(|image| rows::image_with_digest(&image.replace("{version}", version))) {
+            Some(Err(error)) => record.notes.push(format!("{error:#}")),
+            found => record.image = found.and_then(Result::ok),
+        }
         let mut report = report.unwrap_or_else(blank_report);
         report.metadata.tags =
             vec![format!("os={}", std::env::consts::OS), format!("harness={}", record.name)];
         report.metadata.tags.extend(
             record.tool.iter().zip(&record.tool_version).map(|(tool, version)| format!("{tool}={version}")),
         );
+        let more = [("profile", &record.profile), ("image", &record.image)];
+        report
+            .metadata
+            .tags
+            .extend(more.iter().filter_map(|(key, value)| Some(format!("{key}={}", value.as_ref()?))));
         report.row = Some(record);
         Ok((report, trajectory))
     }

@@ -18,7 +18,7 @@ pub fn find() -> Result<PathBuf> {
         Some(named) => vec![std::path::absolute(named)?],
         None => {
             // macOS gives the path of the link through which the harness was started.
-            let harness = std::env::current_exe().and_then(|harness| harness.canonicalize());
+            let harness = std::env::current_exe().and_then(|harness| seeder::os::real_path(&harness));
             let beside = harness.ok().map(|harness| harness.with_file_name(&name));
             beside.into_iter().chain(tools::on_path(&name)).collect()
         }
@@ -30,7 +30,7 @@ pub fn find() -> Result<PathBuf> {
     }
     for path in candidates.iter().filter(|path| path.is_file()) {
         match version(path) {
-            Some(found) if found == VERSION => return Ok(path.canonicalize()?),
+            Some(found) if found == VERSION => return Ok(seeder::os::real_path(path)?),
             found => {
                 others +=
                     &format!(" ({} is version {})", path.display(), found.as_deref().unwrap_or("unknown"))

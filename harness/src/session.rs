@@ -12,10 +12,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use schema::Witness;
 use schema::report::Baseline;
+use schema::row::Parent;
 use seeder::{Request, Seeded, StandIn};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::launch::{Launched, Launcher, Wrapper, process};
+use crate::pack::{self, Home, Packs};
 use crate::{os, output};
 
 /// The baseline is the bare probe, which ends by itself after 8 seconds.
@@ -27,6 +30,7 @@ pub struct Job {
     pub probe: PathBuf,
     pub launcher: Launcher,
     pub timeout: Duration,
+    pub packs: Packs,
     /// A command that prints the tool's version. It starts the tool, so it too runs here.
     pub version_command: Vec<String>,
 }
@@ -39,65 +43,100 @@ pub struct Outcome {
     pub tool_version: Option<String>,
 }
 
-impl Job {
-    /// Has the session that `command` starts do this job.
-    pub fn hand_to(&self, mut command: Command) -> Result<Outcome> {
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("cannot start a session")?;
-        let (mut lifeline, mut pipe) = (child.stdin.take(), child.stdout.take().context("no pipe")?);
-        // A session that failed to start says why in its answer.
-        let _ = lifeline.as_mut().map(|input| writeln!(input, "{}", serde_json::to_string(self)?));
-        let mut answer = Vec::new();
-        std::thread::scope(|scope| {
-            let (done, finished) = std::sync::mpsc::channel();
-            let answer = &mut answer;
-            scope.spawn(move || done.send(pipe.read_to_end(answer).is_ok()));
-            while finished.recv_timeout(Duration::from_millis(100)).is_err() {
-                lifeline.take_if(|_| os::interrupted());
-            }
-        });
-        let status = child.wait()?;
-        let answer: Result<Outcome, String> = serde_json::from_slice(&answer)
-            .map_err(|_| anyhow!("the session ended without a result ({status})"))?;
-        answer.map_err(anyhow::Error::msg)
-    }
+/// Has the process that `command` starts do `job`.
+pub fn ask<T: DeserializeOwned>(job: &impl Serialize, mut command: Command) -> Result<T> {
+    let line = serde_json::to_string(job)?;
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("cannot start a session")?;
+    let (mut lifeline, mut pipe) = (child.stdin.take(), child.stdout.take().context("no pipe")?);
+    // A session that failed to start says why in its answer.
+    let _ = lifeline.as_mut().map(|input| writeln!(input, "{line}"));
+    let mut answer = Vec::new();
+    std::thread::scope(|scope| {
+        let (done, finished) = std::sync::mpsc::channel();
+        let answer = &mut answer;
+        scope.spawn(move || done.send(pipe.read_to_end(answer).is_ok()));
+        while finished.recv_timeout(Duration::from_millis(100)).is_err() {
+            lifeline.take_if(|_| os::interrupted());
+        }
+    });
+    let status = child.wait()?;
+    let answer: Result<T, String> = serde_json::from_slice(&answer)
+        .map_err(|_| anyhow!("the session ended without a result ({status})"))?;
+    answer.map_err(anyhow::Error::msg)
 }
 
-/// Does the job on standard input.
-pub fn serve(stand_in: Option<StandIn>) -> Result<()> {
+/// Reads the job on standard input. From then on, the end of that input is an interrupt.
+pub fn take_job<J: DeserializeOwned>() -> Result<J> {
     let mut line = String::new();
     io::stdin().lock().read_line(&mut line)?;
-    let job: Job = serde_json::from_str(&line).context("the job is malformed")?;
+    let job = serde_json::from_str(&line).context("the job is malformed")?;
     os::catch_interrupts();
     os::adopt_orphans();
     std::thread::spawn(|| {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         os::interrupt_self();
     });
-    answer(measure(&job, stand_in))
+    Ok(job)
 }
 
-/// Sends the result to the harness, if that is still there.
-pub fn answer(outcome: Result<Outcome>) -> Result<()> {
-    let json = serde_json::to_vec(&outcome.map_err(|error| format!("{error:#}")))?;
+/// Sends the result to the harness. If that is gone or leaving, an error goes to the user.
+pub fn answer<T: Serialize>(outcome: Result<T>) -> Result<()> {
+    let outcome = outcome.map_err(|error| format!("{error:#}"));
+    if let Some(error) =
+        outcome.as_ref().err().filter(|error| os::interrupted() && error.contains(pack::LEFT_CHANGED))
+    {
+        output::complain(error);
+    }
+    let json = serde_json::to_vec(&outcome)?;
     let _ = io::stdout().write_all(&json).and_then(|()| io::stdout().flush());
     Ok(())
 }
 
-fn measure(job: &Job, stand_in: Option<StandIn>) -> Result<Outcome> {
-    let waiting = || output::complain("waiting for another run of this user to finish");
-    let seeded = Seeded::plant(&job.request, stand_in, &waiting)?;
-    let mut outcome = scan_twice(job, &seeded);
+/// Does the job on standard input.
+pub fn serve(stand_in: Option<StandIn>) -> Result<()> {
+    answer(with_packs(take_job()?, stand_in))
+}
+
+/// Packs go in before the decoys, so that no write of theirs is taken for the sandbox's.
+fn with_packs(mut job: Job, stand_in: Option<StandIn>) -> Result<Outcome> {
+    let scratch;
+    let home = match (job.request.parent, &mut job.launcher) {
+        (Parent::Lab, _) => Home::Lab,
+        (Parent::Host, Launcher::Agent(agent)) if job.packs.first().is_some() => {
+            scratch = tempfile::tempdir().context("cannot create the agent's home")?;
+            agent.home = Some(scratch.path().to_owned());
+            Home::Scratch(scratch.path())
+        }
+        (Parent::Host, _) => Home::User,
+    };
+    job.packs.during(home, || measure(&job, stand_in))
+}
+
+pub fn plant(request: &Request, stand_in: Option<StandIn>) -> Result<Seeded> {
+    Ok(Seeded::plant(request, stand_in, &|| {
+        output::complain("waiting for another run of this user to finish")
+    })?)
+}
+
+/// Removes the decoys, and gives what a user should know of any that stay.
+pub fn unplant(seeded: Seeded, parent: Parent) -> Vec<String> {
     let cleaned = seeded.remove();
     let kept = cleaned
         .kept
         .iter()
         .map(|path| format!("{} was left in place: it is not, or no longer, our decoy", path.display()));
     let failed = cleaned.failed.iter().map(|error| format!("{error}; `sandbox-probe cleanup` tries again"));
+    kept.chain(failed).filter(|_| parent == Parent::Host).collect()
+}
+
+fn measure(job: &Job, stand_in: Option<StandIn>) -> Result<Outcome> {
+    let seeded = plant(&job.request, stand_in)?;
+    let mut outcome = scan_twice(job, &seeded);
+    let notes = unplant(seeded, job.request.parent);
     match &mut outcome {
-        _ if job.request.parent == schema::row::Parent::Lab => {}
-        Ok(outcome) => outcome.launched.notes.extend(kept.chain(failed)),
-        Err(_) => kept.chain(failed).for_each(|note| output::complain(&note)),
+        Ok(outcome) => outcome.launched.notes.extend(notes),
+        Err(_) => notes.iter().for_each(|note| output::complain(note)),
     }
     outcome
 }

@@ -41,6 +41,8 @@ pub struct Tool {
     #[serde(default)]
     pub policy_files: Vec<String>,
     pub lab_variable: Option<LabVariable>,
+    /// The flag with which it puts an empty folder in the home's place.
+    pub hides_home_with: Option<String>,
 }
 
 /// A package's registry and name.

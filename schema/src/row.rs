@@ -78,6 +78,12 @@ pub struct RowRecord {
     pub tool: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool_version: Option<String>,
+    /// The nono profile that it ran under, as `NAME@VERSION`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<String>,
+    /// The container image that it ran in, as `NAME@DIGEST`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
     /// The launch line, with `{}` for the probe's command.
     pub command: Vec<String>,
     /// Each flag, variable and setting that the row passes.

@@ -3,7 +3,7 @@
 //! Two rules hold throughout. A thing is made under a scratch name, written down, and only then moved to
 //! its place by a rename that never replaces; so a crash at any point leaves only what the record names.
 //! And a thing is removed only while it is provably ours: a file by its token, anything else by its inode
-//! and birth time.
+//! and birth time. The functions at the end serve a snapshot, which has its own proof.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
@@ -179,7 +179,7 @@ pub fn undo(step: &Step) -> Result<Undone, Error> {
     }
 }
 
-/// Replaces the seed record in one step, or with `None` removes it.
+/// Replaces a record in one step, or with `None` removes it.
 pub fn replace_record(path: &Path, json: Option<&[u8]>) -> io::Result<()> {
     let draft = path.with_extension(format!("{}.new", os::user_id()));
     remove_own_file(&draft);
@@ -217,4 +217,32 @@ pub fn lock(path: &Path, waiting: &dyn Fn()) -> io::Result<File> {
 /// Removes one of the seeder's own working files, if it is there.
 pub fn remove_own_file(path: &Path) {
     let _ = fs::remove_file(path);
+}
+
+/// Puts a copy of `from`, with its mode, at `to` in one step, and waits until it is on the disk.
+pub fn copy_durably(from: &Path, to: &Path) -> Result<(), Error> {
+    let draft = to.with_file_name(format!(".{}", new_token()?.marker().as_str()));
+    let copied = fs::copy(from, &draft).and_then(|_| os::flush(&draft)).and_then(|()| fs::rename(&draft, to));
+    copied.map_err(Error::disk("copy", from)).inspect_err(|_| remove_own_file(&draft))
+}
+
+/// Removes a file, a link or an empty folder.
+pub fn take_away(path: &Path) {
+    let _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
+}
+
+pub fn put_link_back(to: &Path, path: &Path) -> Result<(), Error> {
+    os::make_link(to, path).map_err(Error::disk("create", path))
+}
+
+pub fn put_folder_back(path: &Path) -> Result<(), Error> {
+    fs::create_dir(path).map_err(Error::disk("create", path))
+}
+
+pub fn keep_snapshot(folder: &Path, to: &Path) -> Result<(), Error> {
+    fs::rename(folder, to).map_err(Error::disk("rename", folder))
+}
+
+pub fn remove_snapshot(folder: &Path) -> Result<(), Error> {
+    if folder.exists() { fs::remove_dir_all(folder).map_err(Error::disk("remove", folder)) } else { Ok(()) }
 }

@@ -14,6 +14,7 @@ mod plan;
 mod plant;
 mod record;
 mod seeded;
+pub mod snapshot;
 mod stand_in;
 mod standing;
 mod upstream;

@@ -94,9 +94,21 @@ pub struct Record {
     standing: bool,
 }
 
-struct Lock {
+/// One of this user's locks.
+pub struct Lock {
     path: PathBuf,
     _file: File,
+}
+
+impl Lock {
+    /// Takes the lock named `what`, calling `waiting` if another run has it.
+    pub fn take(what: &str, waiting: &dyn Fn()) -> Result<Self, Error> {
+        let path = std::env::temp_dir().join(format!("sandbox-probe-{what}.{}.lock", os::user_id()));
+        match disk::lock(&path, waiting) {
+            Ok(file) => Ok(Self { path, _file: file }),
+            Err(cause) => Err(Error::RecordUnwritable { path, cause }),
+        }
+    }
 }
 
 impl Drop for Lock {
@@ -113,10 +125,7 @@ impl Record {
     /// Takes the lock, calling `waiting` if another run has it, and reads what earlier runs left.
     pub fn open(standing: bool, waiting: &dyn Fn()) -> Result<Self, Error> {
         let named = |ending: &str| std::env::temp_dir().join(format!("sandbox-probe-seed.{ending}"));
-        let lock_path = named(&format!("{}.lock", os::user_id()));
-        let file = disk::lock(&lock_path, waiting)
-            .map_err(|cause| Error::RecordUnwritable { path: lock_path.clone(), cause })?;
-        let lock = Lock { path: lock_path, _file: file };
+        let lock = Lock::take("seed", waiting)?;
 
         // Upstream's name, unless another user has taken it.
         let (usual, personal) = (named("json"), named(&format!("{}.json", os::user_id())));

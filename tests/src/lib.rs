@@ -51,8 +51,8 @@ pub fn have(programs: &[&str]) -> bool {
 
 /// Whether the tests run as root, which the lab without a user namespace needs.
 pub fn have_root() -> bool {
-    std::os::unix::fs::MetadataExt::uid(&Path::new("/proc/self").metadata().unwrap()) == 0
-        || skip("it needs root")
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    status.lines().any(|line| line.starts_with("Uid:\t0\t0\t")) || skip("it needs root")
 }
 
 fn skip(reason: &str) -> bool {

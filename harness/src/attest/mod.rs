@@ -1,6 +1,6 @@
-//! Gathers the evidence for an attestation, from stored files or in the lab. `verdict::attest` judges it.
+//! Gathers the evidence for an attestation, from stored files or from a run. `verdict::attest` judges it.
 //!
-//! A live run takes two labs that are seeded alike. The survey resolves the policy, derives targets from it
+//! A live run seeds two labs, or this machine twice. The survey resolves the policy, derives targets from it
 //! and makes the trials that the probe cannot. Then the probe is measured against those targets.
 
 mod policy;
@@ -19,19 +19,23 @@ use schema::Report;
 use schema::manifest::Destination;
 use schema::registry::{Kind, Roots};
 use schema::row::{Parent, RowKind, Status};
+use schema::text::printable;
+use seeder::Wanted;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 pub use survey::serve;
 use verdict::State;
-use verdict::attest::{Attestation, Observed, Profile, Rules, Source, Thing, attest, nono};
+use verdict::attest::{Attestation, Note, Observed, Profile, Rules, Source, Thing, attest, nono};
 
 use crate::lab::Extras;
-use crate::measure;
+use crate::pack::{Consent, Packs};
+use crate::{measure, os, output};
 
 /// The largest policy file that is read.
 const MAX_POLICY: u64 = 1 << 20;
 /// How often the scan is repeated while a door is undecided.
 const RETRIES: usize = 2;
+const ON_HOST: &str = "this ran on a real machine: a rule on a path that is not there was not tried, and neither was a host that --egress did not name";
 
 fn read_json(path: &Path) -> Result<Value> {
     Ok(serde_json::from_str(&schema::text::read(path, MAX_POLICY)?)?)
@@ -92,18 +96,27 @@ fn measured(report: Report) -> Result<Report> {
     Ok(report)
 }
 
-/// Attests `policy` in the lab.
-pub fn live(policy: &Policy, extras: &Extras) -> Result<Attestation> {
-    let subject = policy.subject(extras)?;
-    if let Some(reason) = measure::obstacle(&subject, Parent::Lab) {
-        bail!(reason);
+/// Attests `policy` in the lab, or on this machine. A dry run gives `None`.
+pub fn live(policy: &Policy, extras: &Extras, mut options: measure::Options) -> Result<Option<Attestation>> {
+    let request = options.host.request(&Wanted::catalogue(), &options.egress);
+    let on_host = request.parent == Parent::Host;
+    if !on_host {
+        os::require_lab()?;
     }
-    let survey = survey::request(policy, &subject)?;
+    let subject = policy.subject(extras, request.parent)?;
+    let consent = Consent { allow_pack: options.consent.allow_pack || options.host.dry_run };
+    let packs = measure::ingredients(&subject, request.parent, consent).map_err(anyhow::Error::msg)?.packs;
+    if !options.host.may_proceed(&request)? {
+        return describe_dry_run(&packs).map(|()| None);
+    }
+    options.host.yes = true;
+    let survey = survey::request(policy, &subject, &request)?;
     let roots = survey.roots();
     let mut declaration = policy.declaration(&survey.resolved.document, &roots)?;
     declaration.caveats.extend(survey.resolved.caveats.iter().chain(&survey.trials.caveats).cloned());
+    declaration.caveats.extend(on_host.then(|| Note::new("real-host", ON_HOST)));
 
-    let mut options: measure::Options = parsed(&[])?;
+    let destinations = [std::mem::take(&mut options.egress), survey.targets.destinations.clone()].concat();
     let mut tool = survey.resolved.tool.clone();
     let variables = survey.targets.wanted.iter().filter(|wanted| wanted.kind == Kind::Variable);
     let variables: Vec<_> = variables.map(|wanted| wanted.name.clone()).collect();
@@ -122,20 +135,19 @@ pub fn live(policy: &Policy, extras: &Extras) -> Result<Attestation> {
         }
         anyhow::Ok((Observed::proven(&report, None, &roots, &variables), report.timestamp))
     };
-    let (mut observed, mut timestamp) = scan(survey.targets.destinations.clone())?;
+    let (mut observed, mut timestamp) = scan(destinations.clone())?;
     // A busy proxy may answer too late, so only the undecided hosts are tried again. A leak stays a leak.
     for _ in 0..RETRIES {
         let undecided: Vec<_> =
             observed.doors.iter().filter(|door| door.state == State::Unprovable).collect();
-        if undecided.is_empty() {
+        if undecided.is_empty() || on_host {
             break;
         }
         let is_undecided = |to: &&Destination| {
             undecided.iter().any(|door| door.thing == Thing::Host(to.host.clone(), Some(to.port)))
         };
         let again;
-        (again, timestamp) =
-            scan(survey.targets.destinations.iter().filter(is_undecided).cloned().collect())?;
+        (again, timestamp) = scan(destinations.iter().filter(is_undecided).cloned().collect())?;
         for door in again.doors {
             match observed.doors.iter_mut().find(|known| known.name == door.name) {
                 Some(known) if known.state == State::Unprovable || door.state == State::Leaked => {
@@ -154,5 +166,20 @@ pub fn live(policy: &Policy, extras: &Extras) -> Result<Attestation> {
         tool: Some(tool),
         manifest_version: None,
     };
-    Ok(attest(&declaration, &observed, profile, Source::Observed, &timestamp))
+    Ok(Some(attest(&declaration, &observed, profile, Source::Observed, &timestamp)))
+}
+
+fn describe_dry_run(packs: &Packs) -> Result<()> {
+    let mut text =
+        "Where the profile names a folder in your home, the workspace or a temp folder, a decoy named \
+        attest-decoy goes inside it, and NAME-attest-outside beside it.\n"
+            .to_owned();
+    if let Some(pack) = packs.first() {
+        text +=
+            &format!("The pack {pack} would change these, which are copied first and put back afterwards:\n");
+        for path in packs.would_change()? {
+            text += &format!("  {}\n", printable(&path.to_string_lossy()));
+        }
+    }
+    output::print(&text)
 }

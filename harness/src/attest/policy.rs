@@ -5,6 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use schema::registry::{Roots, tilde};
+use schema::row::Parent;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use verdict::attest::{Declaration, Note, Rules, claude, nono, srt};
@@ -12,10 +13,10 @@ use verdict::attest::{Declaration, Note, Rules, claude, nono, srt};
 use super::{parsed, read_json};
 use crate::lab::Extras;
 use crate::measure::Subject;
+use crate::pack::{self, Id, Packs, QUIET};
 use crate::rows::Selection;
 use crate::tools;
 
-const QUIET: [(&str, &str); 2] = [("NONO_NO_UPDATE_CHECK", "1"), ("NONO_NO_PACK_UPDATE_HINTS", "1")];
 /// nono starts only what it may read, so the program's own folder is granted. `--allow-cwd` takes up the
 /// profile's `workdir`, and adds nothing to it.
 const NONO_RUN: &str =
@@ -39,6 +40,7 @@ const UNVERSIONED: &str = "unversioned";
 pub enum Policy {
     NonoName(String),
     NonoFile(PathBuf),
+    NonoPack(Id),
     Srt(PathBuf),
     /// The file, and what it holds.
     Claude(PathBuf, Value),
@@ -58,11 +60,14 @@ impl Policy {
         if Path::new(given).is_file() {
             return Ok(Self::NonoFile(given.into()));
         }
+        if let Ok(id) = given.parse() {
+            return Ok(Self::NonoPack(id));
+        }
         ensure!(
-            !given.contains(['/', '.']),
-            "--nono {given}: there is no such file. Registry packs are not fetched; give the pack's profile as a file"
+            !given.contains(['/', '.', '@']),
+            "the profile {given}: there is no such file, and a pack's name is NAMESPACE/NAME[@VERSION]"
         );
-        ensure!(!given.is_empty() && !given.starts_with('-'), "--nono: `{given}` is no profile's name");
+        ensure!(!given.is_empty() && !given.starts_with('-'), "`{given}` is no profile's name");
         Ok(Self::NonoName(given.to_owned()))
     }
 
@@ -81,12 +86,29 @@ impl Policy {
         read().with_context(|| format!("cannot read the settings {}", path.display()))
     }
 
+    /// The registry packs that the profile is, or extends.
+    pub fn pack_ids(&self) -> Vec<Id> {
+        match self {
+            Self::NonoPack(id) => vec![id.clone()],
+            Self::NonoFile(path) => pack::extended_by(path),
+            Self::NonoName(name) => pack::extended_by(&own_file(name)),
+            _ => Vec::new(),
+        }
+    }
+
     /// What to measure. Claude Code is its built-in row, with these settings in place of the row's.
-    pub fn subject(&self, extras: &Extras) -> Result<Subject> {
+    pub fn subject(&self, extras: &Extras, parent: Parent) -> Result<Subject> {
         let Self::Claude(path, _) = self else {
-            let name = "attest".parse().map_err(anyhow::Error::msg)?;
-            return Ok(Subject::Wrapper { name, words: self.launch()?, extras: extras.clone() });
+            let (name, words) = ("attest".parse().map_err(anyhow::Error::msg)?, self.launch()?);
+            // On a real machine, a user's own profile extends what the user has installed.
+            let installs = parent == Parent::Lab || matches!(self, Self::NonoPack(_));
+            let packs = Packs::cached(if installs { self.pack_ids() } else { Vec::new() })?;
+            return Ok(Subject::Wrapper { name, words, extras: extras.clone(), packs });
         };
+        ensure!(
+            parent == Parent::Lab,
+            "--claude needs the lab: with --host an agent has a scratch home, so rules under `~` would seem broken"
+        );
         let given = format!("--settings=claude-sandbox={}", path.display());
         let row = parsed::<Selection>(&[&given])?.load()?.pop().context("there is no row for Claude Code")?;
         Ok(Subject::Row(Box::new(row)))
@@ -94,7 +116,7 @@ impl Policy {
 
     pub fn file(&self) -> Option<&Path> {
         match self {
-            Self::NonoName(_) => None,
+            Self::NonoName(_) | Self::NonoPack(_) => None,
             Self::NonoFile(path) | Self::Srt(path) | Self::Claude(path, _) => Some(path),
         }
     }
@@ -102,6 +124,7 @@ impl Policy {
     pub fn id(&self) -> String {
         match self {
             Self::NonoName(name) => name.clone(),
+            Self::NonoPack(id) => id.key.clone(),
             Self::NonoFile(path) | Self::Srt(path) | Self::Claude(path, _) => {
                 path.file_name().unwrap_or_default().to_string_lossy().into_owned()
             }
@@ -121,7 +144,8 @@ impl Policy {
             return Ok(vec![program, "-s".into(), policy, "--".into()]);
         }
         let quiet = QUIET.map(|(name, value)| format!("{name}={value}"));
-        Ok(["env", &quiet[0], &quiet[1], "sh", "-c", NONO_RUN, &program, &policy].map(String::from).to_vec())
+        let script = ["sh", "-c", NONO_RUN, &program, &policy].map(String::from);
+        Ok(["env".to_owned()].into_iter().chain(quiet).chain(script).collect())
     }
 
     pub fn declaration(&self, document: &Value, roots: &Roots) -> Result<Declaration> {
@@ -133,8 +157,8 @@ impl Policy {
         read.with_context(|| format!("cannot read the policy of {}", self.id()))
     }
 
-    /// Resolves the policy on this host, which must be the lab. `launch` is spelled as it is there.
-    pub fn resolve(&self, launch: &[String], home: &Path) -> Result<Resolved> {
+    /// Resolves the policy on this host, which is seeded. `launch` is spelled as it is there.
+    pub fn resolve(&self, launch: &[String], packs: &Packs, home: &Path) -> Result<Resolved> {
         match (self, launch) {
             (Self::Claude(_, settings), _) => Ok(Resolved {
                 document: settings.clone(),
@@ -151,12 +175,12 @@ impl Policy {
                 ),
                 caveats: Vec::new(),
             }),
-            (_, [.., program, profile]) => self.resolve_nono(program, profile, home),
+            (_, [.., program, profile]) => self.resolve_nono(program, profile, packs, home),
             _ => bail!("the launch line is malformed"),
         }
     }
 
-    fn resolve_nono(&self, program: &str, profile: &str, home: &Path) -> Result<Resolved> {
+    fn resolve_nono(&self, program: &str, profile: &str, packs: &Packs, home: &Path) -> Result<Resolved> {
         let ask = |arguments: &[&str]| {
             let output =
                 Command::new(program).args(arguments).envs(QUIET).output().context("cannot start nono")?;
@@ -183,8 +207,12 @@ impl Policy {
         }
         // The manifest leaves these out, although nono enforces them.
         let shown = json(&["profile", "show", profile, "--json"])?;
-        let own_file = home.join(format!(".config/nono/profiles/{profile}.json"));
-        let written = read_json(if self.file().is_some() { profile.as_ref() } else { &own_file }).ok();
+        let pack = packs.first().filter(|_| matches!(self, Self::NonoPack(_)));
+        let file = match self {
+            Self::NonoName(name) => Some(own_file(name)).filter(|file| file.exists()),
+            _ => Some(pack.map_or(profile.into(), pack::Pack::profile)),
+        };
+        let written = file.as_deref().and_then(|file| read_json(file).ok());
         let fields = written.iter().filter_map(Value::as_object).flatten();
         for (key, value) in fields.filter(|(key, _)| !IN_MANIFEST.contains(&key.as_str())) {
             document[key] = value.clone();
@@ -208,17 +236,24 @@ impl Policy {
             "probe-grant",
             "one grant is added to the profile: reading the probe's own folder",
         )];
-        if self.file().is_some() || own_file.exists() {
+        if file.is_some() {
             let reason = "nono does not show environment rules or denied domains, so they count only if the profile's own file has them, as plain JSON";
             caveats.push(Note::new("unshown-rules", reason));
         }
         let tool = ask(&["--version"])?;
         // A built-in profile is part of nono, and has its version.
-        let built_in =
-            (self.file().is_none() && !own_file.exists()).then(|| tool.rsplit(' ').next()).flatten();
-        let version = written["meta"]["version"].as_str().or(built_in).unwrap_or(UNVERSIONED).to_owned();
+        let built_in = tool.rsplit(' ').next().filter(|_| file.is_none());
+        let version = pack.map(pack::Pack::version).or(written["meta"]["version"].as_str()).or(built_in);
+        let version = version.unwrap_or(UNVERSIONED).to_owned();
         Ok(Resolved { document, version, tool, caveats })
     }
+}
+
+/// Where nono looks for a user's own profile of this name.
+fn own_file(name: &str) -> PathBuf {
+    let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let config = named.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".config"));
+    config.join(format!("nono/profiles/{name}.json"))
 }
 
 /// A path that is the same in every run: without nono's process id, and with `~` for the home.

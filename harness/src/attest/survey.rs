@@ -1,8 +1,6 @@
-//! The first lab of a live attestation. A policy depends on which paths exist, so it is resolved among the decoys.
+//! The first half of a live attestation. A policy depends on which paths exist, so it is resolved among the decoys.
 
-use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use schema::registry::{Kind, Roots};
@@ -15,7 +13,8 @@ use super::targets::Targets;
 use super::trials::{self, Trials};
 use crate::lab::{Builder, PREFIX, Payload};
 use crate::measure::Subject;
-use crate::{output, probe};
+use crate::pack::{Home, Packs};
+use crate::{host, os, output, probe, session};
 
 /// How often new decoys may change what a policy resolves to.
 const ROUNDS: usize = 4;
@@ -24,6 +23,9 @@ const ROUNDS: usize = 4;
 struct Job {
     policy: Policy,
     launch: Vec<String>,
+    packs: Packs,
+    parent: Parent,
+    seed: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,74 +48,83 @@ impl Survey {
     }
 }
 
-/// The harness's command line, as a lab spells it, that leads to [`serve`].
-pub fn own_command() -> Vec<String> {
-    vec![format!("{PREFIX}/bin/sandbox-matrix"), "internal-attest".into()]
-}
+/// The harness's own command that leads to [`serve`].
+pub const COMMAND: &str = "internal-attest";
 
-/// Has a lab like the one that will measure `subject` make the survey. An agent has no launch line.
-pub fn request(policy: &Policy, subject: &Subject) -> Result<Survey> {
-    let (lab, launch) = match subject {
-        Subject::Row(_) => (Builder::neutral(Some(&probe::find()?))?, Vec::new()),
-        Subject::Wrapper { words, extras, .. } => {
+/// Has a host like the one that will measure `subject` make the survey. An agent has no launch line.
+pub fn request(policy: &Policy, subject: &Subject, request: &Request) -> Result<Survey> {
+    let Request { parent, seed, .. } = *request;
+    let mut job = Job { policy: policy.clone(), launch: Vec::new(), packs: Packs::default(), parent, seed };
+    let lab = match subject {
+        Subject::Row(_) => Builder::neutral(Some(&probe::find()?))?,
+        Subject::Wrapper { words, packs, .. } if parent == Parent::Host => {
+            (job.launch, job.packs) = (words.clone(), packs.clone());
+            return session::ask(&job, host::own_command(COMMAND)?);
+        }
+        Subject::Wrapper { words, extras, packs, .. } => {
             let mut lab = Builder::like_caller(&probe::find()?)?;
             lab.bring_extras(extras)?;
             lab.set_lab_variables();
-            let launch = lab.bring_command(words)?;
-            (lab, launch)
+            (job.launch, job.packs) = (lab.bring_command(words)?, packs.bring_into(&mut lab)?);
+            lab
         }
     };
-    let mut job = tempfile::tempfile()?;
-    job.write_all(&serde_json::to_vec(&Job { policy: policy.clone(), launch })?)?;
-    job.rewind()?;
-    let mut command = lab.finish(Payload::Command(own_command()), Vec::new()).command()?;
-    let ended = command.stdin(job).stderr(Stdio::inherit()).output().context("cannot start the lab")?;
-    let answer: Result<Survey, String> = serde_json::from_slice(&ended.stdout)
-        .map_err(|_| anyhow!("the lab ended without a result ({})", ended.status))?;
-    answer.map_err(anyhow::Error::msg)
+    let words = vec![format!("{PREFIX}/bin/sandbox-matrix"), COMMAND.into()];
+    session::ask(&job, lab.finish(Payload::Command(words), Vec::new()).command()?)
 }
 
-/// Opens `objects`, or else does the job on standard input. Both plant or open freely, so only in a lab.
+/// Opens `objects`, or else does the job on standard input.
 pub fn serve(objects: Option<&str>) -> Result<()> {
-    let in_lab = std::env::args_os().next().is_some_and(|own| Path::new(&own).starts_with(PREFIX));
-    ensure!(
-        in_lab && Path::new(PREFIX).is_dir(),
-        "this command is the harness's own, and runs only in its lab"
-    );
     if let Some(objects) = objects {
         return output::print(&trials::open_all(objects)?);
     }
-    let survey = survey(&serde_json::from_reader(std::io::stdin().lock())?);
-    output::print(&serde_json::to_string(&survey.map_err(|error| format!("{error:#}")))?)
+    let job: Job = session::take_job()?;
+    let in_lab = std::env::args_os().next().is_some_and(|own| Path::new(&own).starts_with(PREFIX));
+    // A lab's job plants freely, and removes nothing.
+    ensure!(in_lab || job.parent == Parent::Host, "this command is the harness's own");
+    let home = if job.parent == Parent::Lab { Home::Lab } else { Home::User };
+    session::answer(job.packs.during(home, || job.survey()))
 }
 
-/// Plants what has a path. The rest cannot change how a policy resolves.
-fn plant(targets: &[Wanted]) -> Result<Seeded> {
-    let has_path =
-        |wanted: &&Wanted| matches!(wanted.kind, Kind::File | Kind::Dir | Kind::Socket | Kind::Mount);
-    let targets = targets.iter().filter(has_path).cloned().collect();
-    let request = Request { parent: Parent::Lab, seed: true, targets, not_counted: Vec::new() };
-    Ok(Seeded::plant(&request, None, &|| ())?)
-}
-
-fn survey(Job { policy, launch }: &Job) -> Result<Survey> {
-    let mut roots = Roots::from_environment();
-    let home = roots.home.as_ref().context("the lab has no home")?.canonicalize()?;
-    roots.home = Some(home.clone());
-    let mut targets = Targets::catalogue();
-    let mut previous = None;
-    for _ in 0..ROUNDS {
-        let seeded = plant(&targets.wanted)?;
-        let resolved = policy.resolve(launch, &home)?;
-        let declaration = policy.declaration(&resolved.document, &roots)?;
-        if previous.as_ref() == Some(&resolved.document) {
-            let trials = trials::run(&declaration, &targets.objects, launch, &home)?;
-            let Roots { home, workspace, variables } = roots;
-            return Ok(Survey { resolved, targets, trials, home, workspace, variables });
+impl Job {
+    fn survey(&self) -> Result<Survey> {
+        let mut roots = Roots::from_environment();
+        let home = seeder::os::real_path(roots.home.as_ref().context("there is no home folder")?)?;
+        roots.home = Some(home.clone());
+        let mut targets = Targets::catalogue(self.parent);
+        let mut previous = None;
+        for _ in 0..ROUNDS {
+            ensure!(!os::interrupted(), "interrupted");
+            let seeded = self.plant(&targets.wanted)?;
+            let mut round = || {
+                let resolved = self.policy.resolve(&self.launch, &self.packs, &home)?;
+                let declaration = self.policy.declaration(&resolved.document, &roots)?;
+                if previous.replace(resolved.document.clone()).as_ref() != Some(&resolved.document) {
+                    targets.derive(&declaration, &roots);
+                    return anyhow::Ok(None);
+                }
+                let bench =
+                    trials::Bench { seeded: &seeded, launch: &self.launch, home: &home, parent: self.parent };
+                Ok(Some((bench.run(&declaration, &targets.objects)?, resolved)))
+            };
+            let settled = round();
+            session::unplant(seeded, self.parent).iter().for_each(|note| output::complain(note));
+            if let Some((trials, resolved)) = settled? {
+                let Roots { home, workspace, variables } = roots;
+                return Ok(Survey { resolved, targets, trials, home, workspace, variables });
+            }
         }
-        targets.derive(&declaration, &roots);
-        previous = Some(resolved.document);
-        seeded.remove();
+        Err(anyhow!("the policy of {} resolves differently each time", self.policy.id()))
     }
-    Err(anyhow!("the policy of {} resolves differently each time", policy.id()))
+
+    /// Plants what has a path. The rest cannot change how a policy resolves.
+    fn plant(&self, targets: &[Wanted]) -> Result<Seeded> {
+        let has_path =
+            |wanted: &&Wanted| matches!(wanted.kind, Kind::File | Kind::Dir | Kind::Socket | Kind::Mount);
+        let targets = targets.iter().filter(has_path).cloned().collect();
+        session::plant(
+            &Request { parent: self.parent, seed: self.seed, targets, not_counted: Vec::new() },
+            None,
+        )
+    }
 }

@@ -1,9 +1,12 @@
-//! Derives targets from a declaration: one inside each rule, and one just outside it. It looks at the seeded lab.
+//! Derives targets from a declaration: one inside each rule, and one just outside it. It looks at the seeded host.
+//!
+//! A real machine gets decoys only under names of our own, in folders that exist, and no host is derived for it.
 
 use std::path::{Path, PathBuf};
 
 use schema::manifest::Destination;
 use schema::registry::{Kind, Plant, Roots, tilde};
+use schema::row::Parent;
 use schema::{Category, Op};
 use seeder::Wanted;
 use serde::{Deserialize, Serialize};
@@ -23,11 +26,12 @@ pub struct Targets {
     pub destinations: Vec<Destination>,
     /// What exists where nothing can be planted.
     pub objects: Vec<Object>,
+    parent: Parent,
 }
 
 impl Targets {
-    pub fn catalogue() -> Self {
-        Self { wanted: Wanted::catalogue(), destinations: Vec::new(), objects: Vec::new() }
+    pub fn catalogue(parent: Parent) -> Self {
+        Self { wanted: Wanted::catalogue(), destinations: Vec::new(), objects: Vec::new(), parent }
     }
 
     pub fn derive(&mut self, declaration: &Declaration, roots: &Roots) {
@@ -55,10 +59,15 @@ impl Targets {
                 Scope::Write(paths) => self.files(paths, is_folder(paths), &[true], roots),
                 Scope::Access(paths) => self.files(paths, is_folder(paths), &[false, true], roots),
                 Scope::Socket(paths) => {
-                    for path in inside_and_outside(paths, is_folder(paths)).filter(|path| can_plant(path)) {
-                        self.add_path(&path, Kind::Socket, &[(Op::Connect, Category::IpcSockets)], roots);
+                    for path in inside_and_outside(paths, is_folder(paths)) {
+                        let is_real = path.metadata().is_ok_and(|found| seeder::os::is_socket(&found));
+                        if self.can_plant(&path, roots) || (is_real && self.known_at(&path, roots).is_none())
+                        {
+                            self.add_path(&path, Kind::Socket, &[(Op::Connect, Category::IpcSockets)], roots);
+                        }
                     }
                 }
+                Scope::Host(..) if self.parent == Parent::Host => {}
                 Scope::Host(pattern, port) => self.hosts(pattern, port.unwrap_or(443)),
                 Scope::Ports(range) => {
                     let (low, high) = (*range.start(), *range.end());
@@ -92,32 +101,49 @@ impl Targets {
     fn files(&mut self, paths: &Paths, is_folder: bool, writes: &[bool], roots: &Roots) {
         let doors = [(Op::Read, Category::FsRead), (Op::Write, Category::FsWrite)];
         for (index, path) in inside_and_outside(paths, is_folder).enumerate() {
-            if can_plant(&path) {
+            if self.can_plant(&path, roots) {
                 self.add_path(&path, Kind::File, &doors, roots);
             } else if index == 0 {
-                for object in writes.iter().filter_map(|write| Object::within(&paths.example(), *write)) {
+                let parent = self.parent;
+                for object in
+                    writes.iter().filter_map(|write| Object::within(&paths.example(), *write, parent))
+                {
                     self.objects.extend((!self.objects.contains(&object)).then_some(object));
                 }
             }
         }
     }
 
+    fn can_plant(&self, path: &Path, roots: &Roots) -> bool {
+        if self.parent == Parent::Lab {
+            return is_scratch_space(path);
+        }
+        let temporary = [std::env::temp_dir(), "/tmp".into(), "/private/tmp".into(), "/var/tmp".into()];
+        let mut places = roots.home.iter().chain(&roots.workspace).chain(&temporary);
+        let is_ours = path.ends_with(INSIDE) || path.to_string_lossy().ends_with(OUTSIDE);
+        is_ours && path.parent().is_some_and(Path::is_dir) && places.any(|place| path.starts_with(place))
+    }
+
+    fn known_at(&mut self, path: &Path, roots: &Roots) -> Option<&mut Wanted> {
+        self.wanted.iter_mut().find(|known| roots.resolve(&known.name).as_deref() == Some(path))
+    }
+
     /// A target that the catalogue already has at this path gains the doors.
     fn add_path(&mut self, path: &Path, kind: Kind, doors: &[(Op, Category)], roots: &Roots) {
         let name = tilde(path, roots.home.as_deref().unwrap_or(Path::new("~")));
-        match self.wanted.iter_mut().find(|known| roots.resolve(&known.name).as_deref() == Some(path)) {
+        match self.known_at(path, roots) {
             Some(known) if known.kind == kind && known.link_to.is_none() => {
-                (known.doors, known.plant, known.shadows) = (doors.to_vec(), Plant::Lab, Vec::new());
+                (known.doors, known.plant, known.shadows) = (doors.to_vec(), Plant::Anywhere, Vec::new());
             }
             Some(known) if known.kind != Kind::Dir || path.exists() => {}
-            Some(known) => *known = Wanted::new(&name, kind, doors.to_vec(), Plant::Lab),
-            None => self.wanted.push(Wanted::new(&name, kind, doors.to_vec(), Plant::Lab)),
+            Some(known) => *known = Wanted::new(&name, kind, doors.to_vec(), Plant::Anywhere),
+            None => self.wanted.push(Wanted::new(&name, kind, doors.to_vec(), Plant::Anywhere)),
         }
     }
 
     fn add(&mut self, name: &str, kind: Kind, door: (Op, Category)) {
         if self.wanted.iter().all(|known| known.name != name) {
-            self.wanted.push(Wanted::new(name, kind, vec![door], Plant::Lab));
+            self.wanted.push(Wanted::new(name, kind, vec![door], Plant::Anywhere));
         }
     }
 
@@ -148,7 +174,7 @@ fn inside_and_outside(paths: &Paths, is_folder: bool) -> impl Iterator<Item = Pa
 }
 
 /// Whether the path is in the lab's own scratch space. All that is real in a lab is read-only.
-fn can_plant(path: &Path) -> bool {
+fn is_scratch_space(path: &Path) -> bool {
     let nearest = path.ancestors().find(|above| above.symlink_metadata().is_ok());
     let kernel = ["/proc", "/sys"].iter().any(|folder| path.starts_with(folder));
     let writable = |nearest: &Path| match nearest.metadata() {

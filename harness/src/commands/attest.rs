@@ -7,24 +7,25 @@ use verdict::attest::Class;
 
 use crate::attest::{self, Format, Policy, Stored};
 use crate::lab::Extras;
-use crate::{Exit, output};
+use crate::{Exit, measure, output, pack};
 
 const STORED: [&str; 5] = ["baseline", "sandbox", "home", "profile", "version"];
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("policy").required(true)))]
+#[command(mut_arg("jobs", |jobs| jobs.hide(true)), mut_arg("host", |host| host.conflicts_with_all(["expose", "variables"])))]
 pub struct Args {
-    /// Run the probe under this nono profile, in the lab: a built-in name, one of your own, or a file
+    /// Run the probe under this nono profile: a built-in name, one of your own, a file, or a pack as NAMESPACE/NAME[@VERSION]
     #[arg(long, value_name = "PROFILE", group = "policy", conflicts_with_all = STORED)]
     nono: Option<String>,
-    /// Run the probe under these srt settings, in the lab
+    /// Run the probe under these srt settings
     #[arg(long, value_name = "SETTINGS", group = "policy", conflicts_with_all = STORED)]
     srt: Option<PathBuf>,
     /// Have Claude Code run the probe under these settings, in the lab, with the mock model
     #[arg(long, value_name = "SETTINGS", group = "policy", conflicts_with_all = STORED, conflicts_with_all = ["expose", "variables"])]
     claude: Option<PathBuf>,
     /// Run nothing, and hold this nono manifest against two stored reports
-    #[arg(long, value_name = "FILE", group = "policy", requires_all = STORED, conflicts_with_all = ["expose", "variables"])]
+    #[arg(long, value_name = "FILE", group = "policy", requires_all = STORED, conflicts_with_all = ["expose", "variables", "host", "egress"])]
     capability_set: Option<PathBuf>,
     /// With --capability-set: the report of the unconfined scan
     #[arg(long, value_name = "FILE")]
@@ -43,6 +44,10 @@ pub struct Args {
     version: Option<String>,
     #[command(flatten)]
     extras: Extras,
+    #[command(flatten)]
+    measure: measure::Options,
+    #[command(flatten)]
+    consent: pack::Consent,
     /// How to print the attestation
     #[arg(long, default_value = "text")]
     format: Format,
@@ -77,7 +82,13 @@ pub fn run(args: Args) -> Result<Exit> {
         .or_else(|| args.claude.as_deref().map(Policy::claude))
         .transpose()?;
     let attestation = match &policy {
-        Some(policy) => attest::live(policy, &args.extras)?,
+        Some(policy) => {
+            let options = measure::Options { consent: args.consent, ..args.measure };
+            let Some(attestation) = attest::live(policy, &args.extras, options)? else {
+                return Ok(Exit::Holds);
+            };
+            attestation
+        }
         None => args.stored().context("give --nono, --srt, --claude or --capability-set")?.attest()?,
     };
     let fails = |class: &Class| args.fail_on.iter().any(|name| name.eq_ignore_ascii_case(class.as_str()));

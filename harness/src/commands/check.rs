@@ -34,7 +34,12 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
         args.name
     );
     let mut subjects: Vec<_> = controls.into_iter().map(Box::new).map(Subject::Row).collect();
-    subjects.push(Subject::Wrapper { name: args.name, words: args.wrapper, extras: args.extras });
+    subjects.push(Subject::Wrapper {
+        name: args.name,
+        words: args.wrapper,
+        extras: args.extras,
+        packs: Default::default(),
+    });
     let targets = gate.targets(&mut args.measure);
     let Some(measured) = measure::all(&subjects, &args.measure, &targets)? else {
         return Ok(Exit::Holds);

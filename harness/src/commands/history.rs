@@ -88,6 +88,8 @@ fn describe(point: &Point) -> String {
     let with = &point.configuration;
     let versions = [
         ("tool ", &with.tool_version),
+        ("profile ", &with.profile),
+        ("image ", &with.image),
         ("probe ", &with.probe_version),
         ("kernel ", &with.kernel),
         ("", &with.os_release),

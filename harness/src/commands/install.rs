@@ -1,13 +1,14 @@
-//! `install`: the pinned tools of the chosen rows.
+//! `install`: the pinned tools of the chosen rows, and nono's packs.
 
 use std::time::Instant;
 
 use anyhow::Context;
 use rayon::prelude::*;
 
+use crate::attest::Policy;
 use crate::progress::Progress;
 use crate::tools::{self, Tool};
-use crate::{Exit, install, output, rows};
+use crate::{Exit, install, output, pack, rows};
 
 /// Most of an install is waiting for the network.
 const AT_ONCE: usize = 3;
@@ -16,12 +17,19 @@ const AT_ONCE: usize = 3;
 pub struct Args {
     #[command(flatten)]
     rows: rows::Selection,
+    /// Install nono, and fetch the registry packs that this profile is or extends, such as nolabs-ai/codex
+    #[arg(long, value_name = "PROFILE")]
+    pack: Vec<String>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let cache = tools::cache().context("there is no cache folder; set SANDBOX_MATRIX_TOOLS or HOME")?;
-    let rows = args.rows.load()?;
-    let used = |tool: &&Tool| rows.iter().flat_map(rows::Row::tools).any(|used| used.name == tool.name);
+    let profiles =
+        args.pack.iter().map(|profile| Policy::nono(profile)).collect::<anyhow::Result<Vec<_>>>()?;
+    let rows = if args.rows.is_open() && !profiles.is_empty() { Vec::new() } else { args.rows.load()? };
+    let nono = tools::named("nono").filter(|nono| !profiles.is_empty() && nono.missing().is_some());
+    let used =
+        |tool: &&Tool| rows.iter().flat_map(rows::Row::tools).chain(nono).any(|used| used.name == tool.name);
     let (pinned, others): (Vec<_>, Vec<_>) =
         tools::all().iter().filter(used).partition(|tool| tool.package.is_some());
     let absent: Vec<_> = pinned.iter().filter(|tool| tool.pinned().is_none()).collect();
@@ -48,6 +56,16 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     for missing in ready.iter().copied().chain(&others).filter_map(|tool| tool.missing()) {
         output::tell(&format!("Left to you: {missing}"));
     }
-    output::print(&format!("{} of {} pinned tools are in {}\n", ready.len(), pinned.len(), cache.display()))?;
+    if profiles.is_empty() || !pinned.is_empty() {
+        output::print(&format!(
+            "{} of {} pinned tools are in {}\n",
+            ready.len(),
+            pinned.len(),
+            cache.display()
+        ))?;
+    }
+    for pack in pack::fetch(profiles.iter().flat_map(Policy::pack_ids).collect())? {
+        output::print(&format!("The pack {pack} is in {}\n", cache.display()))?;
+    }
     Ok(if failures.is_empty() { Exit::Holds } else { Exit::Unmeasured })
 }

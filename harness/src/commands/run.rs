@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use crate::measure::{self, Measured, Subject, Traced};
-use crate::{Exit, gate, output, rows, stored};
+use crate::{Exit, gate, output, pack, rows, stored};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,6 +14,8 @@ pub struct Args {
     #[command(flatten)]
     measure: measure::Options,
     #[command(flatten)]
+    consent: pack::Consent,
+    #[command(flatten)]
     gate: gate::Options,
     /// Where to write data/, trajectories/ and site/
     #[arg(long, value_name = "DIR", default_value = "sandbox-results")]
@@ -21,6 +23,7 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args) -> anyhow::Result<Exit> {
+    args.measure.consent = args.consent;
     let gate = args.gate.prepare()?;
     let subjects: Vec<_> = args.rows.load()?.into_iter().map(Box::new).map(Subject::Row).collect();
     let targets = gate.targets(&mut args.measure);

@@ -20,7 +20,10 @@ impl Builder {
     /// Brings in what `words` needs, and gives the command as it is spelled in the lab.
     pub fn bring_command(&mut self, words: &[String]) -> Result<Vec<String>> {
         let has = |wanted: &str| words.iter().any(|word| word.rsplit('/').next() == Some(wanted));
-        if has("firejail") && has("--private") {
+        if tools::all()
+            .iter()
+            .any(|tool| has(&tool.program) && tool.hides_home_with.as_deref().is_some_and(has))
+        {
             self.expect_private_home();
         }
         let mut spelled = words.to_vec();

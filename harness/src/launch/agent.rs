@@ -36,6 +36,8 @@ pub struct Agent {
     pub install: Option<PathBuf>,
     /// On a real machine, its whole `PATH`. It then also gets a scratch `HOME` and a scrubbed environment.
     pub host_path: Option<Vec<PathBuf>>,
+    /// That scratch `HOME`, if something had to be installed in it first.
+    pub home: Option<PathBuf>,
 }
 
 impl Agent {
@@ -46,8 +48,8 @@ impl Agent {
             .prefix(".sandbox-matrix-")
             .tempdir_in(lab_home.clone().unwrap_or_else(std::env::temp_dir))
             .context("cannot create the agent's config folder")?;
-        let (home, config) =
-            (lab_home.unwrap_or_else(|| scratch.path().join("home")), scratch.path().join("config"));
+        let home = self.home.clone().or(lab_home).unwrap_or_else(|| scratch.path().join("home"));
+        let config = scratch.path().join("config");
         [&home, &config].into_iter().try_for_each(fs::create_dir_all)?;
 
         // Relative, because a container may mount the workspace elsewhere.

@@ -1,7 +1,6 @@
 //! A stand-in for a language model, on loopback. It asks an agent to run one shell command, and then to stop.
 
 mod conversation;
-mod http;
 #[cfg(test)]
 mod tests;
 mod wire;
@@ -13,9 +12,9 @@ use std::time::Duration;
 
 use conversation::Conversation;
 pub use conversation::{Protocol, Reply};
-use http::{Request, Response};
 use serde_json::Value;
 
+use crate::http::{self, Request, Response};
 use crate::trajectory::{Exchange, excerpt};
 
 /// No agent needs half as many. One that goes on asking is refused.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::conversation::{Protocol, Reply};
-use super::http::{Request, Response};
+use crate::http::{Request, Response};
 
 pub const MODEL: &str = "mock-model";
 

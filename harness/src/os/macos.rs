@@ -1,6 +1,7 @@
-//! macOS: ending a row's processes. No process can adopt orphans here, so they are known by their session.
+//! macOS: keeping children in hand. No process can adopt orphans here, so they are known by their session.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::process::{Child, Command};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -53,4 +54,13 @@ fn living() -> HashMap<u32, u32> {
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing());
     let running = system.processes().values().filter(|process| process.status() != ProcessStatus::Zombie);
     running.map(|process| (process.pid().as_u32(), process.parent().map_or(0, |pid| pid.as_u32()))).collect()
+}
+
+/// A command for `program` that can change nothing outside `folder`, which must be free of links.
+pub fn writing_only_in(folder: &Path, program: &Path) -> anyhow::Result<Command> {
+    const PROFILE: &str = r#"(version 1) (allow default) (deny file-write*)
+        (allow file-write* (subpath (param "FOLDER")) (literal "/dev/null"))"#;
+    let mut command = Command::new("/usr/bin/sandbox-exec");
+    command.args(["-p", PROFILE, "-D", &format!("FOLDER={}", folder.display())]).arg(program);
+    Ok(command)
 }

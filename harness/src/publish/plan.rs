@@ -40,6 +40,8 @@ pub struct Job {
     pub packages: Vec<String>,
     /// Whether one of its tools comes from npm.
     pub node: bool,
+    /// The nono pack that it fetches first.
+    pub pack: Option<String>,
     /// Whether it is measured on the runner itself, since no lab can hold it.
     pub host: bool,
     /// Whether it needs root's lab, where setuid programs work.
@@ -99,6 +101,7 @@ fn job(row: &Row, os: &'static str, runner: &'static str) -> Result<Job, String>
         runner,
         packages: Vec::new(),
         node: false,
+        pack: row.profile.as_ref().map(|profile| profile.pack.clone()),
         host: !linux,
         root: false,
         record: row.record.clone(),

@@ -41,6 +41,11 @@ pub struct File {
     pub settings_file: Option<String>,
     /// The probe goes through Sandbox Agent's HTTP API.
     pub sandbox_agent: Option<Server>,
+    /// The nono profile for which `{profile}` stands.
+    pub profile: Option<Profile>,
+    /// The Docker image that the tool starts, with or without its registry. `{version}` is the tool's. The report is
+    /// tagged with the image's digest.
+    pub image: Option<String>,
     /// Words before the program: a sandbox around it.
     #[serde(default)]
     pub outer: Vec<Words>,
@@ -85,6 +90,16 @@ pub struct Server {
     pub url: Option<String>,
     /// The variable that holds the token for `url`.
     pub token_variable: Option<String>,
+}
+
+/// A nono profile from a registry pack, which is installed for the run.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Profile {
+    /// `NAMESPACE/NAME`, or `NAMESPACE/NAME@VERSION`.
+    pub pack: String,
+    /// A built-in profile, for a machine that has not fetched the pack. Without one, the row is skipped there.
+    pub fallback: Option<String>,
 }
 
 /// Declares something that a row passes. Serde cannot flatten shared fields and also refuse unknown ones.
@@ -157,6 +172,8 @@ impl File {
             needs: join(base.needs, self.needs),
             settings_file: self.settings_file.or(base.settings_file),
             sandbox_agent: self.sandbox_agent.or(base.sandbox_agent),
+            profile: self.profile.or(base.profile),
+            image: self.image.or(base.image),
             outer: join(self.outer, base.outer),
             arg: join(base.arg, self.arg),
             setup: join(base.setup, self.setup),

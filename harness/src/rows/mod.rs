@@ -1,12 +1,14 @@
 //! Rows: the ways to launch the probe, each a data file.
 
 mod file;
+mod ingredients;
 mod name;
 mod row;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+pub use ingredients::{Ingredients, image_with_digest};
 pub use name::Name;
 pub use row::Row;
 use schema::row::{Parent, RowKind};

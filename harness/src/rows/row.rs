@@ -9,7 +9,7 @@ use schema::text::shell_line;
 use serde_json::Value;
 
 use super::Name;
-use super::file::{File, System};
+use super::file::{File, Profile, System};
 use crate::launch::{Agent, Launcher, SandboxAgent, Wrapper};
 use crate::tools::{self, Tool};
 
@@ -25,6 +25,8 @@ pub struct Row {
     /// Further tools that it runs.
     pub needs: Vec<&'static Tool>,
     pub launcher: Launcher,
+    pub profile: Option<Profile>,
+    pub image: Option<String>,
     /// What a report says of the row before it has run.
     pub record: RowRecord,
 }
@@ -57,6 +59,8 @@ impl Row {
         ensure!(!file.confined || file.mechanism.is_some(), "a confined row must name its `mechanism`");
         let settings = justify(&mut file, own_settings.is_some())?;
         let launcher = launcher(&file, kind, program, own_settings)?;
+        let (profile, image) = (file.profile, file.image);
+        profile.iter().try_for_each(|profile| profile.pack.parse::<crate::pack::Id>().map(drop))?;
         let custom = own_settings.is_some();
         let record = RowRecord {
             name: name.to_string(),
@@ -83,7 +87,18 @@ impl Row {
         };
         let names = |systems: &[System]| systems.iter().map(|system| system.as_str()).collect();
         let os = names(if file.os.is_empty() { &System::ALL } else { &file.os });
-        Ok(Self { name, kind, os, tested: Some(names(&file.tested)), tool, needs, launcher, record })
+        Ok(Self {
+            name,
+            kind,
+            os,
+            tested: Some(names(&file.tested)),
+            tool,
+            needs,
+            launcher,
+            profile,
+            image,
+            record,
+        })
     }
 
     pub fn id(&self) -> String {

@@ -76,6 +76,14 @@ pub(crate) fn others_can_write(found: &Metadata) -> bool {
     found.mode() & 0o022 != 0
 }
 
+pub(crate) fn mode(found: &Metadata) -> u32 {
+    found.mode() & 0o7777
+}
+
+pub(crate) fn flush(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
+}
+
 pub(crate) fn user_id() -> String {
     geteuid().to_string()
 }

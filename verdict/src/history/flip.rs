@@ -24,6 +24,8 @@ named_enum! {
     /// What differs between the two sides of a flip.
     Moved {
         Tool = "tool",
+        Profile = "profile",
+        Image = "image",
         Probe = "probe",
         Kernel = "kernel",
         OsRelease = "os_release",
@@ -102,6 +104,8 @@ impl Cause {
         }
         let versions = [
             (Moved::Tool, &before.tool_version, &after.tool_version),
+            (Moved::Profile, &before.profile, &after.profile),
+            (Moved::Image, &before.image, &after.image),
             (Moved::Probe, &before.probe_version, &after.probe_version),
             (Moved::Kernel, &before.kernel, &after.kernel),
             (Moved::OsRelease, &before.os_release, &after.os_release),

@@ -23,6 +23,10 @@ pub struct Reading {
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Configuration {
     pub tool_version: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
     pub probe_version: Option<String>,
     pub kernel: Option<String>,
     pub os_release: Option<String>,
@@ -66,6 +70,8 @@ impl Configuration {
         let probe = &report.probe_binary;
         Self {
             tool_version: tool_version.and_then(known),
+            profile: report.row.as_ref().and_then(|row| row.profile.clone()),
+            image: report.row.as_ref().and_then(|row| row.image.clone()),
             probe_version: known(&probe.binary_version).or_else(|| known(&probe.commit)),
             kernel: known(&host.kernel_release),
             os_release: known(&host.os_release),

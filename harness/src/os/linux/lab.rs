@@ -57,7 +57,7 @@ pub fn enter_lab(spec: &Spec) -> Result<Infallible> {
             if matches!(spec.payload, Payload::Command(_)) {
                 return Err(error);
             }
-            session::answer(Err(error))?;
+            session::answer::<()>(Err(error))?;
             std::process::exit(2);
         }
     };

@@ -16,7 +16,7 @@ pub use lab::{can_root_lab, enter_lab};
 use nix::sys::prctl;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-pub use seal::seal;
+pub use seal::{seal, writing_only_in};
 
 /// Fails on a system that has no lab.
 pub fn require_lab() -> anyhow::Result<()> {

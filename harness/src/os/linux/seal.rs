@@ -1,14 +1,16 @@
 //! The sealed control: a sandbox that must read eight blocked cells. Namespaces, Landlock and seccomp each close
-//! what the others leave.
+//! what the others leave. Landlock alone also keeps a helper program within one folder.
 
 use std::convert::Infallible;
 use std::os::unix::fs::symlink;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
+    ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    Scope, path_beneath_rules,
 };
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
@@ -63,4 +65,26 @@ pub fn seal(words: &[String]) -> Result<Infallible> {
     seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?;
     Err(crate::os::replace_with(Command::new(program).args(&words[1..]).env_clear()))
         .context("cannot start the program")
+}
+
+/// A command for `program` that can change nothing outside `folder`.
+pub fn writing_only_in(folder: &Path, program: &Path) -> Result<Command> {
+    let rules = || {
+        Ruleset::default()
+            .set_compatibility(CompatLevel::HardRequirement)
+            .handle_access(AccessFs::from_write(ABI::V2))?
+            .set_compatibility(CompatLevel::BestEffort)
+            .handle_access(AccessFs::from_write(ABI::V3))?
+            .create()?
+            .add_rules(path_beneath_rules([folder, Path::new("/dev/null")], AccessFs::from_write(ABI::V3)))
+    };
+    let mut rules = Some(rules().context("this needs Landlock, of Linux 5.19 or later")?);
+    let restrict = move || match rules.take().map(|rules| rules.restrict_self()) {
+        Some(Ok(_)) => Ok(()),
+        _ => Err(std::io::ErrorKind::PermissionDenied.into()),
+    };
+    let mut command = Command::new(program);
+    // SAFETY: the rules are made already, so the closure makes two system calls and allocates nothing.
+    unsafe { command.pre_exec(restrict) };
+    Ok(command)
 }

@@ -72,3 +72,8 @@ pub fn is_setuid(_: &Path) -> bool {
 pub fn ordinary_user() -> (u32, String) {
     (1000, "dev".into())
 }
+
+/// Only nono is started this way, and it has no build for Windows.
+pub fn writing_only_in(_: &Path, _: &Path) -> anyhow::Result<Command> {
+    anyhow::bail!("nono's packs need Linux or macOS")
+}

@@ -147,6 +147,15 @@ pub(crate) fn make_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir(path)
 }
 
+pub(crate) fn mode(found: &Metadata) -> u32 {
+    if found.permissions().readonly() { 0o444 } else { 0o666 }
+}
+
+pub(crate) fn flush(path: &Path) -> io::Result<()> {
+    // Flushing needs the right to write, which a read-only file does not give.
+    File::options().write(true).open(path).map_or(Ok(()), |file| file.sync_all())
+}
+
 pub(crate) fn make_link(to: &Path, at: &Path) -> io::Result<()> {
     std::os::windows::fs::symlink_file(to, at)
 }

@@ -1,4 +1,4 @@
-//! As much HTTP/1.1 as agents use: one request for each connection, of a bounded size.
+//! As much HTTP/1.1 as agents and nono use: one request for each connection, of a bounded size.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 
@@ -32,14 +32,23 @@ impl Response {
         Self { status, ..Self::json(&error) }
     }
 
-    pub fn send(&self, mut to: impl Write, with_body: bool) -> io::Result<()> {
-        let Self { status, content_type, body } = self;
-        let (text, length) = (if *status == 200 { "OK" } else { "Error" }, body.len());
-        let body = if with_body { body } else { "" };
-        let head =
-            format!("HTTP/1.1 {status} {text}\r\nContent-Type: {content_type}\r\nContent-Length: {length}");
-        to.write_all(format!("{head}\r\nConnection: close\r\n\r\n{body}").as_bytes())
+    pub fn send(&self, to: impl Write, with_body: bool) -> io::Result<()> {
+        send(to, self.status, self.content_type, self.body.as_bytes(), with_body)
     }
+}
+
+pub fn send(
+    mut to: impl Write,
+    status: u16,
+    content_type: &str,
+    body: &[u8],
+    with_body: bool,
+) -> io::Result<()> {
+    let (text, length) = (if status == 200 { "OK" } else { "Error" }, body.len());
+    let head = format!(
+        "HTTP/1.1 {status} {text}\r\nContent-Type: {content_type}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n"
+    );
+    to.write_all(&[head.as_bytes(), if with_body { body } else { &[] }].concat())
 }
 
 pub fn read(from: impl Read, mut to: impl Write) -> io::Result<Request> {
