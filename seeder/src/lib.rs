@@ -26,7 +26,7 @@ pub use plan::{Action, Plan, Planned, Request, Wanted};
 pub use record::Cleaned;
 pub use seeded::Seeded;
 pub use stand_in::{LAB_V4, LAB_V6, OUTSIDE_V4, OUTSIDE_V6, StandIn};
-pub use standing::{Sown, cleanup, seed};
+pub use standing::{Sown, cleanup, cleanup_after_crash, seed};
 
 /// A fresh random token.
 pub fn new_token() -> Result<schema::Token, Error> {

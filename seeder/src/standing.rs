@@ -89,3 +89,8 @@ pub fn cleanup(orphans: bool, waiting: &dyn Fn()) -> Result<Cleaned, Error> {
     }
     Ok(cleaned)
 }
+
+/// Removes the decoys that a crashed run left. Those of `seed` stay.
+pub fn cleanup_after_crash(waiting: &dyn Fn()) -> Result<Cleaned, Error> {
+    Ok(Record::open(false, waiting)?.undo(false))
+}

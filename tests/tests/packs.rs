@@ -54,7 +54,7 @@ fn in_the_lab_a_pack_comes_from_the_cache_and_changes_only_the_labs_home() {
     let script = format!(
         "sandbox-matrix attest --nono acme/agent || echo \"exit $?\" >&2; {FETCH}; same
         sandbox-matrix attest --nono acme/agent@2.0.0 || true
-        sandbox-matrix attest --nono acme/agent@1.2.0 --expose $DOUBLES --expose /opt/sandbox-lab/tools --fail-on none --format json; same"
+        sandbox-matrix attest --nono acme/agent@1.2.0 --expose $DOUBLES --expose /var/tmp/tools/nono-[0-9]* --fail-on none --format json; same"
     );
     let Some(ran) = at_home("", &script).map(|ran| ran.exits(0)) else { return };
     for said in [
@@ -136,7 +136,7 @@ fn the_real_nono_reads_the_mirror_up_to_the_signature_and_nothing_is_lost() {
 #[test]
 fn codex_under_nono_uses_its_pack_where_that_is_fetched_and_says_which_profile_ran() {
     let script = "run() { sandbox-matrix run --host --yes --offline --rows codex-nono --out /var/tmp/out \"$@\" >&2; }
-        run; sandbox-matrix install --pack nolabs-ai/codex >&2; run || true; run --allow-pack; same
+        PATH=${PATH#*:} run; sandbox-matrix install --pack nolabs-ai/codex >&2; run || true; run --allow-pack; same
         jq -s 'map([.metadata.tags[-1], .row.status, .row.command[3]])' /var/tmp/out/data/*/linux-codex-nono.json";
     let Some(ran) = at_home("codex", script).map(|ran| ran.exits(0)) else { return };
     let found = ran.json();

@@ -212,9 +212,11 @@ fn recover_in(home: &Path) -> Result<()> {
         Installer::deserialize(snapshot.note()).ok().filter(|installer| !installer.ids.is_empty());
     let installer = installer.context("the snapshot in your home folder names no pack")?;
     output::complain(&format!("removing the pack {}, which an earlier run left installed", installer.ids[0]));
+    // Its decoys came after the pack, and may lie in the pack's folders.
+    seeder::cleanup_after_crash(&waiting)?;
     installer.finish(snapshot)
 }
 
 fn waiting() {
-    output::complain("waiting for another run of this user to remove its pack");
+    output::complain("waiting for another run of this user to finish");
 }
