@@ -1,4 +1,5 @@
 //! Applies each tool's advice as it is printed, measures again, and sees the doors closed.
+#![cfg(unix)]
 
 use std::path::Path;
 

@@ -1,4 +1,5 @@
 //! `history` and `compare` over stored runs, ours and upstream's, whole and damaged.
+#![cfg(unix)]
 
 mod invented;
 
@@ -218,7 +219,6 @@ fn files_as_windows_saves_them_read_like_clean_ones() {
     assert_eq!(json("history", scratch.path(), &["--strict"]), clean);
 }
 
-#[cfg(unix)]
 #[test]
 fn a_reports_text_cannot_drive_the_terminal() {
     let root = tempfile::tempdir().unwrap();

@@ -1,4 +1,5 @@
 //! The scan ends with a valid report whatever the sandbox does, and calls nothing closed that it could not try.
+#![cfg(target_os = "linux")]
 
 use std::collections::BTreeMap;
 

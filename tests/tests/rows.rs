@@ -1,4 +1,5 @@
 //! Row files, their list, their installer, and the sandboxes that are no wrappers.
+#![cfg(unix)]
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

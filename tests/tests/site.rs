@@ -1,4 +1,5 @@
 //! The files that `site` writes. How they behave in a browser is in `site_browser.rs`.
+#![cfg(unix)]
 
 mod invented;
 
@@ -157,7 +158,6 @@ fn a_rebuild_removes_its_own_stale_pages_and_nobody_elses_files() {
     assert_eq!(fs::read_to_string(root.path("index.html")).unwrap(), "mine");
 }
 
-#[cfg(unix)]
 #[test]
 fn no_file_holds_a_control_character_and_no_csv_field_starts_a_formula() {
     let root = Root::new();
@@ -201,7 +201,6 @@ fn a_password_in_an_imported_report_is_not_published() {
     assert_holds(&root.read("rows/linux-tool.html"), &["REDACTED@proxy.test:3128"]);
 }
 
-#[cfg(unix)]
 #[test]
 fn a_trajectory_is_read_only_from_its_folder() {
     let root = Root::new();
