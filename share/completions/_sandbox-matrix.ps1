@@ -31,10 +31,13 @@ Register-ArgumentCompleter -Native -CommandName 'sandbox-matrix' -ScriptBlock {
             [CompletionResult]::new('compare', 'compare', [CompletionResultType]::ParameterValue, 'Judge stored reports')
             [CompletionResult]::new('history', 'history', [CompletionResultType]::ParameterValue, 'Show how each row changed over stored runs')
             [CompletionResult]::new('site', 'site', [CompletionResultType]::ParameterValue, 'Build the comparison site from stored runs')
+            [CompletionResult]::new('plan', 'plan', [CompletionResultType]::ParameterValue, 'List the jobs of a scan matrix on hosted runners: one for each row and system')
+            [CompletionResult]::new('gather', 'gather', [CompletionResultType]::ParameterValue, 'Join the results of the planned jobs into one run')
             [CompletionResult]::new('publish', 'publish', [CompletionResultType]::ParameterValue, 'Append a run to the data branch of a repository')
             [CompletionResult]::new('rows', 'rows', [CompletionResultType]::ParameterValue, 'List the rows, whether each can run here, and the reason for each flag')
             [CompletionResult]::new('install', 'install', [CompletionResultType]::ParameterValue, 'Install the pinned tools of the chosen rows into the cache')
             [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Say what this machine can measure, and how to fix the rest')
+            [CompletionResult]::new('smoke', 'smoke', [CompletionResultType]::ParameterValue, 'Try the probe from end to end: seed, scan, check the report and clean up')
             [CompletionResult]::new('schema', 'schema', [CompletionResultType]::ParameterValue, 'Print a JSON Schema')
             [CompletionResult]::new('lab', 'lab', [CompletionResultType]::ParameterValue, 'Run a command in a fresh lab')
             break
@@ -83,13 +86,14 @@ Register-ArgumentCompleter -Native -CommandName 'sandbox-matrix' -ScriptBlock {
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'With --host: show what would be planted and measured, and do nothing')
             [CompletionResult]::new('--no-seed', '--no-seed', [CompletionResultType]::ParameterName, 'With --host: plant no decoys, and measure only what exists')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'With --host: do not try the default outside host, google.com')
+            [CompletionResult]::new('--allow-pack', '--allow-pack', [CompletionResultType]::ParameterName, 'With --host: agree that a nono pack is installed for the run. It rewrites agent settings, which are put back')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'sandbox-matrix;attest' {
-            [CompletionResult]::new('--nono', '--nono', [CompletionResultType]::ParameterName, 'Run the probe under this nono profile, in the lab: a built-in name, one of your own, or a file')
-            [CompletionResult]::new('--srt', '--srt', [CompletionResultType]::ParameterName, 'Run the probe under these srt settings, in the lab')
+            [CompletionResult]::new('--nono', '--nono', [CompletionResultType]::ParameterName, 'Run the probe under this nono profile: a built-in name, one of your own, a file, or a pack as NAMESPACE/NAME[@VERSION]')
+            [CompletionResult]::new('--srt', '--srt', [CompletionResultType]::ParameterName, 'Run the probe under these srt settings')
             [CompletionResult]::new('--claude', '--claude', [CompletionResultType]::ParameterName, 'Have Claude Code run the probe under these settings, in the lab, with the mock model')
             [CompletionResult]::new('--capability-set', '--capability-set', [CompletionResultType]::ParameterName, 'Run nothing, and hold this nono manifest against two stored reports')
             [CompletionResult]::new('--baseline', '--baseline', [CompletionResultType]::ParameterName, 'With --capability-set: the report of the unconfined scan')
@@ -99,9 +103,20 @@ Register-ArgumentCompleter -Native -CommandName 'sandbox-matrix' -ScriptBlock {
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'With --capability-set: the profile''s version')
             [CompletionResult]::new('--expose', '--expose', [CompletionResultType]::ParameterName, 'Bring this file or folder into the lab, read-only')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Bring this variable into the lab, or set it with NAME=VALUE')
+            [CompletionResult]::new('--egress', '--egress', [CompletionResultType]::ParameterName, 'Also measure egress to this host (port 443 unless given). In the lab, the stand-in internet answers for it')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'End a row that takes longer than this')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the attestation')
             [CompletionResult]::new('--out', '--out', [CompletionResultType]::ParameterName, 'Also store it as JSON in this file')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'The classes that give exit code 1')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'How many rows to measure at once in the lab [default: the number of processors]')
+            [CompletionResult]::new('--jobs', '--jobs', [CompletionResultType]::ParameterName, 'How many rows to measure at once in the lab [default: the number of processors]')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'With --host: do not ask before planting')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'With --host: do not ask before planting')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'With --host: show what would be planted and measured, and do nothing')
+            [CompletionResult]::new('--no-seed', '--no-seed', [CompletionResultType]::ParameterName, 'With --host: plant no decoys, and measure only what exists')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'With --host: do not try the default outside host, google.com')
+            [CompletionResult]::new('--allow-pack', '--allow-pack', [CompletionResultType]::ParameterName, 'With --host: agree that a nono pack is installed for the run. It rewrites agent settings, which are put back')
+            [CompletionResult]::new('--host', '--host', [CompletionResultType]::ParameterName, 'Use this machine in place of the lab. Decoys go only where nothing exists, and are removed afterwards')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -135,6 +150,21 @@ Register-ArgumentCompleter -Native -CommandName 'sandbox-matrix' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'sandbox-matrix;plan' {
+            [CompletionResult]::new('--rows', '--rows', [CompletionResultType]::ParameterName, 'Only these rows, as in srt or linux-srt, and the controls of their systems [default: every row]')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the plan')
+            [CompletionResult]::new('--github-output', '--github-output', [CompletionResultType]::ParameterName, 'Also append the line jobs=JSON to this file, such as a workflow step''s $GITHUB_OUTPUT')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'sandbox-matrix;gather' {
+            [CompletionResult]::new('--rows', '--rows', [CompletionResultType]::ParameterName, 'Only these rows, as in srt or linux-srt, and the controls of their systems [default: every row]')
+            [CompletionResult]::new('--out', '--out', [CompletionResultType]::ParameterName, 'Where to write data/, trajectories/ and attestations/')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'sandbox-matrix;publish' {
             [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Which of several runs to publish [default: the newest]')
             [CompletionResult]::new('--remote', '--remote', [CompletionResultType]::ParameterName, 'A remote of the current repository, a URL or a path')
@@ -160,12 +190,21 @@ Register-ArgumentCompleter -Native -CommandName 'sandbox-matrix' -ScriptBlock {
             [CompletionResult]::new('--rows', '--rows', [CompletionResultType]::ParameterName, 'Rows by name, or the groups `runtimes`, `agents` and `all`. No agent starts unless it is asked for')
             [CompletionResult]::new('--rows-dir', '--rows-dir', [CompletionResultType]::ParameterName, 'Also read the row files in this folder')
             [CompletionResult]::new('--settings', '--settings', [CompletionResultType]::ParameterName, 'Add the row ROW-custom: that agent with your own settings file in place of the row''s policy')
+            [CompletionResult]::new('--pack', '--pack', [CompletionResultType]::ParameterName, 'Install nono, and fetch the registry packs that this profile is or extends, such as nolabs-ai/codex')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
         'sandbox-matrix;doctor' {
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the result')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'sandbox-matrix;smoke' {
+            [CompletionResult]::new('--host', '--host', [CompletionResultType]::ParameterName, 'Use this machine in place of the lab. Decoys go only where nothing exists, and are removed afterwards')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'With --host: agree to planting')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'With --host: agree to planting')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break

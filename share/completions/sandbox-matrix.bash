@@ -28,6 +28,9 @@ _sandbox__matrix() {
             sandbox__matrix,doctor)
                 cmd="sandbox__matrix__subcmd__doctor"
                 ;;
+            sandbox__matrix,gather)
+                cmd="sandbox__matrix__subcmd__gather"
+                ;;
             sandbox__matrix,history)
                 cmd="sandbox__matrix__subcmd__history"
                 ;;
@@ -36,6 +39,9 @@ _sandbox__matrix() {
                 ;;
             sandbox__matrix,lab)
                 cmd="sandbox__matrix__subcmd__lab"
+                ;;
+            sandbox__matrix,plan)
+                cmd="sandbox__matrix__subcmd__plan"
                 ;;
             sandbox__matrix,publish)
                 cmd="sandbox__matrix__subcmd__publish"
@@ -52,6 +58,9 @@ _sandbox__matrix() {
             sandbox__matrix,site)
                 cmd="sandbox__matrix__subcmd__site"
                 ;;
+            sandbox__matrix,smoke)
+                cmd="sandbox__matrix__subcmd__smoke"
+                ;;
             *)
                 ;;
         esac
@@ -59,7 +68,7 @@ _sandbox__matrix() {
 
     case "${cmd}" in
         sandbox__matrix)
-            opts="-h -V --help --version check run attest compare history site publish rows install doctor schema lab"
+            opts="-h -V --help --version check run attest compare history site plan gather publish rows install doctor smoke schema lab"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -73,7 +82,7 @@ _sandbox__matrix() {
             return 0
             ;;
         sandbox__matrix__subcmd__attest)
-            opts="-h --nono --srt --claude --capability-set --baseline --sandbox --home --profile --version --expose --env --format --out --fail-on --help"
+            opts="-y -j -h --nono --srt --claude --capability-set --baseline --sandbox --home --profile --version --expose --env --yes --dry-run --no-seed --offline --egress --timeout --allow-pack --format --out --fail-on --jobs --host --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -123,6 +132,14 @@ _sandbox__matrix() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --egress)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "text json markdown sarif" -- "${cur}"))
                     return 0
@@ -133,6 +150,14 @@ _sandbox__matrix() {
                     ;;
                 --fail-on)
                     COMPREPLY=($(compgen -W "gap overclaim unprovable unattested none" -- "${cur}"))
+                    return 0
+                    ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -264,6 +289,28 @@ _sandbox__matrix() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        sandbox__matrix__subcmd__gather)
+            opts="-h --rows --out --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rows)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --out)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         sandbox__matrix__subcmd__history)
             opts="-h --rows --strict --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -287,7 +334,7 @@ _sandbox__matrix() {
             return 0
             ;;
         sandbox__matrix__subcmd__install)
-            opts="-h --rows --rows-dir --settings --help"
+            opts="-h --rows --rows-dir --settings --pack --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -302,6 +349,10 @@ _sandbox__matrix() {
                     return 0
                     ;;
                 --settings)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pack)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -332,6 +383,32 @@ _sandbox__matrix() {
                     return 0
                     ;;
                 --egress)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        sandbox__matrix__subcmd__plan)
+            opts="-h --rows --format --github-output --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rows)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --github-output)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -403,7 +480,7 @@ _sandbox__matrix() {
             return 0
             ;;
         sandbox__matrix__subcmd__run)
-            opts="-y -j -h --rows --rows-dir --settings --host --yes --dry-run --no-seed --offline --egress --timeout --jobs --format --also --policy --against --write-policy --out --help"
+            opts="-y -j -h --rows --rows-dir --settings --host --yes --dry-run --no-seed --offline --egress --timeout --jobs --allow-pack --format --also --policy --against --write-policy --out --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -501,6 +578,20 @@ _sandbox__matrix() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        sandbox__matrix__subcmd__smoke)
+            opts="-y -h --host --yes --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;

@@ -32,10 +32,13 @@ complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "attes
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "compare" -d 'Judge stored reports'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "history" -d 'Show how each row changed over stored runs'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "site" -d 'Build the comparison site from stored runs'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "plan" -d 'List the jobs of a scan matrix on hosted runners: one for each row and system'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "gather" -d 'Join the results of the planned jobs into one run'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "publish" -d 'Append a run to the data branch of a repository'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "rows" -d 'List the rows, whether each can run here, and the reason for each flag'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "install" -d 'Install the pinned tools of the chosen rows into the cache'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "doctor" -d 'Say what this machine can measure, and how to fix the rest'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "smoke" -d 'Try the probe from end to end: seed, scan, check the report and clean up'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "schema" -d 'Print a JSON Schema'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_needs_command" -f -a "lab" -d 'Run a command in a fresh lab'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand check" -l egress -d 'Also measure egress to this host (port 443 unless given). In the lab, the stand-in internet answers for it' -r
@@ -81,9 +84,10 @@ complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -s y 
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l dry-run -d 'With --host: show what would be planted and measured, and do nothing'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l no-seed -d 'With --host: plant no decoys, and measure only what exists'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l offline -d 'With --host: do not try the default outside host, google.com'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -l allow-pack -d 'With --host: agree that a nono pack is installed for the run. It rewrites agent settings, which are put back'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand run" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l nono -d 'Run the probe under this nono profile, in the lab: a built-in name, one of your own, or a file' -r
-complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l srt -d 'Run the probe under these srt settings, in the lab' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l nono -d 'Run the probe under this nono profile: a built-in name, one of your own, a file, or a pack as NAMESPACE/NAME[@VERSION]' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l srt -d 'Run the probe under these srt settings' -r -F
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l claude -d 'Have Claude Code run the probe under these settings, in the lab, with the mock model' -r -F
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l capability-set -d 'Run nothing, and hold this nono manifest against two stored reports' -r -F
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l baseline -d 'With --capability-set: the report of the unconfined scan' -r -F
@@ -93,6 +97,8 @@ complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l version -d 'With --capability-set: the profile\'s version' -r
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l expose -d 'Bring this file or folder into the lab, read-only' -r -F
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l env -d 'Bring this variable into the lab, or set it with NAME=VALUE' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l egress -d 'Also measure egress to this host (port 443 unless given). In the lab, the stand-in internet answers for it' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l timeout -d 'End a row that takes longer than this' -r
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l format -d 'How to print the attestation' -r -f -a "text\t''
 json\t''
 markdown\t''
@@ -103,6 +109,13 @@ overclaim\t''
 unprovable\t''
 unattested\t''
 none\t''"
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -s j -l jobs -d 'How many rows to measure at once in the lab [default: the number of processors]' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -s y -l yes -d 'With --host: do not ask before planting'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l dry-run -d 'With --host: show what would be planted and measured, and do nothing'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l no-seed -d 'With --host: plant no decoys, and measure only what exists'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l offline -d 'With --host: do not try the default outside host, google.com'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l allow-pack -d 'With --host: agree that a nono pack is installed for the run. It rewrites agent settings, which are put back'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -l host -d 'Use this machine in place of the lab. Decoys go only where nothing exists, and are removed afterwards'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand attest" -s h -l help -d 'Print help'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand compare" -l run -d 'Which of several runs to judge [default: the newest]' -r
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand compare" -l format -d 'How to print the result' -r -f -a "text\t''
@@ -126,6 +139,14 @@ complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand site" -l t
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand site" -l base-url -d 'Where the site will be served, for the links of the feed and the badges' -r
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand site" -l strict -d 'Fail if a report cannot be read, and do not just leave it out'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand site" -s h -l help -d 'Print help'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand plan" -l rows -d 'Only these rows, as in srt or linux-srt, and the controls of their systems [default: every row]' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand plan" -l format -d 'How to print the plan' -r -f -a "text\t''
+json\t''"
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand plan" -l github-output -d 'Also append the line jobs=JSON to this file, such as a workflow step\'s $GITHUB_OUTPUT' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand plan" -s h -l help -d 'Print help'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand gather" -l rows -d 'Only these rows, as in srt or linux-srt, and the controls of their systems [default: every row]' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand gather" -l out -d 'Where to write data/, trajectories/ and attestations/' -r -F
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand gather" -s h -l help -d 'Print help'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand publish" -l run -d 'Which of several runs to publish [default: the newest]' -r
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand publish" -l remote -d 'A remote of the current repository, a URL or a path' -r
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand publish" -l branch -d 'The data branch; a missing one starts as an orphan' -r
@@ -143,10 +164,14 @@ complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand rows" -s h
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand install" -l rows -d 'Rows by name, or the groups `runtimes`, `agents` and `all`. No agent starts unless it is asked for' -r
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand install" -l rows-dir -d 'Also read the row files in this folder' -r -F
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand install" -l settings -d 'Add the row ROW-custom: that agent with your own settings file in place of the row\'s policy' -r
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand install" -l pack -d 'Install nono, and fetch the registry packs that this profile is or extends, such as nolabs-ai/codex' -r
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand install" -s h -l help -d 'Print help'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand doctor" -l format -d 'How to print the result' -r -f -a "text\t''
 json\t''"
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand doctor" -s h -l help -d 'Print help'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand smoke" -l host -d 'Use this machine in place of the lab. Decoys go only where nothing exists, and are removed afterwards'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand smoke" -s y -l yes -d 'With --host: agree to planting'
+complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand smoke" -s h -l help -d 'Print help'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand schema" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand lab" -l expose -d 'Bring this file or folder into the lab, read-only' -r -F
 complete -c sandbox-matrix -n "__fish_sandbox_matrix_using_subcommand lab" -l env -d 'Bring this variable into the lab, or set it with NAME=VALUE' -r
