@@ -47,7 +47,9 @@ pub fn listeners(table: &[u8], op: Op) -> Option<Vec<SocketAddr>> {
                 last = waits.then_some(SocketAddr::new(ip, port));
                 found.extend(last.filter(|_| op == Op::Send));
             }
-            XSO_TCPCB if number(record, STATE)? == TCPS_LISTEN => found.extend(last.take()),
+            XSO_TCPCB if op == Op::Connect && number(record, STATE)? == TCPS_LISTEN => {
+                found.extend(last.take())
+            }
             _ => {}
         }
         rest = rest.get(length.next_multiple_of(8)..)?;
