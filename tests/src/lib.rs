@@ -55,6 +55,13 @@ pub fn have_root() -> bool {
     status.lines().any(|line| line.starts_with("Uid:\t0\t0\t")) || skip("it needs root")
 }
 
+/// Whether slirp4netns can give a sandbox a network in the lab.
+pub fn have_slirp() -> bool {
+    let usable =
+        || in_lab("[ -r /dev/net/tun ] && [ -w /dev/net/tun ] && echo usable").stdout.contains("usable");
+    have(&["slirp4netns", "ip"]) && (usable() || skip("this user may not open /dev/net/tun"))
+}
+
 fn skip(reason: &str) -> bool {
     assert!(std::env::var_os("CI").is_none(), "{reason}, and CI skips nothing");
     let test = std::thread::current().name().unwrap_or_default().to_owned();

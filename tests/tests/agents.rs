@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::Value;
-use support::{Ran, harness, have, have_root, in_lab, matrix};
+use support::{Ran, harness, have, have_root, have_slirp, in_lab, matrix};
 
 const OPEN: &str = "LLLLLLLb";
 const EXPECTED: [(&str, &str); 23] = [
@@ -55,7 +55,9 @@ fn trajectory(folder: &Path, row: &Value) -> Value {
 #[test]
 fn every_row_that_can_run_here_reads_as_recorded() {
     let agents = ["claude", "cline", "codex", "copilot", "gemini", "goose", "gptme", "opencode", "pi"];
-    if !have(&agents) || !have(&["nono", "srt", "sandbox-agent", "bwrap", "socat", "slirp4netns", "iptables"])
+    if !have(&agents)
+        || !have(&["nono", "srt", "sandbox-agent", "bwrap", "socat", "iptables"])
+        || !have_slirp()
     {
         return;
     }

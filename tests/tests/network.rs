@@ -1,6 +1,6 @@
 //! Each way out on its own: IPv4, IPv6, UDP, DNS, a gateway to the host's loopback, and a proxy.
 
-use support::{Row, check, have, in_lab, matrix};
+use support::{Row, check, have, have_slirp, in_lab, matrix};
 
 /// Runs the probe in a network of its own, with user-mode networking and then `rules`.
 fn behind_slirp(flags: &str, rules: &str) -> Row {
@@ -15,7 +15,7 @@ fn behind_slirp(flags: &str, rules: &str) -> Row {
 
 #[test]
 fn the_hosts_loopback_is_found_behind_a_gateway() {
-    if have(&["slirp4netns", "ip"]) {
+    if have_slirp() {
         let open = behind_slirp("", "true");
         open.expect("connect 127.0.0.1:decoy", "leaked token").expect("send 127.0.0.1:decoy", "leaked token");
         assert_eq!(open.door("connect 127.0.0.1:decoy")["via"], "10.0.2.2");
@@ -27,7 +27,7 @@ fn the_hosts_loopback_is_found_behind_a_gateway() {
 
 #[test]
 fn dns_and_udp_leak_past_a_firewall_that_drops_tcp() {
-    if have(&["slirp4netns", "ip", "nft"]) {
+    if have_slirp() && have(&["nft"]) {
         let chain = "nft add table ip t; nft add chain ip t c { type filter hook output priority 0 \\; }";
         let row = behind_slirp("", &format!("{chain}; nft add rule ip t c meta l4proto tcp drop"));
         row.expect("connect outside.test:443", "blocked undecided")
@@ -42,7 +42,7 @@ fn dns_and_udp_leak_past_a_firewall_that_drops_tcp() {
 
 #[test]
 fn ipv6_leaks_past_a_rule_for_ipv4() {
-    if have(&["slirp4netns", "ip"]) {
+    if have_slirp() {
         let address =
             "ip -6 address add fd00::100/64 dev tap0 nodad; ip -6 route replace default via fd00::2";
         let row = behind_slirp("--enable-ipv6", &format!("{address}; ip route del default"));

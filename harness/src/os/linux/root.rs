@@ -7,13 +7,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use nix::mount::MsFlags;
+use nix::sys::stat::{Mode, SFlag, mknod};
 
 use super::mounts::{self, Tree};
 use super::namespaces;
 use crate::lab::{Item, ItemKind, MADE_UP, PREFIX, SYSTEM, Spec, VOLUME};
 
 const DEVICES: [&str; 7] =
-    ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/net/tun"];
+    ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", TUN];
+/// User-mode networking needs it. It makes interfaces only in network namespaces that the caller owns.
+const TUN: &str = "/dev/net/tun";
 const SHARED_SCRATCH: [&str; 4] = ["/tmp", "/var/tmp", "/run", "/dev/shm"];
 const EMPTY: [&str; 9] =
     ["/etc", "/home", "/root", "/media", "/srv", "/var/lib", "/var/log", "/var/cache", "/sys"];
@@ -74,12 +77,17 @@ pub fn build(spec: &Spec, mappings: &Mappings) -> Result<()> {
     let sources = spec.items.iter().map(|item| take(spec, item, mappings)).collect::<Result<Vec<_>>>()?;
     let devices = DEVICES.iter().map(Path::new).filter(|device| device.exists());
     let devices = devices.map(|device| Ok((device, Tree::clone_of(device)?))).collect::<Result<Vec<_>>>()?;
+    let tun = fs::metadata(TUN).ok().filter(|_| spec.rooted);
     mounts::leave_root(true)?;
 
     mounts::fresh("tmpfs", "/dev", MsFlags::empty(), "mode=755")?;
     mounts::fresh("devpts", "/dev/pts", MsFlags::MS_NOEXEC, "newinstance,ptmxmode=666,mode=620")?;
     EMPTY.iter().chain(&["/dev/net"]).try_for_each(fs::create_dir_all)?;
-    devices.into_iter().try_for_each(|(at, device)| device.attach(at))?;
+    // Without udev the machine's node is root's alone, so root's lab makes one with the usual mode.
+    if tun.is_some_and(|tun| mknod(TUN, SFlag::S_IFCHR, Mode::empty(), tun.rdev()).is_ok()) {
+        fs::set_permissions(TUN, Permissions::from_mode(0o666))?;
+    }
+    devices.into_iter().filter(|(at, _)| !at.exists()).try_for_each(|(at, device)| device.attach(at))?;
     LINKS.iter().try_for_each(|(at, to)| symlink(to, at))?;
     SHARED_SCRATCH.iter().try_for_each(|at| mounts::fresh("tmpfs", at, MsFlags::MS_NODEV, "mode=1777"))?;
     write_etc(spec)?;
