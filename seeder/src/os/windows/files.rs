@@ -10,8 +10,8 @@ use std::ptr::null_mut;
 use schema::mounts::Mount;
 use windows_sys::Win32::Storage::FileSystem::{
     BY_HANDLE_FILE_INFORMATION, FILE_ADD_FILE, FILE_ATTRIBUTE_TEMPORARY, FILE_FLAG_BACKUP_SEMANTICS,
-    FILE_FLAG_OPEN_REPARSE_POINT, GetDriveTypeW, GetFileInformationByHandle, GetLogicalDrives,
-    GetVolumeInformationW, MoveFileExW, QueryDosDeviceW,
+    FILE_FLAG_OPEN_REPARSE_POINT, FILE_ID_INFO, FileIdInfo, GetDriveTypeW, GetFileInformationByHandle,
+    GetFileInformationByHandleEx, GetLogicalDrives, GetVolumeInformationW, MoveFileExW, QueryDosDeviceW,
 };
 
 use super::{check, narrow, wide};
@@ -36,8 +36,16 @@ pub fn identity_of(file: &File) -> io::Result<String> {
     let mut found = BY_HANDLE_FILE_INFORMATION::default();
     // SAFETY: the handle is open, and the call fills in the struct that it is given.
     check(unsafe { GetFileInformationByHandle(file.as_raw_handle(), &mut found) })?;
-    let index = u64::from(found.nFileIndexHigh) << 32 | u64::from(found.nFileIndexLow);
-    Ok(format!("{}:{index}", found.dwVolumeSerialNumber))
+    let index = u128::from(found.nFileIndexHigh) << 32 | u128::from(found.nFileIndexLow);
+    // On ReFS only the long form is unique. Other filesystems widen the index, give zero, or refuse.
+    let mut long = FILE_ID_INFO::default();
+    let size = size_of_val(&long) as u32;
+    // SAFETY: as above, and the size is the struct's.
+    let asked = unsafe {
+        GetFileInformationByHandleEx(file.as_raw_handle(), FileIdInfo, (&raw mut long).cast(), size)
+    };
+    let id = check(asked).ok().map(|_| u128::from_le_bytes(long.FileId.Identifier)).filter(|id| *id != 0);
+    Ok(format!("{}:{}", found.dwVolumeSerialNumber, id.unwrap_or(index)))
 }
 
 /// Which object `path` leads to.
