@@ -17,7 +17,8 @@ pub fn binaries() -> &'static Path {
         let folder = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["build", "--quiet", "--workspace", "--bins"]).current_dir(checkout());
-        cargo.args(folder.ends_with("release").then_some("--release"));
+        // Naming a test gives the dependencies the features that they have under `cargo test`, so none is built twice.
+        cargo.arg(if folder.ends_with("release") { "--release" } else { "--test=generated" });
         assert!(cargo.status().unwrap().success(), "the binaries do not build");
         folder
     })

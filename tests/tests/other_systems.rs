@@ -86,9 +86,9 @@ fn a_windows_sandbox_is_measured_with_proof_and_nothing_is_left() {
 #[ignore = "scripts/cross runs it"]
 fn on_windows_a_row_that_hangs_is_ended_with_its_children() {
     let ran = on_windows(
-        "(until pgrep -i '^ping.exe'; do sleep 0.1; done; touch /var/tmp/started) >/dev/null 2>&1 &
+        "(until pgrep -x ping; do sleep 0.1; done; touch /var/tmp/started) >/dev/null 2>&1 &
         w sandbox-matrix check --host --yes --offline --timeout 3s --format json -- cmd /c ping -n 600 127.0.0.1 '&' || true
-        same; ls /var/tmp/started >&2; ! pgrep -i '^ping.exe' >&2",
+        same; ls /var/tmp/started >&2; ! pgrep -x ping >&2",
     );
     assert!(ran.last_row().0["reason"].to_string().contains("3s"), "{}", ran.last_row().0);
 }

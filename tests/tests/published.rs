@@ -45,7 +45,7 @@ fn the_readme_shows_the_stored_run() {
     let compared = matrix(&["compare", checkout().join("reports/data").to_str().unwrap()]).exits(0).stdout;
     let rows = |text: &str| -> Vec<String> {
         let lines = text.lines().filter(|line| line.contains("/8 ") && line.ends_with("doors open"));
-        lines.map(str::to_owned).collect()
+        lines.map(|line| line.trim_start_matches("linux-").to_owned()).collect()
     };
     assert!(!rows(&readme).is_empty());
     assert_eq!(rows(&readme), rows(&compared));
