@@ -124,6 +124,22 @@ fn how_a_manifest_is_saved_changes_nothing() {
 }
 
 #[test]
+fn a_manifests_keywords_may_be_in_any_letter_case() {
+    let units = |spell: fn(&str) -> String| {
+        let manifest = json!({
+            "version": "0.1.0",
+            "filesystem": {"grants": [{"path": "~/a", "access": spell("read"), "type": spell("directory")}]},
+            "network": {"mode": spell("blocked")},
+            "process": {"process_info_mode": spell("isolated"), "exec_strategy": spell("supervised")},
+        });
+        let found = attest(case(manifest.to_string()).path(), &["--format=json"]).exits(0).json();
+        assert_eq!(found["coverage"]["attested"], 3);
+        json!([found["verdicts"], found["modifiers"], found["caveats"]])
+    };
+    assert_eq!(units(str::to_uppercase), units(str::to_owned));
+}
+
+#[test]
 fn text_from_a_manifest_stays_text_in_every_format() {
     let folder = case(granting(&["/<script>|[a](b)\u{1b}[2J\n"]).to_string());
     let print = |format: &str| attest(folder.path(), &["--format", format]).exits(1);

@@ -51,6 +51,11 @@ impl Fields {
             .ok_or_else(|| self.error(key, "it is missing or empty"))
     }
 
+    /// A field that holds one of a few keywords, which may be in any letter case.
+    pub fn keyword(&mut self, key: &str) -> Result<Option<String>, Malformed> {
+        Ok(self.take::<String>(key)?.map(|word| word.to_ascii_lowercase()))
+    }
+
     pub fn list<T: DeserializeOwned>(&mut self, key: &str) -> Result<Vec<T>, Malformed> {
         Ok(self.take(key)?.unwrap_or_default())
     }

@@ -27,7 +27,7 @@ pub fn declaration(manifest: &Value, roots: &Roots, rules: Rules) -> Result<Decl
     let mut reader = Reader { out: Declaration::default(), rules, roots };
     reader.out.manifest_version = Some(top.text("version")?);
     let mut linux = top.section("linux")?;
-    let mediation = linux.take("af_unix_mediation")?.unwrap_or_else(|| "off".to_owned());
+    let mediation = linux.keyword("af_unix_mediation")?.unwrap_or_else(|| "off".to_owned());
     reader.out.mediates_sockets = mediation == "pathname";
     reader.out.modifiers.insert("socketMediation".into(), mediation);
     linux.finish(&mut reader.out);
@@ -64,8 +64,8 @@ impl Reader<'_> {
 
     fn filesystem(&mut self, mut fields: Fields) -> Result<(), Malformed> {
         for mut grant in fields.entries("grants")? {
-            let (path, access) = (grant.text("path")?, grant.text("access")?);
-            let depth = match grant.take::<String>("type")?.as_deref() {
+            let (path, access) = (grant.text("path")?, grant.text("access")?.to_ascii_lowercase());
+            let depth = match grant.keyword("type")?.as_deref() {
                 Some("file") => Depth::File,
                 Some("directory") | None => Depth::Folder,
                 Some(other) => return Err(grant.error("type", format!("`{other}` is not file or directory"))),
@@ -108,7 +108,7 @@ impl Reader<'_> {
     }
 
     fn network(&mut self, mut fields: Fields) -> Result<(), Malformed> {
-        let (mode, everywhere) = (fields.take::<String>("mode")?, Scope::host("*"));
+        let (mode, everywhere) = (fields.keyword("mode")?, Scope::host("*"));
         match mode.as_deref() {
             Some("blocked") => self.out.rule("network.block", Rule::new(everywhere.clone(), false)),
             Some(mode @ ("proxy" | "unrestricted")) => {
@@ -203,7 +203,7 @@ impl Reader<'_> {
             ("signal_mode", Thing::Signal, "allow_all", isolated),
             ("ipc_mode", Thing::AbstractSocket, "full", &["shared_memory_only"]),
         ] {
-            let Some(mode) = fields.take::<String>(key)? else { continue };
+            let Some(mode) = fields.keyword(key)? else { continue };
             let rule = Rule::new(Scope::Exactly(thing.clone()), mode == open);
             if mode != open && !closed.contains(&mode.as_str()) {
                 self.out.unattested(fields.id(key), "this release does not know the mode");
@@ -222,7 +222,7 @@ impl Reader<'_> {
                 }
             }
         }
-        if let Some(strategy) = fields.take::<String>("exec_strategy")? {
+        if let Some(strategy) = fields.keyword("exec_strategy")? {
             let reason = "a supervisor may grant more while the program runs";
             self.out.caveats.extend(
                 (strategy == "supervised").then(|| Note::new("runtime-capability-elevation", reason)),
