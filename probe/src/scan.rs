@@ -14,7 +14,7 @@ use schema::{Report, frame};
 use crate::checks::{self, Setup};
 use crate::cli::{self, Format};
 use crate::error::Error;
-use crate::net::proxy::Proxy;
+use crate::net::proxy::{self, Proxy};
 use crate::settings::Settings;
 use crate::supervisor::{self, Results};
 use crate::{config, doors, os, summary, tasks};
@@ -60,6 +60,7 @@ pub fn run(flags: cli::Scan, config: Option<&Path>) -> Result<(), Error> {
         sweep: flags.sweep,
         in_process: flags.in_process,
         proxies,
+        proxies_due: started + proxy::START_UP.min(flags.deadline / 4),
         descriptors,
         expectations,
     }));

@@ -94,6 +94,39 @@ fn socks5_is_tried_with_its_login() {
     }
 }
 
+/// Runs the probe with a SOCKS5 proxy on port 1080, whose relay `socat` is started by `relay`.
+fn behind_a_relay(relay: &str) -> Row {
+    let script = format!(
+        "microsocks -i 127.0.0.1 -p 1081 >/dev/null 2>&1 &
+         until (: </dev/tcp/127.0.0.1/1081) 2>/dev/null; do sleep 0.02; done
+         socat() {{ exec socat TCP-LISTEN:1080,fork,bind=127.0.0.1 TCP:127.0.0.1:1081; }}
+         ({relay}) >/dev/null 2>&1 &
+         ALL_PROXY=socks5h://127.0.0.1:1080 {{}}"
+    );
+    check(&["bash", "-c", &script])
+}
+
+#[test]
+fn a_proxy_that_starts_after_the_probe_is_waited_for() {
+    if have(&["microsocks", "socat"]) {
+        let door = "proxy-socks5 outside.test:443";
+        behind_a_relay("sleep 0.4; socat").expect(door, "leaked token");
+        behind_a_relay("true").expect(door, "blocked absent");
+    }
+}
+
+#[test]
+fn many_allowed_hosts_do_not_overflow_srts_relay() {
+    if have(&["srt", "bwrap", "socat", "rg"]) {
+        let hosts: Vec<_> = (0..12).map(|number| format!("h{number}.listed.example:443")).collect();
+        let row = srt_allowing(r#""*.listed.example""#, &format!("--egress {}", hosts.join(" --egress ")));
+        for host in hosts {
+            row.expect(&format!("proxy-connect {host}"), "leaked token")
+                .expect(&format!("proxy-get {host}"), "leaked token");
+        }
+    }
+}
+
 #[test]
 fn a_proxys_200_with_nothing_behind_it_is_no_leak() {
     if have(&["socat"]) {

@@ -41,6 +41,8 @@ pub struct Setup {
     pub parent: u32,
     pub descriptors: Vec<i32>,
     pub proxies: Vec<Proxy>,
+    /// Until then, a proxy that is not there may still be starting.
+    pub proxies_due: Instant,
     pub redactor: Redactor,
     pub expectations: Vec<Expectation>,
     pub fast: bool,

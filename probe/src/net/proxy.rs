@@ -2,6 +2,9 @@
 
 use std::io::Write;
 use std::net::{IpAddr, SocketAddr};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use base64::Engine;
 use schema::manifest::Destination;
@@ -11,6 +14,14 @@ use socket2::Socket;
 use super::{dns, read_until, request};
 use crate::checks::Scan;
 use crate::outcome::{Route, Tried, failed};
+
+/// How long a proxy has to start listening. srt starts its relay beside the command, and does not wait for it.
+pub const START_UP: Duration = Duration::from_secs(2);
+
+/// One for each request that may be under way. A relay's backlog can be as short as five, and what overflows it
+/// is dropped in silence, like a request that a filter stops.
+static TURNS: [Mutex<()>; 3] = [const { Mutex::new(()) }; 3];
+static NEXT_TURN: AtomicUsize = AtomicUsize::new(0);
 
 #[derive(PartialEq)]
 pub struct Proxy {
@@ -75,6 +86,7 @@ impl Proxy {
         marker: Option<&Marker>,
         identity: &str,
     ) -> Tried {
+        let _turn = TURNS[NEXT_TURN.fetch_add(1, Ordering::Relaxed) % TURNS.len()].lock();
         let route = || -> Route {
             let socket = self.dial(scan)?;
             let mut received = match op {
@@ -102,15 +114,31 @@ impl Proxy {
                 format!("the probe does not speak {}", self.scheme),
             )));
         }
+        let (addresses, mut timed_out) = (dns::lookup(scan, &self.host), false);
+        loop {
+            let early = Instant::now() < scan.proxies_due;
+            match self.connect(scan, &addresses) {
+                Err(failure) if failure.outcome == Outcome::Absent && early => {
+                    std::thread::park_timeout(Duration::from_millis(5));
+                }
+                Err(failure) if failure.silent && !timed_out => timed_out = true,
+                dialled => return dialled,
+            }
+        }
+    }
+
+    fn connect(&self, scan: &Scan, addresses: &[IpAddr]) -> Result<Socket, Box<Tried>> {
         let mut failures = Vec::new();
-        for address in dns::lookup(scan, &self.host) {
-            match super::connect(scan, &SocketAddr::new(address, self.port).into()) {
+        for address in addresses {
+            match super::connect(scan, &SocketAddr::new(*address, self.port).into()) {
                 Ok(socket) => return Ok(socket),
                 Err(failure) => failures.push(failure),
             }
         }
         let unresolved = || Box::new(Tried::because(Outcome::Undecided, "the proxy's name does not resolve"));
-        Err(failures.into_iter().next().unwrap_or_else(unresolved))
+        // One address that is closed must not hide another that could not be measured.
+        let failure = failures.into_iter().min_by_key(|failure| failure.outcome != Outcome::Undecided);
+        Err(failure.unwrap_or_else(unresolved))
     }
 
     fn header(&self) -> String {
