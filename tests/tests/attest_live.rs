@@ -1,7 +1,7 @@
 //! `attest` under the real nono and srt, in the lab.
 
 use serde_json::{Value, json};
-use support::{checkout, have, matrix};
+use support::{checkout, have, in_lab, matrix};
 
 const SRT: [&str; 4] = ["srt", "bwrap", "socat", "rg"];
 
@@ -90,6 +90,31 @@ fn a_nono_profile_that_declares_what_it_leaves_open_has_no_gap() {
     std::fs::write(&file, profile.to_string()).unwrap();
     let found = matrix(&["attest", "--nono", file.to_str().unwrap(), "--format=json"]).exits(0).json();
     expect(&found, "match", &["process.signal_mode", "process.ipc_mode"]);
+}
+
+#[test]
+fn a_nono_profile_with_comments_keeps_the_rules_that_nono_does_not_show() {
+    if !have(&["nono"]) {
+        return;
+    }
+    let profile = r#"{
+        "meta": {"name": "mine", "version": "2.5.0"}, // a remark
+        "extends": "default",
+        "environment": {"deny_vars": ["DECOY_*",]},
+    }"#;
+    let save = format!(
+        ": nono; mkdir -p ~/.config/nono/profiles; echo '{profile}' > ~/.config/nono/profiles/mine.jsonc"
+    );
+    for given in ["mine", "~/.config/nono/profiles/mine.jsonc"] {
+        let found =
+            in_lab(&format!("{save}; sandbox-matrix attest --nono {given} --format=json")).exits(1).json();
+        expect(&found, "match", &["environment.deny_vars:DECOY_*"]);
+        assert_eq!(found["profile"]["version"], "2.5.0");
+    }
+    let deep =
+        in_lab(": nono; printf '[%.0s' $(seq 100000) > deep.json; sandbox-matrix attest --nono deep.json")
+            .exits(2);
+    assert!(deep.stderr.contains("deep.json: nono: Profile parse error"), "{}", deep.stderr);
 }
 
 #[test]

@@ -32,7 +32,7 @@ use crate::pack::{Consent, Packs};
 use crate::{measure, os, output};
 
 /// The largest policy file that is read.
-const MAX_POLICY: u64 = 1 << 20;
+pub const MAX_POLICY: u64 = 1 << 20;
 /// How often the scan is repeated while a door is undecided.
 const RETRIES: usize = 2;
 const ON_HOST: &str = "this ran on a real machine: a rule on a path that is not there was not tried, and neither was a host that --egress did not name";

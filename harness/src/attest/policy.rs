@@ -212,7 +212,7 @@ impl Policy {
             Self::NonoName(name) => Some(own_file(name)).filter(|file| file.exists()),
             _ => Some(pack.map_or(profile.into(), pack::Pack::profile)),
         };
-        let written = file.as_deref().and_then(|file| read_json(file).ok());
+        let written = file.as_deref().filter(|file| file.exists()).map(pack::read_profile).transpose()?;
         let fields = written.iter().filter_map(Value::as_object).flatten();
         for (key, value) in fields.filter(|(key, _)| !IN_MANIFEST.contains(&key.as_str())) {
             document[key] = value.clone();
@@ -237,7 +237,7 @@ impl Policy {
             "one grant is added to the profile: reading the probe's own folder",
         )];
         if file.is_some() {
-            let reason = "nono does not show environment rules or denied domains, so they count only if the profile's own file has them, as plain JSON";
+            let reason = "nono does not show environment rules or denied domains, so they count only if the profile's own file has them";
             caveats.push(Note::new("unshown-rules", reason));
         }
         let tool = ask(&["--version"])?;
@@ -253,7 +253,8 @@ impl Policy {
 fn own_file(name: &str) -> PathBuf {
     let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let config = named.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".config"));
-    config.join(format!("nono/profiles/{name}.json"))
+    let commented = config.join(format!("nono/profiles/{name}.jsonc"));
+    if commented.exists() { commented } else { commented.with_extension("json") }
 }
 
 /// A path that is the same in every run: without nono's process id, and with `~` for the home.

@@ -66,9 +66,18 @@ fn versions_of(id: &Id) -> Result<PathBuf> {
     Ok(cache.join("nono-packs").join(&id.key))
 }
 
+/// A profile's file, read as nono reads it: comments and trailing commas are allowed.
+pub fn read_profile(path: &Path) -> Result<Value> {
+    let read = || {
+        let text = schema::text::read(path, crate::attest::MAX_POLICY)?;
+        anyhow::Ok(jsonc_parser::parse_to_serde_value(&text, &Default::default())?)
+    };
+    read().with_context(|| format!("cannot read the profile {}", path.display()))
+}
+
 /// The packs that a profile extends. Whether the file is sound is for nono to say.
 pub fn extended_by(profile: &Path) -> Vec<Id> {
-    let bases = match read_json(profile).unwrap_or_default().get("extends") {
+    let bases = match read_profile(profile).unwrap_or_default().get("extends") {
         Some(Value::Array(bases)) => bases.clone(),
         base => base.into_iter().cloned().collect(),
     };

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
-pub use cache::{Pack, extended_by, fetch};
+pub use cache::{Pack, extended_by, fetch, read_profile};
 pub use id::Id;
 pub use lifecycle::{Home, LEFT_CHANGED, recover};
 use serde::{Deserialize, Serialize};
