@@ -22,6 +22,7 @@ const SET_UP: &str = r#"
 const JOB: &str = r#"
     export RUNNER_TEMP=/var/tmp/runner GITHUB_ACTION_PATH=${SCRIPTS%/*} SANDBOX_MATRIX_TOOLS=/var/tmp/tools
     export GITHUB_PATH=$RUNNER_TEMP/path GITHUB_OUTPUT=$SHARED/output GITHUB_STEP_SUMMARY=$SHARED/summary
+    export npm_config_fetch_retries=0 # A lab has no route out, and npm would try for over a minute.
     mkdir -p $RUNNER_TEMP ~/work /var/tmp/tools; cd ~/work; ln -s /opt/sandbox-lab/tools/* /var/tmp/tools
     echo "$SHARED/bin" > $GITHUB_PATH; : > $GITHUB_OUTPUT; : > $GITHUB_STEP_SUMMARY; PATH=${PATH#*:}; failed=0
     step() { PATH=$(tac $GITHUB_PATH | tr '\n' :)$PATH env "${@:2}" bash -eo pipefail -c "$1"; }
