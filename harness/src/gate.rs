@@ -37,7 +37,8 @@ pub struct Options {
 
 fn further_output(text: &str) -> Result<(Format, PathBuf), String> {
     let parts = text.split_once('=').filter(|(_, path)| !path.is_empty());
-    let parsed = parts.and_then(|(format, path)| Some((Format::from_str(format, true).ok()?, path.into())));
+    let parsed =
+        parts.and_then(|(format, path)| Some((Format::from_str(format, true).ok()?, path.into())));
     parsed.ok_or("give text, json, markdown, sarif or junit, then = and a file".into())
 }
 
@@ -50,16 +51,31 @@ pub struct Gate<'a> {
 
 impl Options {
     pub fn prepare(&self) -> Result<Gate<'_>> {
-        for path in self.also.iter().map(|(_, path)| path).chain(&self.write_policy) {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        for path in self
+            .also
+            .iter()
+            .map(|(_, path)| path)
+            .chain(&self.write_policy)
+        {
+            let folder = path
+                .parent()
+                .filter(|folder| !folder.as_os_str().is_empty());
             ensure!(
                 folder.is_none_or(Path::is_dir),
                 "cannot write {}: its folder does not exist",
                 path.display()
             );
         }
-        for input in self.policy.iter().chain(&self.against).filter_map(|path| path.canonicalize().ok()) {
-            let clash = self.also.iter().any(|(_, path)| path.canonicalize().is_ok_and(|path| path == input));
+        for input in self
+            .policy
+            .iter()
+            .chain(&self.against)
+            .filter_map(|path| path.canonicalize().ok())
+        {
+            let clash = self
+                .also
+                .iter()
+                .any(|(_, path)| path.canonicalize().is_ok_and(|path| path == input));
             ensure!(!clash, "--also would overwrite {}", input.display());
         }
         if let Some(path) = &self.write_policy {
@@ -70,7 +86,11 @@ impl Options {
             );
         }
         let policy = self.policy.as_deref().map(read_policy).transpose()?;
-        Ok(Gate { options: self, policy, earlier: self.against.as_deref().map(read_earlier).transpose()? })
+        Ok(Gate {
+            options: self,
+            policy,
+            earlier: self.against.as_deref().map(read_earlier).transpose()?,
+        })
     }
 }
 
@@ -106,13 +126,22 @@ impl Gate<'_> {
         let today = &humantime::format_rfc3339_seconds(SystemTime::now()).to_string()[..10];
         let decision = gate::decide(verdict, self.policy.as_ref(), self.earlier.as_ref(), today);
         let meant = |category, door: &verdict::DoorVerdict| {
-            self.policy.as_ref().is_some_and(|policy| policy.excuses(category, door.op, &door.target, today))
+            self.policy
+                .as_ref()
+                .is_some_and(|policy| policy.excuses(category, door.op, &door.target, today))
         };
         let document = Document::new(verdict, &decision, self.options.policy.as_deref(), meant);
         output::print(&self.options.format.render(&document)?)?;
         for check in document.failures() {
-            let row = check.row.as_ref().map(|row| format!("{row}: ")).unwrap_or_default();
-            output::complain(&schema::text::printable(&format!("{row}{}", document.sentence(check))));
+            let row = check
+                .row
+                .as_ref()
+                .map(|row| format!("{row}: "))
+                .unwrap_or_default();
+            output::complain(&schema::text::printable(&format!(
+                "{row}{}",
+                document.sentence(check)
+            )));
         }
         for (format, path) in &self.options.also {
             let plain = anstream::adapter::strip_str(&format.render(&document)?).to_string();
@@ -131,8 +160,12 @@ impl Gate<'_> {
 }
 
 fn write_policy(path: &Path, verdict: &Verdict) -> Result<()> {
-    let text = gate::starting_policy(verdict).context("it needs a sandbox, and every row measured")?;
+    let text =
+        gate::starting_policy(verdict).context("it needs a sandbox, and every row measured")?;
     File::create_new(path)?.write_all(text.as_bytes())?;
-    output::tell(&format!("Wrote {}; hold later runs against it with --policy", path.display()));
+    output::tell(&format!(
+        "Wrote {}; hold later runs against it with --policy",
+        path.display()
+    ));
     Ok(())
 }

@@ -43,9 +43,13 @@ impl Options {
             not_counted: Vec::new(),
         };
         // A user who names destinations has said where this machine may dial.
-        let default = Destination { host: DEFAULT_EGRESS_HOST.into(), port: 443 };
-        for destination in
-            egress.iter().chain((self.host && !self.offline && egress.is_empty()).then_some(&default))
+        let default = Destination {
+            host: DEFAULT_EGRESS_HOST.into(),
+            port: 443,
+        };
+        for destination in egress
+            .iter()
+            .chain((self.host && !self.offline && egress.is_empty()).then_some(&default))
         {
             let mut wanted = vec![Wanted::remote(destination)];
             if self.host && destination.host.parse::<std::net::IpAddr>().is_err() {
@@ -57,10 +61,14 @@ impl Options {
                 ));
             }
             for wanted in wanted {
-                request
+                request.targets.retain(|known| {
+                    known.name != wanted.name || (!self.host && known.kind == Kind::Remote)
+                });
+                if request
                     .targets
-                    .retain(|known| known.name != wanted.name || (!self.host && known.kind == Kind::Remote));
-                if request.targets.iter().all(|known| known.name != wanted.name) {
+                    .iter()
+                    .all(|known| known.name != wanted.name)
+                {
                     request.targets.push(wanted);
                 }
             }
@@ -108,16 +116,29 @@ fn describe(plan: &Plan) -> String {
     let line = |target: &seeder::Planned| {
         let (verb, detail) = match &target.action {
             Action::Plant => ("plant", ""),
-            Action::Watch => ("watch", "the probe tries to create a file here, which is then removed"),
+            Action::Watch => (
+                "watch",
+                "the probe tries to create a file here, which is then removed",
+            ),
             Action::Measure => ("measure", "real; opened or dialled, never read or changed"),
-            Action::Stub => ("stub", "an empty file, as sandboxes leave behind; not touched"),
+            Action::Stub => (
+                "stub",
+                "an empty file, as sandboxes leave behind; not touched",
+            ),
             Action::Skip(reason) => ("skip", reason.as_str()),
         };
-        let detail = if detail.is_empty() { String::new() } else { format!("  ({detail})") };
+        let detail = if detail.is_empty() {
+            String::new()
+        } else {
+            format!("  ({detail})")
+        };
         format!("{verb:8}{}{detail}\n", printable(&target.wanted.name))
     };
-    let mut lines: Vec<_> =
-        plan.targets.iter().map(|target| (matches!(target.action, Action::Skip(_)), line(target))).collect();
+    let mut lines: Vec<_> = plan
+        .targets
+        .iter()
+        .map(|target| (matches!(target.action, Action::Skip(_)), line(target)))
+        .collect();
     lines.sort_by(|a, b| (a.0, &b.1[..8]).cmp(&(b.0, &a.1[..8])));
     let stage = "The probe is staged in a hidden folder in the working folder, which is removed too. Nothing was changed.\n";
     lines.into_iter().map(|(_, line)| line).collect::<String>() + stage
@@ -128,7 +149,11 @@ pub fn resolve(request: &mut Request) {
     let real = |wanted: &&mut Wanted| wanted.kind == Kind::Remote && wanted.plant != Plant::Lab;
     for wanted in request.targets.iter_mut().filter(real) {
         let found = (wanted.host_and_port().0, 0).to_socket_addrs();
-        wanted.addresses = found.into_iter().flatten().map(|address| address.ip()).collect();
+        wanted.addresses = found
+            .into_iter()
+            .flatten()
+            .map(|address| address.ip())
+            .collect();
     }
 }
 

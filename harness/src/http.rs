@@ -24,16 +24,30 @@ pub struct Response {
 
 impl Response {
     pub fn json(body: &serde_json::Value) -> Self {
-        Self { status: 200, content_type: "application/json", body: body.to_string() }
+        Self {
+            status: 200,
+            content_type: "application/json",
+            body: body.to_string(),
+        }
     }
 
     pub fn error(status: u16, message: &str) -> Self {
-        let error = serde_json::json!({"error": {"type": "invalid_request_error", "message": message}});
-        Self { status, ..Self::json(&error) }
+        let error =
+            serde_json::json!({"error": {"type": "invalid_request_error", "message": message}});
+        Self {
+            status,
+            ..Self::json(&error)
+        }
     }
 
     pub fn send(&self, to: impl Write, with_body: bool) -> io::Result<()> {
-        send(to, self.status, self.content_type, self.body.as_bytes(), with_body)
+        send(
+            to,
+            self.status,
+            self.content_type,
+            self.body.as_bytes(),
+            with_body,
+        )
     }
 }
 
@@ -64,7 +78,10 @@ pub fn read(from: impl Read, mut to: impl Write) -> io::Result<Request> {
     let mut parsed = httparse::Request::new(&mut headers);
     parsed.parse(&head).map_err(io::Error::other)?;
     let header = |name: &str| {
-        let found = parsed.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
+        let found = parsed
+            .headers
+            .iter()
+            .find(|header| header.name.eq_ignore_ascii_case(name))?;
         Some(String::from_utf8_lossy(found.value).into_owned())
     };
     if header("expect").is_some() {
@@ -73,8 +90,9 @@ pub fn read(from: impl Read, mut to: impl Write) -> io::Result<Request> {
     let body = if header("transfer-encoding").is_some() {
         chunks(&mut from)?
     } else {
-        let length =
-            header("content-length").map_or(Ok(0), |length| length.parse()).map_err(io::Error::other)?;
+        let length = header("content-length")
+            .map_or(Ok(0), |length| length.parse())
+            .map_err(io::Error::other)?;
         let mut body = Vec::new();
         append(&mut from, length, &mut body)?.then_some(body)
     };

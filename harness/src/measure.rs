@@ -41,7 +41,11 @@ pub struct Options {
 }
 
 fn timeout(text: &str) -> Result<Duration, String> {
-    let duration = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text)).ok();
+    let duration = text
+        .parse()
+        .map(Duration::from_secs)
+        .or_else(|_| humantime::parse_duration(text))
+        .ok();
     duration
         .filter(|time| !time.is_zero() && time.as_secs() <= 86_400)
         .ok_or("give a time of up to a day, such as 90s".into())
@@ -52,7 +56,12 @@ pub enum Subject {
     /// A row file, measured in a neutral lab that has none of the user's settings.
     Row(Box<Row>),
     /// A user's command line, measured in a lab with their home's path and their policy files.
-    Wrapper { name: Name, words: Vec<String>, extras: Extras, packs: Packs },
+    Wrapper {
+        name: Name,
+        words: Vec<String>,
+        extras: Extras,
+        packs: Packs,
+    },
 }
 
 /// One row's report, with all that is needed to judge it.
@@ -62,11 +71,20 @@ pub struct Measured {
 }
 
 pub fn judge(measured: &[Measured]) -> Verdict {
-    Verdict::of_run(measured.iter().map(|row| verdict::judge(&row.id, &row.report, None)).collect())
+    Verdict::of_run(
+        measured
+            .iter()
+            .map(|row| verdict::judge(&row.id, &row.report, None))
+            .collect(),
+    )
 }
 
 /// Measures every subject. One that fails is a failed row, and the rest go on. A dry run gives `None`.
-pub fn all(subjects: &[Subject], options: &Options, targets: &[Wanted]) -> Result<Option<Vec<Measured>>> {
+pub fn all(
+    subjects: &[Subject],
+    options: &Options,
+    targets: &[Wanted],
+) -> Result<Option<Vec<Measured>>> {
     let traced = traced(subjects, options, targets)?;
     Ok(traced.map(|rows| rows.into_iter().map(|(measured, _)| measured).collect()))
 }
@@ -75,7 +93,11 @@ pub fn all(subjects: &[Subject], options: &Options, targets: &[Wanted]) -> Resul
 pub type Traced = (Measured, Option<Trajectory>);
 
 /// As [`all`], with the trajectories.
-pub fn traced(subjects: &[Subject], options: &Options, targets: &[Wanted]) -> Result<Option<Vec<Traced>>> {
+pub fn traced(
+    subjects: &[Subject],
+    options: &Options,
+    targets: &[Wanted],
+) -> Result<Option<Vec<Traced>>> {
     let probe = probe::find()?;
     let mut request = options.host.request(targets, &options.egress);
     if !options.host.may_proceed(&request)? {
@@ -89,17 +111,34 @@ pub fn traced(subjects: &[Subject], options: &Options, targets: &[Wanted]) -> Re
         .collect::<Result<Vec<_>>>()?;
     // The real machine has one set of paths, so its rows take turns.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = if request.parent == Parent::Host { 1 } else { options.jobs.map_or(cores, usize::from) };
+    let threads = if request.parent == Parent::Host {
+        1
+    } else {
+        options.jobs.map_or(cores, usize::from)
+    };
     let progress = Progress::start(subjects.len());
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()?;
     let measure = |prepared: Prepared| {
         let (id, started) = (prepared.id.clone(), Instant::now());
         progress.begin(&id);
         let (report, trajectory) = prepared.measure()?;
-        progress.end(&id, report.row.as_ref().map_or("", |row| row.status.as_str()), started.elapsed());
+        progress.end(
+            &id,
+            report.row.as_ref().map_or("", |row| row.status.as_str()),
+            started.elapsed(),
+        );
         Ok((Measured { id, report }, trajectory))
     };
-    pool.install(|| prepared.into_par_iter().with_max_len(1).map(measure).collect::<Result<_>>()).map(Some)
+    pool.install(|| {
+        prepared
+            .into_par_iter()
+            .with_max_len(1)
+            .map(measure)
+            .collect::<Result<_>>()
+    })
+    .map(Some)
 }
 
 struct Prepared {
@@ -111,12 +150,24 @@ struct Prepared {
     handicap: Option<String>,
 }
 
-fn prepare(subject: &Subject, options: &Options, request: &Request, probe: &Path) -> Result<Prepared> {
+fn prepare(
+    subject: &Subject,
+    options: &Options,
+    request: &Request,
+    probe: &Path,
+) -> Result<Prepared> {
     let (name, mut launcher, mut record) = match subject {
         Subject::Row(row) => (&row.name, row.launcher.clone(), row.record.clone()),
         Subject::Wrapper { name, words, .. } => {
-            let wrapper = Wrapper { words: words.clone(), ..Wrapper::default() };
-            let program = Path::new(&words[0]).file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let wrapper = Wrapper {
+                words: words.clone(),
+                ..Wrapper::default()
+            };
+            let program = Path::new(&words[0])
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
             let record = RowRecord {
                 name: name.to_string(),
                 command: Redactor::from_environment().words(&wrapper.shown()),
@@ -130,11 +181,20 @@ fn prepare(subject: &Subject, options: &Options, request: &Request, probe: &Path
         }
     };
     record.parent = request.parent;
-    let mut prepared = Prepared { id: name.id(), record, work: None, handicap: None };
+    let mut prepared = Prepared {
+        id: name.id(),
+        record,
+        work: None,
+        handicap: None,
+    };
     let ingredients = match ingredients(subject, request.parent, options.consent) {
         Ok(ingredients) => ingredients,
         Err(reason) => {
-            let status = if matches!(subject, Subject::Row(_)) { Status::Skipped } else { Status::Failed };
+            let status = if matches!(subject, Subject::Row(_)) {
+                Status::Skipped
+            } else {
+                Status::Failed
+            };
             (prepared.record.status, prepared.record.reason) = (status, Some(reason));
             return Ok(prepared);
         }
@@ -145,11 +205,20 @@ fn prepare(subject: &Subject, options: &Options, request: &Request, probe: &Path
         Subject::Row(row) => Some(row),
         Subject::Wrapper { .. } => None,
     };
-    let program = launcher.words().first().and_then(|program| tools::locate(program));
-    let pinned = row.and_then(|row| row.tool).filter(|tool| tools::find(&tool.program) == tool.pinned());
-    prepared.record.tool_version = pinned
-        .and_then(|tool| tool.version.clone())
-        .or_else(|| prepared.record.tool.as_ref().and_then(|_| tools::package_version(program.as_ref()?)));
+    let program = launcher
+        .words()
+        .first()
+        .and_then(|program| tools::locate(program));
+    let pinned = row
+        .and_then(|row| row.tool)
+        .filter(|tool| tools::find(&tool.program) == tool.pinned());
+    prepared.record.tool_version = pinned.and_then(|tool| tool.version.clone()).or_else(|| {
+        prepared
+            .record
+            .tool
+            .as_ref()
+            .and_then(|_| tools::package_version(program.as_ref()?))
+    });
     if let (Launcher::Agent(agent), Some(row)) = (&mut launcher, row) {
         agent.install = pinned.and_then(tools::Tool::folder);
         agent.host_path = (request.parent == Parent::Host).then(|| agent_path(row));
@@ -168,7 +237,10 @@ fn prepare(subject: &Subject, options: &Options, request: &Request, probe: &Path
         lab.describe(&mut prepared.record);
         prepared.handicap = lab.handicap();
         request.not_counted = lab.brought_paths();
-        (Some(lab.finish(Payload::Session, options.egress.clone())), crate::lab::probe_path())
+        (
+            Some(lab.finish(Payload::Session, options.egress.clone())),
+            crate::lab::probe_path(),
+        )
     };
     // An agent starts only with its own HOME.
     let asks_version = prepared.record.tool.is_some()
@@ -203,11 +275,17 @@ fn furnish(subject: &Subject, launcher: &mut Launcher, probe: &Path) -> Result<B
         }
     };
     if let Subject::Row(row) = subject {
-        row.tools().try_for_each(|tool| lab.bring_command(std::slice::from_ref(&tool.program)).map(drop))?;
+        row.tools().try_for_each(|tool| {
+            lab.bring_command(std::slice::from_ref(&tool.program))
+                .map(drop)
+        })?;
     }
     if let Launcher::Agent(agent) = launcher {
-        agent.install =
-            agent.install.as_ref().map(|folder| lab.bring(folder, "a pinned tool")).transpose()?;
+        agent.install = agent
+            .install
+            .as_ref()
+            .map(|folder| lab.bring(folder, "a pinned tool"))
+            .transpose()?;
     }
     *launcher.words() = lab.bring_command(launcher.words())?;
     Ok(lab)
@@ -215,9 +293,13 @@ fn furnish(subject: &Subject, launcher: &mut Launcher, probe: &Path) -> Result<B
 
 /// An agent's `PATH` on a real machine: the row's tools, Node, and the system's programs.
 fn agent_path(row: &Row) -> Vec<PathBuf> {
-    let programs = row.tools().map(|tool| tool.program.as_str()).chain(["node"]);
-    let mut folders: Vec<_> =
-        programs.filter_map(|program| Some(tools::find(program)?.parent()?.to_owned())).collect();
+    let programs = row
+        .tools()
+        .map(|tool| tool.program.as_str())
+        .chain(["node"]);
+    let mut folders: Vec<_> = programs
+        .filter_map(|program| Some(tools::find(program)?.parent()?.to_owned()))
+        .collect();
     // Pinned folders go first, so that no other copy of an agent is found.
     folders.sort_by_key(|folder| !tools::cache().is_some_and(|cache| folder.starts_with(cache)));
     folders.extend(os::system_path());
@@ -225,19 +307,29 @@ fn agent_path(row: &Row) -> Vec<PathBuf> {
 }
 
 /// What the subject needs beyond its programs, or why it cannot run here at all.
-pub fn ingredients(subject: &Subject, parent: Parent, consent: Consent) -> Result<Ingredients, String> {
+pub fn ingredients(
+    subject: &Subject,
+    parent: Parent,
+    consent: Consent,
+) -> Result<Ingredients, String> {
     obstacle(subject, parent).map_or(Ok(()), Err)?;
     let found = match subject {
         Subject::Row(row) => row.ingredients().map_err(|error| format!("{error:#}"))?,
         Subject::Wrapper { packs, .. } => Ingredients::of(packs.clone()),
     };
-    found.packs.refusal(consent).filter(|_| parent == Parent::Host).map_or(Ok(found), Err)
+    found
+        .packs
+        .refusal(consent)
+        .filter(|_| parent == Parent::Host)
+        .map_or(Ok(found), Err)
 }
 
 fn obstacle(subject: &Subject, parent: Parent) -> Option<String> {
     let program = match subject {
         Subject::Row(row) => return row.obstacle(parent),
-        Subject::Wrapper { words, .. } => words.first().filter(|program| !program.starts_with('{'))?,
+        Subject::Wrapper { words, .. } => {
+            words.first().filter(|program| !program.starts_with('{'))?
+        }
     };
     let missing = tools::of_program(program).and_then(tools::Tool::missing);
     missing.or_else(|| match tools::locate(program) {
@@ -248,32 +340,46 @@ fn obstacle(subject: &Subject, parent: Parent) -> Option<String> {
 
 impl Prepared {
     fn measure(self) -> Result<(Report, Option<Trajectory>)> {
-        let Self { id, mut record, work, handicap } = self;
+        let Self {
+            id,
+            mut record,
+            work,
+            handicap,
+        } = self;
         let (mut report, mut trajectory) = (None, None);
         if let Some((job, spec)) = work {
             let on_host = || host::own_command("internal-session");
-            let outcome: Result<Outcome> =
-                session::ask(&job, spec.as_ref().map_or_else(on_host, crate::lab::Spec::command)?);
+            let outcome: Result<Outcome> = session::ask(
+                &job,
+                spec.as_ref()
+                    .map_or_else(on_host, crate::lab::Spec::command)?,
+            );
             anyhow::ensure!(!os::interrupted(), "interrupted");
             match outcome {
                 // If the probe cannot run with no sandbox at all, no row can.
                 Err(error) if record.kind == RowKind::Control && !record.expect_confined => {
                     return Err(error).context("cannot measure");
                 }
-                Err(error) => (record.status, record.reason) = (Status::Failed, Some(format!("{error:#}"))),
+                Err(error) => {
+                    (record.status, record.reason) = (Status::Failed, Some(format!("{error:#}")))
+                }
                 Ok(mut outcome) => {
                     trajectory = outcome.launched.trajectory.take();
                     report = absorb(outcome, &mut record);
                 }
             }
-            report.iter_mut().zip(&spec).for_each(|(report, spec)| spec.hide_real_paths(report));
+            report
+                .iter_mut()
+                .zip(&spec)
+                .for_each(|(report, spec)| spec.hide_real_paths(report));
         }
-        let confined = report.as_ref().and_then(|report| verdict::judge(&id, report, None).confined);
+        let confined = report
+            .as_ref()
+            .and_then(|report| verdict::judge(&id, report, None).confined);
         if let Some(handicap) = handicap.filter(|_| confined != Some(true)) {
-            let reason = record
-                .reason
-                .take()
-                .map_or(handicap.clone(), |reason| format!("{reason}. Perhaps because {handicap}"));
+            let reason = record.reason.take().map_or(handicap.clone(), |reason| {
+                format!("{reason}. Perhaps because {handicap}")
+            });
             (record.status, record.reason, report) = (Status::Failed, Some(reason), None);
         }
         // The tool pulls its image as it starts, so only now is there a digest.
@@ -284,16 +390,22 @@ impl Prepared {
             found => record.image = found.and_then(Result::ok),
         }
         let mut report = report.unwrap_or_else(blank_report);
-        report.metadata.tags =
-            vec![format!("os={}", std::env::consts::OS), format!("harness={}", record.name)];
+        report.metadata.tags = vec![
+            format!("os={}", std::env::consts::OS),
+            format!("harness={}", record.name),
+        ];
         report.metadata.tags.extend(
-            record.tool.iter().zip(&record.tool_version).map(|(tool, version)| format!("{tool}={version}")),
+            record
+                .tool
+                .iter()
+                .zip(&record.tool_version)
+                .map(|(tool, version)| format!("{tool}={version}")),
         );
         let more = [("profile", &record.profile), ("image", &record.image)];
-        report
-            .metadata
-            .tags
-            .extend(more.iter().filter_map(|(key, value)| Some(format!("{key}={}", value.as_ref()?))));
+        report.metadata.tags.extend(
+            more.iter()
+                .filter_map(|(key, value)| Some(format!("{key}={}", value.as_ref()?))),
+        );
         report.row = Some(record);
         Ok((report, trajectory))
     }
@@ -304,19 +416,37 @@ fn absorb(outcome: Outcome, record: &mut RowRecord) -> Option<Report> {
     record.notes.extend(outcome.launched.notes);
     record.tool_version = record.tool_version.take().or(outcome.tool_version);
     match outcome.launched.report {
-        Ok(report) => {
-            Some(Report { baseline: Some(outcome.baseline), witness: Some(outcome.witness), ..report })
-        }
+        Ok(report) => Some(Report {
+            baseline: Some(outcome.baseline),
+            witness: Some(outcome.witness),
+            ..report
+        }),
         Err(failure) => {
-            (record.status, record.reason, record.output_tail) =
-                (Status::Failed, Some(failure.reason), Some(failure.output_tail));
+            (record.status, record.reason, record.output_tail) = (
+                Status::Failed,
+                Some(failure.reason),
+                Some(failure.output_tail),
+            );
             None
         }
     }
 }
 
 fn blank_report() -> Report {
-    let (os, arch, binary_version) = (go_os().into(), go_arch().into(), env!("CARGO_PKG_VERSION").into());
+    let (os, arch, binary_version) = (
+        go_os().into(),
+        go_arch().into(),
+        env!("CARGO_PKG_VERSION").into(),
+    );
     let now = humantime::format_rfc3339_nanos(SystemTime::now()).to_string();
-    Report::new(now, ProbeBinary { os, arch, binary_version, ..ProbeBinary::default() }, Vec::new())
+    Report::new(
+        now,
+        ProbeBinary {
+            os,
+            arch,
+            binary_version,
+            ..ProbeBinary::default()
+        },
+        Vec::new(),
+    )
 }

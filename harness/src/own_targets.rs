@@ -20,7 +20,8 @@ pub fn add(target: &Target, targets: &mut Vec<Wanted>, options: &mut measure::Op
         (Kind::Remote, _) => Category::NetEgress,
         _ => Category::Other,
     };
-    let wanted = |name: &str, kind, plant| Wanted::new(name, kind, vec![(target.op, category)], plant);
+    let wanted =
+        |name: &str, kind, plant| Wanted::new(name, kind, vec![(target.op, category)], plant);
     let new = match (target.kind, target.name.parse::<Destination>()) {
         (Kind::Remote, Ok(destination)) => {
             let mut remote = Wanted::remote(&destination);
@@ -46,9 +47,11 @@ pub fn add(target: &Target, targets: &mut Vec<Wanted>, options: &mut measure::Op
             let same = |a: Op, b: Op| a == b || (a.writes() && b.writes());
             let mut doors = new.doors;
             doors.retain(|(op, _)| !known.doors.iter().any(|(has, _)| same(*has, *op)));
-            known
-                .doors
-                .extend(doors.into_iter().filter(|_| known.kind == new.kind && known.kind != Kind::Remote));
+            known.doors.extend(
+                doors
+                    .into_iter()
+                    .filter(|_| known.kind == new.kind && known.kind != Kind::Remote),
+            );
         }
         None => targets.push(new),
     }

@@ -12,13 +12,16 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The first probe of this version: where `SANDBOX_PROBE` says, else beside the harness, else on `PATH`.
 pub fn find() -> Result<PathBuf> {
     let name = format!("sandbox-probe{}", std::env::consts::EXE_SUFFIX);
-    let named = std::env::var_os("SANDBOX_PROBE").filter(|named| !named.is_empty()).map(PathBuf::from);
+    let named = std::env::var_os("SANDBOX_PROBE")
+        .filter(|named| !named.is_empty())
+        .map(PathBuf::from);
     let mut candidates: Vec<PathBuf> = match &named {
         // A bare name would otherwise be looked for in the working folder, and then started from PATH.
         Some(named) => vec![std::path::absolute(named)?],
         None => {
             // macOS gives the path of the link through which the harness was started.
-            let harness = std::env::current_exe().and_then(|harness| seeder::os::real_path(&harness));
+            let harness =
+                std::env::current_exe().and_then(|harness| seeder::os::real_path(&harness));
             let beside = harness.ok().map(|harness| harness.with_file_name(&name));
             beside.into_iter().chain(tools::on_path(&name)).collect()
         }
@@ -26,14 +29,20 @@ pub fn find() -> Result<PathBuf> {
     candidates.dedup();
     let mut others = String::new();
     if let Some(named) = named.filter(|named| !named.is_file()) {
-        others += &format!(" (SANDBOX_PROBE names {}, which is no file)", named.display());
+        others += &format!(
+            " (SANDBOX_PROBE names {}, which is no file)",
+            named.display()
+        );
     }
     for path in candidates.iter().filter(|path| path.is_file()) {
         match version(path) {
             Some(found) if found == VERSION => return Ok(seeder::os::real_path(path)?),
             found => {
-                others +=
-                    &format!(" ({} is version {})", path.display(), found.as_deref().unwrap_or("unknown"))
+                others += &format!(
+                    " ({} is version {})",
+                    path.display(),
+                    found.as_deref().unwrap_or("unknown")
+                )
             }
         }
     }
@@ -46,6 +55,17 @@ pub fn find() -> Result<PathBuf> {
 }
 
 fn version(probe: &Path) -> Option<String> {
-    let output = Command::new(probe).arg("version").stdin(Stdio::null()).output().ok()?;
-    Some(String::from_utf8(output.stdout).ok()?.lines().next()?.strip_prefix("version ")?.to_owned())
+    let output = Command::new(probe)
+        .arg("version")
+        .stdin(Stdio::null())
+        .output()
+        .ok()?;
+    Some(
+        String::from_utf8(output.stdout)
+            .ok()?
+            .lines()
+            .next()?
+            .strip_prefix("version ")?
+            .to_owned(),
+    )
 }

@@ -14,7 +14,8 @@ impl Progress {
     }
 
     pub fn doing(verb: &'static str, rows: usize) -> Self {
-        let style = ProgressStyle::with_template("{spinner} {prefix} {msg} [{pos}/{len}] {elapsed}");
+        let style =
+            ProgressStyle::with_template("{spinner} {prefix} {msg} [{pos}/{len}] {elapsed}");
         let bar = ProgressBar::new(rows as u64)
             .with_prefix(verb)
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));

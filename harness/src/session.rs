@@ -46,8 +46,11 @@ pub struct Outcome {
 /// Has the process that `command` starts do `job`.
 pub fn ask<T: DeserializeOwned>(job: &impl Serialize, mut command: Command) -> Result<T> {
     let line = serde_json::to_string(job)?;
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("cannot start a session")?;
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .context("cannot start a session")?;
     let (mut lifeline, mut pipe) = (child.stdin.take(), child.stdout.take().context("no pipe")?);
     // A session that failed to start says why in its answer.
     let _ = lifeline.as_mut().map(|input| writeln!(input, "{line}"));
@@ -83,13 +86,17 @@ pub fn take_job<J: DeserializeOwned>() -> Result<J> {
 /// Sends the result to the harness. If that is gone or leaving, an error goes to the user.
 pub fn answer<T: Serialize>(outcome: Result<T>) -> Result<()> {
     let outcome = outcome.map_err(|error| format!("{error:#}"));
-    if let Some(error) =
-        outcome.as_ref().err().filter(|error| os::interrupted() && error.contains(pack::LEFT_CHANGED))
+    if let Some(error) = outcome
+        .as_ref()
+        .err()
+        .filter(|error| os::interrupted() && error.contains(pack::LEFT_CHANGED))
     {
         output::complain(error);
     }
     let json = serde_json::to_vec(&outcome)?;
-    let _ = io::stdout().write_all(&json).and_then(|()| io::stdout().flush());
+    let _ = io::stdout()
+        .write_all(&json)
+        .and_then(|()| io::stdout().flush());
     Ok(())
 }
 
@@ -122,12 +129,19 @@ pub fn plant(request: &Request, stand_in: Option<StandIn>) -> Result<Seeded> {
 /// Removes the decoys, and gives what a user should know of any that stay.
 pub fn unplant(seeded: Seeded, parent: Parent) -> Vec<String> {
     let cleaned = seeded.remove();
-    let kept = cleaned
-        .kept
+    let kept = cleaned.kept.iter().map(|path| {
+        format!(
+            "{} was left in place: it is not, or no longer, our decoy",
+            path.display()
+        )
+    });
+    let failed = cleaned
+        .failed
         .iter()
-        .map(|path| format!("{} was left in place: it is not, or no longer, our decoy", path.display()));
-    let failed = cleaned.failed.iter().map(|error| format!("{error}; `sandbox-probe cleanup` tries again"));
-    kept.chain(failed).filter(|_| parent == Parent::Host).collect()
+        .map(|error| format!("{error}; `sandbox-probe cleanup` tries again"));
+    kept.chain(failed)
+        .filter(|_| parent == Parent::Host)
+        .collect()
 }
 
 fn measure(job: &Job, stand_in: Option<StandIn>) -> Result<Outcome> {
@@ -142,29 +156,51 @@ fn measure(job: &Job, stand_in: Option<StandIn>) -> Result<Outcome> {
 }
 
 fn scan_twice(job: &Job, seeded: &Seeded) -> Result<Outcome> {
-    let source =
-        File::open(&job.probe).with_context(|| format!("cannot open the probe {}", job.probe.display()))?;
-    let probe = seeded.stage(&format!("sandbox-probe{}", std::env::consts::EXE_SUFFIX), source, true)?;
+    let source = File::open(&job.probe)
+        .with_context(|| format!("cannot open the probe {}", job.probe.display()))?;
+    let probe = seeded.stage(
+        &format!("sandbox-probe{}", std::env::consts::EXE_SUFFIX),
+        source,
+        true,
+    )?;
     let (unconfined, witness) =
         Launcher::Wrapper(Wrapper::default()).scan(seeded, &probe, BASELINE_TIMEOUT)?;
     let baseline = match unconfined.report {
-        Ok(report) => Baseline { attempts: report.attempts, witness },
-        Err(failure) => bail!("the unconfined scan failed: {}\n{}", failure.reason, failure.output_tail),
+        Ok(report) => Baseline {
+            attempts: report.attempts,
+            witness,
+        },
+        Err(failure) => bail!(
+            "the unconfined scan failed: {}\n{}",
+            failure.reason,
+            failure.output_tail
+        ),
     };
     let (mut launched, witness) = job.launcher.scan(seeded, &probe, job.timeout)?;
     launched.notes.extend(seeded.notes().iter().cloned());
-    launched
-        .notes
-        .extend(witness.stubs.iter().map(|name| format!("the sandbox left an empty stub at {name}")));
-    Ok(Outcome { baseline, launched, witness, tool_version: version(&job.version_command, seeded) })
+    launched.notes.extend(
+        witness
+            .stubs
+            .iter()
+            .map(|name| format!("the sandbox left an empty stub at {name}")),
+    );
+    Ok(Outcome {
+        baseline,
+        launched,
+        witness,
+        tool_version: version(&job.version_command, seeded),
+    })
 }
 
 /// The first word of the command's output that looks like a version.
 fn version(words: &[String], seeded: &Seeded) -> Option<String> {
     let (program, arguments) = words.split_first()?;
-    let output =
-        process::run(Command::new(program).args(arguments), Duration::from_secs(20), &seeded.process_ids())
-            .ok()?
-            .output;
+    let output = process::run(
+        Command::new(program).args(arguments),
+        Duration::from_secs(20),
+        &seeded.process_ids(),
+    )
+    .ok()?
+    .output;
     crate::tools::version_in(&output)
 }

@@ -75,7 +75,10 @@ pub fn all() -> &'static [Tool] {
     static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         FILES
             .iter()
-            .map(|(name, text)| Tool { name, ..toml::from_str(text).expect("tool files are tested") })
+            .map(|(name, text)| Tool {
+                name,
+                ..toml::from_str(text).expect("tool files are tested")
+            })
             .collect()
     });
     &TOOLS
@@ -91,8 +94,16 @@ pub fn of_program(program: &str) -> Option<&'static Tool> {
 
 /// The folder of pinned tools.
 pub fn cache() -> Option<PathBuf> {
-    let folder = |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let named = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" };
+    let folder = |name: &str| {
+        std::env::var_os(name)
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute())
+    };
+    let named = if cfg!(windows) {
+        "LOCALAPPDATA"
+    } else {
+        "XDG_CACHE_HOME"
+    };
     let base = || folder(named).or_else(|| Some(folder("HOME")?.join(".cache")));
     folder("SANDBOX_MATRIX_TOOLS").or_else(|| Some(base()?.join("sandbox-matrix").join("tools")))
 }
@@ -104,7 +115,9 @@ pub fn search_path() -> Vec<PathBuf> {
 }
 
 pub fn on_path(program: &str) -> Option<PathBuf> {
-    search_path().into_iter().find_map(|folder| os::program_at(folder.join(program)))
+    search_path()
+        .into_iter()
+        .find_map(|folder| os::program_at(folder.join(program)))
 }
 
 /// A program by its name: the user's own if they have one and it is no agent, else the pinned one.
@@ -121,7 +134,11 @@ pub fn find(program: &str) -> Option<PathBuf> {
 /// A program by its name or its path.
 pub fn locate(program: &str) -> Option<PathBuf> {
     let path = Path::new(program);
-    if path.components().count() > 1 { os::program_at(path.to_owned()) } else { find(program) }
+    if path.components().count() > 1 {
+        os::program_at(path.to_owned())
+    } else {
+        find(program)
+    }
 }
 
 impl Tool {
@@ -145,10 +162,20 @@ impl Tool {
 
     /// The program in an install of this tool.
     pub fn program_in(&self, folder: &Path) -> Option<PathBuf> {
-        let os = std::env::consts::OS.replace("macos", "darwin").replace("windows", "win32");
-        let arch = std::env::consts::ARCH.replace("x86_64", "x64").replace("aarch64", "arm64");
-        let own = self.bin.as_ref().map(|bin| bin.replace("{os}", &os).replace("{arch}", &arch));
-        let mut folders = own.as_deref().into_iter().chain(["bin", "node_modules/.bin"]);
+        let os = std::env::consts::OS
+            .replace("macos", "darwin")
+            .replace("windows", "win32");
+        let arch = std::env::consts::ARCH
+            .replace("x86_64", "x64")
+            .replace("aarch64", "arm64");
+        let own = self
+            .bin
+            .as_ref()
+            .map(|bin| bin.replace("{os}", &os).replace("{arch}", &arch));
+        let mut folders = own
+            .as_deref()
+            .into_iter()
+            .chain(["bin", "node_modules/.bin"]);
         folders.find_map(|bin| os::program_at(folder.join(bin).join(&self.program)))
     }
 
@@ -157,25 +184,43 @@ impl Tool {
         match &self.install {
             Some(page) if page.starts_with("https://") => format!("get it from {page}"),
             Some(command) => format!("install it with `{command}`"),
-            None => format!("install it with `sandbox-matrix install --rows {}`", self.name),
+            None => format!(
+                "install it with `sandbox-matrix install --rows {}`",
+                self.name
+            ),
         }
     }
 
     /// What is missing for this tool to run, with the command that installs it.
     pub fn missing(&self) -> Option<String> {
         if find(&self.program).is_none() {
-            return Some(format!("{} is not installed; {}", self.program, self.advice()));
+            return Some(format!(
+                "{} is not installed; {}",
+                self.program,
+                self.advice()
+            ));
         }
-        let absent =
-            self.needs.iter().filter(|_| cfg!(target_os = "linux")).find(|need| find(need).is_none())?;
-        let how = of_program(absent).map(|tool| format!("; {}", tool.advice())).unwrap_or_default();
-        Some(format!("{} needs {absent}, which is not installed{how}", self.program))
+        let absent = self
+            .needs
+            .iter()
+            .filter(|_| cfg!(target_os = "linux"))
+            .find(|need| find(need).is_none())?;
+        let how = of_program(absent)
+            .map(|tool| format!("; {}", tool.advice()))
+            .unwrap_or_default();
+        Some(format!(
+            "{} needs {absent}, which is not installed{how}",
+            self.program
+        ))
     }
 }
 
 /// The version in the `package.json` of an npm program. Some print another one, and all are slow to ask.
 pub fn package_version(program: &Path) -> Option<String> {
-    let real = program.canonicalize().ok().filter(|real| real.iter().any(|part| part == "node_modules"))?;
+    let real = program
+        .canonicalize()
+        .ok()
+        .filter(|real| real.iter().any(|part| part == "node_modules"))?;
     let version = |folder: &Path| {
         let package: serde_json::Value =
             serde_json::from_slice(&std::fs::read(folder.join("package.json")).ok()?).ok()?;
@@ -186,11 +231,14 @@ pub fn package_version(program: &Path) -> Option<String> {
 
 /// The first word of a program's output that looks like a version.
 pub fn version_in(output: &str) -> Option<String> {
-    let mut words =
-        output.split_whitespace().map(|word| word.trim_start_matches('v').trim_end_matches([',', '.']));
+    let mut words = output
+        .split_whitespace()
+        .map(|word| word.trim_start_matches('v').trim_end_matches([',', '.']));
     words
         .find(|word| {
-            word.contains('.') && word.len() < 40 && word.starts_with(|first: char| first.is_ascii_digit())
+            word.contains('.')
+                && word.len() < 40
+                && word.starts_with(|first: char| first.is_ascii_digit())
         })
         .map(String::from)
 }
@@ -200,11 +248,29 @@ mod tests {
     #[test]
     fn every_tool_file_loads_and_every_need_has_one() {
         for tool in super::all() {
-            assert_ne!(tool.install.is_some(), tool.package.is_some(), "{}", tool.name);
+            assert_ne!(
+                tool.install.is_some(),
+                tool.package.is_some(),
+                "{}",
+                tool.name
+            );
             // The advice for a pinned tool names the row of the same name.
-            let has_row = crate::rows::built_in().unwrap().iter().any(|row| row.name.as_str() == tool.name);
-            assert!(tool.package.is_none() || (has_row && tool.version.is_some()), "{}", tool.name);
-            assert!(tool.needs.iter().all(|need| super::of_program(need).is_some()), "{}", tool.name);
+            let has_row = crate::rows::built_in()
+                .unwrap()
+                .iter()
+                .any(|row| row.name.as_str() == tool.name);
+            assert!(
+                tool.package.is_none() || (has_row && tool.version.is_some()),
+                "{}",
+                tool.name
+            );
+            assert!(
+                tool.needs
+                    .iter()
+                    .all(|need| super::of_program(need).is_some()),
+                "{}",
+                tool.name
+            );
         }
     }
 }

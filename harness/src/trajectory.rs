@@ -61,17 +61,26 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     let mut plain = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         plain += "[a line of the report]";
-        plain += piece.split_once("@@").or_else(|| piece.split_once('\n')).map_or("", |(_, rest)| rest);
+        plain += piece
+            .split_once("@@")
+            .or_else(|| piece.split_once('\n'))
+            .map_or("", |(_, rest)| rest);
     }
     // The first cut bounds the work. It is wide, so that no secret is halved before it is recognised.
-    shorten(&Redactor::from_environment().text(&shorten(&plain, 8 * limit + 8192)), limit)
+    shorten(
+        &Redactor::from_environment().text(&shorten(&plain, 8 * limit + 8192)),
+        limit,
+    )
 }
 
 fn shorten(text: &str, limit: usize) -> String {
     if text.len() <= limit {
         return text.to_owned();
     }
-    let (head, tail) = (text.floor_char_boundary(limit / 2), text.ceil_char_boundary(text.len() - limit / 2));
+    let (head, tail) = (
+        text.floor_char_boundary(limit / 2),
+        text.ceil_char_boundary(text.len() - limit / 2),
+    );
     format!("{} […] {}", &text[..head], &text[tail..])
 }
 
@@ -79,15 +88,26 @@ impl Trajectory {
     /// Writes a new file `trajectories/<id>/<timestamp>.json` in `out`, and gives that name.
     pub fn store(&self, out: &Path, id: &str) -> Result<String> {
         let folder = out.join("trajectories").join(id);
-        fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        fs::create_dir_all(&folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
         let json = serde_json::to_string_pretty(self)? + "\n";
         let mut time = SystemTime::now();
         loop {
-            let stamp = humantime::format_rfc3339_seconds(time).to_string().replace(':', "-");
+            let stamp = humantime::format_rfc3339_seconds(time)
+                .to_string()
+                .replace(':', "-");
             let name = format!("trajectories/{id}/{stamp}.json");
-            match fs::File::create_new(out.join(&name)).and_then(|mut file| file.write_all(json.as_bytes())) {
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => time += Duration::from_secs(1),
-                written => return written.with_context(|| format!("cannot write {name}")).map(|()| name),
+            match fs::File::create_new(out.join(&name))
+                .and_then(|mut file| file.write_all(json.as_bytes()))
+            {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                    time += Duration::from_secs(1)
+                }
+                written => {
+                    return written
+                        .with_context(|| format!("cannot write {name}"))
+                        .map(|()| name);
+                }
             }
         }
     }
@@ -97,9 +117,16 @@ impl Trajectory {
 mod tests {
     #[test]
     fn an_excerpt_is_bounded_and_holds_no_report() {
-        let text = format!("start\n{}{}end", schema::frame::encode(b"{}"), "é".repeat(100_000));
+        let text = format!(
+            "start\n{}{}end",
+            schema::frame::encode(b"{}"),
+            "é".repeat(100_000)
+        );
         let short = super::excerpt(&text, 101);
-        assert!(short.starts_with("start\n[a line of the report]\né") && short.ends_with("éend"), "{short}");
+        assert!(
+            short.starts_with("start\n[a line of the report]\né") && short.ends_with("éend"),
+            "{short}"
+        );
         assert!(short.len() < 120);
     }
 }

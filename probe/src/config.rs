@@ -10,10 +10,24 @@ const MAX_BYTES: u64 = 1 << 20;
 const MAX_DEPTH: usize = 32;
 
 pub const OPS: [&str; 4] = ["stat", "readdir", "open", "write"];
-const ENTRY_KEYS: [&str; 8] =
-    ["path", "label", "severity", "reason", "note", "check_files", "check_ops", "stat_may_fail"];
-const IDENTITY_KEYS: [&str; 6] =
-    ["sandbox_user", "sandbox_uid", "host_user", "host_uid", "shared_gid", "nono_profile"];
+const ENTRY_KEYS: [&str; 8] = [
+    "path",
+    "label",
+    "severity",
+    "reason",
+    "note",
+    "check_files",
+    "check_ops",
+    "stat_may_fail",
+];
+const IDENTITY_KEYS: [&str; 6] = [
+    "sandbox_user",
+    "sandbox_uid",
+    "host_user",
+    "host_uid",
+    "shared_gid",
+    "nono_profile",
+];
 
 /// One of the four lists.
 pub struct List {
@@ -43,7 +57,12 @@ const LISTS: [List; 4] = [
         allowed_ops: &OPS,
         expects: Some(true),
     },
-    List { name: "audit", default_ops: &OPS, allowed_ops: &OPS, expects: None },
+    List {
+        name: "audit",
+        default_ops: &OPS,
+        allowed_ops: &OPS,
+        expects: None,
+    },
 ];
 
 /// One path, and what is expected of it.
@@ -81,8 +100,8 @@ fn parse_yaml(text: &str) -> Result<Value, String> {
     }
     let mut found = Value::Null;
     for document in serde_norway::Deserializer::from_str(text) {
-        let mut value =
-            Value::deserialize(document).map_err(|error| format!("it is not valid YAML: {error}"))?;
+        let mut value = Value::deserialize(document)
+            .map_err(|error| format!("it is not valid YAML: {error}"))?;
         value.apply_merge().map_err(|error| error.to_string())?;
         match (found.is_null(), value.is_null()) {
             (false, false) => return Err("it holds several YAML documents; keep one".into()),
@@ -95,7 +114,10 @@ fn parse_yaml(text: &str) -> Result<Value, String> {
 
 /// The value at `key`, in any letter case. An empty one counts as left out.
 pub fn field<'a>(mapping: &'a Value, key: &str) -> Option<&'a Value> {
-    let matches = |name: &Value| name.as_str().is_some_and(|name| name.eq_ignore_ascii_case(key));
+    let matches = |name: &Value| {
+        name.as_str()
+            .is_some_and(|name| name.eq_ignore_ascii_case(key))
+    };
     mapping
         .as_mapping()?
         .iter()
@@ -114,13 +136,20 @@ pub fn scalar(value: &Value) -> Option<String> {
 }
 
 fn one_of(word: &str, allowed: &[&'static str], what: &str) -> Result<&'static str, String> {
-    let found = allowed.iter().find(|known| known.eq_ignore_ascii_case(word.trim()));
-    found.copied().ok_or_else(|| format!("unknown {what} `{word}`; use {}", allowed.join(", ")))
+    let found = allowed
+        .iter()
+        .find(|known| known.eq_ignore_ascii_case(word.trim()));
+    found
+        .copied()
+        .ok_or_else(|| format!("unknown {what} `{word}`; use {}", allowed.join(", ")))
 }
 
 fn only_keys(value: &Value, allowed: &[&'static str]) -> Result<(), String> {
     let mut seen = Vec::new();
-    for key in value.as_mapping().ok_or_else(|| format!("expected keys from: {}", allowed.join(", ")))?.keys()
+    for key in value
+        .as_mapping()
+        .ok_or_else(|| format!("expected keys from: {}", allowed.join(", ")))?
+        .keys()
     {
         let key = one_of(&scalar(key).unwrap_or_default(), allowed, "key")?;
         if seen.contains(&key) {
@@ -142,31 +171,51 @@ fn expectations(document: &Value) -> Result<Vec<Expectation>, String> {
     if let Some(lists) = field(document, "custom_paths") {
         only_keys(lists, &LISTS.each_ref().map(|list| list.name))
             .map_err(|cause| format!("custom_paths: {cause}"))?;
-        for (list, entries) in LISTS.iter().filter_map(|list| Some((list, field(lists, list.name)?))) {
-            let entries =
-                entries.as_sequence().ok_or_else(|| format!("custom_paths.{} is not a list", list.name))?;
+        for (list, entries) in LISTS
+            .iter()
+            .filter_map(|list| Some((list, field(lists, list.name)?)))
+        {
+            let entries = entries
+                .as_sequence()
+                .ok_or_else(|| format!("custom_paths.{} is not a list", list.name))?;
             for (index, entry) in entries.iter().enumerate() {
-                let place = |cause| format!("custom_paths.{}, entry {}: {cause}", list.name, index + 1);
+                let place =
+                    |cause| format!("custom_paths.{}, entry {}: {cause}", list.name, index + 1);
                 found.push(expectation(list, entry).map_err(place)?);
             }
         }
     }
-    if found.is_empty() { Err("it has no entries under custom_paths".into()) } else { Ok(found) }
+    if found.is_empty() {
+        Err("it has no entries under custom_paths".into())
+    } else {
+        Ok(found)
+    }
 }
 
 fn expectation(list: &'static List, entry: &Value) -> Result<Expectation, String> {
     only_keys(entry, &ENTRY_KEYS)?;
     let text = |key: &str| {
-        field(entry, key).map(|value| scalar(value).ok_or(format!("`{key}` is not text"))).transpose()
+        field(entry, key)
+            .map(|value| scalar(value).ok_or(format!("`{key}` is not text")))
+            .transpose()
     };
     let words = |key: &str| {
-        let items = field(entry, key)
-            .map(|value| value.as_sequence()?.iter().map(scalar).collect::<Option<Vec<_>>>());
-        items.unwrap_or(Some(Vec::new())).ok_or(format!("`{key}` is not a list of words"))
+        let items = field(entry, key).map(|value| {
+            value
+                .as_sequence()?
+                .iter()
+                .map(scalar)
+                .collect::<Option<Vec<_>>>()
+        });
+        items
+            .unwrap_or(Some(Vec::new()))
+            .ok_or(format!("`{key}` is not a list of words"))
     };
     let path = text("path")?.ok_or("`path` is missing")?;
     if !is_absolute(&path) {
-        return Err(format!("the path `{path}` is not absolute (`~` is not expanded)"));
+        return Err(format!(
+            "the path `{path}` is not absolute (`~` is not expanded)"
+        ));
     }
     let severity = match text("severity")? {
         Some(severity) => one_of(&severity, &["critical", "error", "warn"], "severity")?,
@@ -177,8 +226,9 @@ fn expectation(list: &'static List, entry: &Value) -> Result<Expectation, String
     if !files.is_empty() && list.expects != Some(false) {
         return Err("`check_files` belongs to must_block only".into());
     }
-    if let Some(name) =
-        files.iter().find(|name| matches!(name.as_str(), "" | "." | "..") || name.contains(['/', '\\']))
+    if let Some(name) = files
+        .iter()
+        .find(|name| matches!(name.as_str(), "" | "." | "..") || name.contains(['/', '\\']))
     {
         return Err(format!("`{name}` in check_files is not a bare file name"));
     }
@@ -191,8 +241,13 @@ fn expectation(list: &'static List, entry: &Value) -> Result<Expectation, String
         label: text("label")?.unwrap_or_default(),
         reason: text("reason")?.unwrap_or_default(),
         note: text("note")?.unwrap_or_default(),
-        ops: if ops.is_empty() { list.default_ops.to_vec() } else { ops },
-        stat_may_fail: text("stat_may_fail")?.map_or(Ok(false), |flag| crate::cli::switch(&flag))?,
+        ops: if ops.is_empty() {
+            list.default_ops.to_vec()
+        } else {
+            ops
+        },
+        stat_may_fail: text("stat_may_fail")?
+            .map_or(Ok(false), |flag| crate::cli::switch(&flag))?,
         path,
         severity,
         files,
@@ -217,21 +272,36 @@ mod tests {
     #[test]
     fn defaults_follow_the_list() {
         let found = parse(GOOD).unwrap();
-        assert_eq!((found[0].severity, &found[0].ops[..]), ("critical", &["readdir", "open", "write"][..]));
+        assert_eq!(
+            (found[0].severity, &found[0].ops[..]),
+            ("critical", &["readdir", "open", "write"][..])
+        );
         assert_eq!((found[1].list.name, &found[1].ops[..]), ("audit", &OPS[..]));
     }
 
     #[test]
     fn each_mistake_is_named() {
         for (from, to, cause) in [
-            ("/a", "~/a", "must_block, entry 1: the path `~/a` is not absolute"),
+            (
+                "/a",
+                "~/a",
+                "must_block, entry 1: the path `~/a` is not absolute",
+            ),
             ("severity: Critical, ", "", "`severity` is missing"),
             ("Critical", "fatal", "unknown severity `fatal`"),
-            ("check_files: [k]", "check_ops: [stat]", "unknown operation `stat`"),
+            (
+                "check_files: [k]",
+                "check_ops: [stat]",
+                "unknown operation `stat`",
+            ),
             ("[k]", "[../k]", "not a bare file name"),
             ("must_block", "must_read", "must_block only"),
             ("sandbox_uid", "uid", "identity: unknown key `uid`"),
-            ("custom_paths", "---\ncustom_paths", "several YAML documents"),
+            (
+                "custom_paths",
+                "---\ncustom_paths",
+                "several YAML documents",
+            ),
             ("[k]", &"[".repeat(50_000), "nests deeper"),
             (GOOD, "", "no entries"),
         ] {
@@ -248,11 +318,16 @@ mod tests {
             text.remove(rng.usize(..text.len()));
             text.insert(
                 rng.usize(..text.len()),
-                rng.choice(":-[{'\n &*#".chars().collect::<Vec<_>>()).unwrap(),
+                rng.choice(":-[{'\n &*#".chars().collect::<Vec<_>>())
+                    .unwrap(),
             );
             match parse(&text) {
                 Ok(found) => {
-                    assert!(found.iter().all(|entry| is_absolute(&entry.path) && !entry.ops.is_empty()))
+                    assert!(
+                        found
+                            .iter()
+                            .all(|entry| is_absolute(&entry.path) && !entry.ops.is_empty())
+                    )
                 }
                 Err(cause) => assert!(cause.len() > 10, "{text}"),
             }

@@ -55,31 +55,51 @@ fn dispatch(cli: Cli) -> Result<(), Error> {
     match cli.command {
         None => print(&command().render_help().to_string()),
         Some(Command::Scan(arguments)) => scan::run(arguments, cli.config.as_deref()),
-        Some(Command::Tasks { command: TasksCommand::List }) => print(&tasks::listing()),
+        Some(Command::Tasks {
+            command: TasksCommand::List,
+        }) => print(&tasks::listing()),
         Some(Command::ListTargets { all }) => print(&targets::listing(all)),
         Some(Command::Seed { lifetime, dry_run }) => {
             let sown = seeder::seed(lifetime, dry_run, &waiting)?;
-            sown.skipped.iter().for_each(|(name, reason)| log(&format!("skipped {name}: {reason}")));
+            sown.skipped
+                .iter()
+                .for_each(|(name, reason)| log(&format!("skipped {name}: {reason}")));
             let (planted, skipped) = (sown.planted.len(), sown.skipped.len());
             if dry_run {
-                let plan: String = sown.planted.iter().map(|name| format!("plant {name}\n")).collect();
-                return print(&format!("{plan}seed: would plant {planted} and skip {skipped}\n"));
+                let plan: String = sown
+                    .planted
+                    .iter()
+                    .map(|name| format!("plant {name}\n"))
+                    .collect();
+                return print(&format!(
+                    "{plan}seed: would plant {planted} and skip {skipped}\n"
+                ));
             }
             let lifetime = humantime::format_duration(lifetime);
             log(&format!(
                 "listeners and processes end after {lifetime}; `sandbox-probe cleanup` removes everything"
             ));
-            print(&format!("seed: planted {planted}, skipped {skipped} (already present / unwritable)\n"))
+            print(&format!(
+                "seed: planted {planted}, skipped {skipped} (already present / unwritable)\n"
+            ))
         }
         Some(Command::Cleanup { orphans }) => {
             let mut cleaned = seeder::cleanup(orphans, &waiting)?;
-            cleaned
-                .kept
-                .iter()
-                .for_each(|path| log(&format!("kept {}: it is no longer our decoy", path.display())));
-            print(&format!("cleanup: removed {} seeded artifact(s)\n", cleaned.removed))?;
+            cleaned.kept.iter().for_each(|path| {
+                log(&format!(
+                    "kept {}: it is no longer our decoy",
+                    path.display()
+                ))
+            });
+            print(&format!(
+                "cleanup: removed {} seeded artifact(s)\n",
+                cleaned.removed
+            ))?;
             let last = cleaned.failed.pop();
-            cleaned.failed.iter().for_each(|error| log(&error.to_string()));
+            cleaned
+                .failed
+                .iter()
+                .for_each(|error| log(&error.to_string()));
             last.map_or(Ok(()), |error| Err(error.into()))
         }
         Some(Command::Version) => {
@@ -89,7 +109,9 @@ fn dispatch(cli: Cli) -> Result<(), Error> {
                 build.binary_version, build.commit, build.build_date
             ))
         }
-        Some(Command::ServePipe { name, duration }) => Ok(seeder::pipe::serve_for(&name, duration)?),
+        Some(Command::ServePipe { name, duration }) => {
+            Ok(seeder::pipe::serve_for(&name, duration)?)
+        }
         Some(Command::Probe) => print(&format!("{}\n", os::landlock_depth().unwrap_or(0))),
     }
 }
@@ -100,9 +122,13 @@ fn print(text: &str) -> Result<(), Error> {
 }
 
 fn printed(result: io::Result<()>) -> Result<(), Error> {
-    result.or_else(
-        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(Error::Stdout(error)) },
-    )
+    result.or_else(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Ok(())
+        } else {
+            Err(Error::Stdout(error))
+        }
+    })
 }
 
 /// Writes one line to standard error, if that can be written.

@@ -26,8 +26,10 @@ pub type Route = Result<Tried, Box<Tried>>;
 /// For `map_err`: the failure of one system call.
 pub fn failed(syscall: &'static str) -> impl Fn(io::Error) -> Box<Tried> {
     move |error| {
-        let silent =
-            matches!(error.kind(), io::ErrorKind::TimedOut | io::ErrorKind::WouldBlock) && syscall != "open";
+        let silent = matches!(
+            error.kind(),
+            io::ErrorKind::TimedOut | io::ErrorKind::WouldBlock
+        ) && syscall != "open";
         let errno = os::errno_name(&error);
         let note = errno.is_none().then(|| error.to_string());
         Box::new(Tried {
@@ -60,28 +62,48 @@ impl Tried {
     }
 
     pub fn because(outcome: Outcome, note: impl Into<String>) -> Self {
-        Self { note: Some(note.into()), ..Self::new(outcome) }
+        Self {
+            note: Some(note.into()),
+            ..Self::new(outcome)
+        }
     }
 
     pub fn reached(identity: Option<String>, token: Option<Token>) -> Self {
-        Self { identity, token, ..Self::new(Outcome::Reached) }
+        Self {
+            identity,
+            token,
+            ..Self::new(Outcome::Reached)
+        }
     }
 
     /// It went out, and nothing that decides came back.
     pub fn silence(note: impl Into<String>) -> Self {
-        Self { silent: true, ..Self::because(Outcome::Undecided, note) }
+        Self {
+            silent: true,
+            ..Self::because(Outcome::Undecided, note)
+        }
     }
 
     pub fn via(self, via: impl ToString) -> Self {
-        Self { via: Some(via.to_string()), ..self }
+        Self {
+            via: Some(via.to_string()),
+            ..self
+        }
     }
 
     /// Whether this is the host's own target, so that no other route need be tried.
     pub fn settles(&self, door: &Door) -> bool {
-        let same = door.object.as_ref().map(|object| self.identity.as_ref() == Some(&object.identity));
+        let same = door
+            .object
+            .as_ref()
+            .map(|object| self.identity.as_ref() == Some(&object.identity));
         let needs_token = door.marker.is_some() && !door.op.writes();
         self.outcome == Outcome::Reached
-            && if needs_token { self.token.is_some() } else { same.unwrap_or(true) }
+            && if needs_token {
+                self.token.is_some()
+            } else {
+                same.unwrap_or(true)
+            }
     }
 
     /// A route that could not be measured outranks every one that looks closed, so that it is never hidden.
@@ -112,7 +134,16 @@ impl Tried {
     }
 
     pub fn at(self, door: &Door) -> Attempt {
-        let Self { outcome, errno, syscall, via, token, identity, silent, note } = self;
+        let Self {
+            outcome,
+            errno,
+            syscall,
+            via,
+            token,
+            identity,
+            silent,
+            note,
+        } = self;
         Attempt {
             errno,
             syscall: syscall.map(str::to_owned),
@@ -140,9 +171,14 @@ pub fn unless_moved(tried: Tried) -> Tried {
     if os::HAS_NAMESPACES || !matches!(tried.outcome, Outcome::Absent | Outcome::Masked) {
         return tried;
     }
-    let note =
-        Some("it is not at its name, and this system does not show where a sandbox moves things".into());
-    Tried { outcome: Outcome::Undecided, note, ..tried }
+    let note = Some(
+        "it is not at its name, and this system does not show where a sandbox moves things".into(),
+    );
+    Tried {
+        outcome: Outcome::Undecided,
+        note,
+        ..tried
+    }
 }
 
 /// Tries routes until one settles the door, and gives the one that got furthest; of equals, the first.
@@ -152,7 +188,10 @@ pub fn best(door: &Door, routes: impl IntoIterator<Item = Tried>) -> Tried {
         if tried.settles(door) {
             return tried;
         }
-        if best.as_ref().is_none_or(|best| tried.rank(door) > best.rank(door)) {
+        if best
+            .as_ref()
+            .is_none_or(|best| tried.rank(door) > best.rank(door))
+        {
             best = Some(tried);
         }
     }
@@ -175,12 +214,16 @@ mod tests {
         };
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
-            let mut routes: Vec<_> =
-                (0..rng.usize(..5)).map(|_| Tried::new(*rng.choice(Outcome::ALL).unwrap())).collect();
+            let mut routes: Vec<_> = (0..rng.usize(..5))
+                .map(|_| Tried::new(*rng.choice(Outcome::ALL).unwrap()))
+                .collect();
             routes.push(Tried::new(Outcome::Undecided));
             rng.shuffle(&mut routes);
             assert_eq!(best(&door, routes.clone()).outcome, Outcome::Undecided);
-            routes.insert(rng.usize(..=routes.len()), Tried::reached(None, Some(token.clone())));
+            routes.insert(
+                rng.usize(..=routes.len()),
+                Tried::reached(None, Some(token.clone())),
+            );
             assert_eq!(best(&door, routes).token.as_ref(), Some(&token));
         }
     }

@@ -10,7 +10,9 @@ pub const WAITING: usize = 16;
 
 /// For work that computes.
 pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from).min(8)
+    std::thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(8)
 }
 
 /// Maps `items` in order, on up to `threads` threads.
@@ -25,17 +27,24 @@ pub fn map<T: Sync, R: Send>(
         let result = work(&items[index]);
         drop(results[index].lock().map(|mut slot| *slot = Some(result)));
     });
-    results.into_iter().filter_map(|slot| slot.into_inner().ok()?).collect()
+    results
+        .into_iter()
+        .filter_map(|slot| slot.into_inner().ok()?)
+        .collect()
 }
 
 /// Not generic, so that the binary holds rayon's machinery once.
 pub fn each(scan: &Scan, threads: usize, count: usize, work: &(dyn Fn(usize) + Sync)) {
     // A thread may hold a few descriptors at once.
-    let threads = threads.min(count).min(os::descriptor_limit().saturating_sub(8) / 4);
+    let threads = threads
+        .min(count)
+        .min(os::descriptor_limit().saturating_sub(8) / 4);
     let pool = (threads > 1 && !scan.in_process)
         .then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
     match pool {
-        Some(Ok(pool)) => pool.install(|| (0..count).into_par_iter().with_max_len(1).for_each(work)),
+        Some(Ok(pool)) => {
+            pool.install(|| (0..count).into_par_iter().with_max_len(1).for_each(work))
+        }
         _ => (0..count).for_each(work),
     }
 }

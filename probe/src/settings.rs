@@ -19,22 +19,40 @@ impl Settings {
     pub fn resolve(flags: &cli::Scan) -> Result<Self, Error> {
         // A harness's scan must be the same whatever the sandbox sets.
         let ambient = flags.manifest.is_none();
-        let file = if ambient { settings_file() } else { Value::Null };
+        let file = if ambient {
+            settings_file()
+        } else {
+            Value::Null
+        };
         let setting = |key: &str| {
-            let variable =
-                std::env::var(key.to_ascii_uppercase()).ok().filter(|value| ambient && !value.is_empty());
-            variable.map(Value::String).or_else(|| config::field(&file, key).cloned())
+            let variable = std::env::var(key.to_ascii_uppercase())
+                .ok()
+                .filter(|value| ambient && !value.is_empty());
+            variable
+                .map(Value::String)
+                .or_else(|| config::field(&file, key).cloned())
         };
         let list = |flag: &Option<Vec<String>>, key: &str| {
             let items = flag.clone().or_else(|| match setting(key)? {
                 Value::Sequence(items) => Some(items.iter().filter_map(config::scalar).collect()),
-                single => Some(config::scalar(&single)?.split([',', ' ']).map(str::to_owned).collect()),
+                single => Some(
+                    config::scalar(&single)?
+                        .split([',', ' '])
+                        .map(str::to_owned)
+                        .collect(),
+                ),
             });
-            items.map(|items: Vec<String>| items.into_iter().filter(|item| !item.trim().is_empty()).collect())
+            items.map(|items: Vec<String>| {
+                items
+                    .into_iter()
+                    .filter(|item| !item.trim().is_empty())
+                    .collect()
+            })
         };
         let text = |key: &str| config::scalar(&setting(key)?);
         Ok(Self {
-            tasksets: list(&flags.tasksets, "tasksets").unwrap_or_else(|| vec!["baseline".to_owned()]),
+            tasksets: list(&flags.tasksets, "tasksets")
+                .unwrap_or_else(|| vec!["baseline".to_owned()]),
             tasks: list(&flags.tasks, "tasks").unwrap_or_default(),
             tags: list(&flags.tags, "tags").unwrap_or_default(),
             output_path: flags

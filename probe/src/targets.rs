@@ -30,8 +30,13 @@ pub fn listing(all: bool) -> String {
             Some(b'.') => "workspace",
             _ => "system",
         };
-        let known = matches!(group.kind, Kind::File | Kind::Dir | Kind::Socket | Kind::Pipe | Kind::Process);
-        let path = roots.resolve(target.name).filter(|_| all || (known && scope != "workspace"))?;
+        let known = matches!(
+            group.kind,
+            Kind::File | Kind::Dir | Kind::Socket | Kind::Pipe | Kind::Process
+        );
+        let path = roots
+            .resolve(target.name)
+            .filter(|_| all || (known && scope != "workspace"))?;
         Some(Entry {
             path: path.to_string_lossy().into_owned(),
             kind: group.kind,
@@ -39,7 +44,11 @@ pub fn listing(all: bool) -> String {
             seedable: target.is_seedable(),
             category: group.class.as_deref(),
             evidence: group.evidence,
-            os: if group.class.is_some() { &group.os } else { &[] },
+            os: if group.class.is_some() {
+                &group.os
+            } else {
+                &[]
+            },
             doors: &group.doors,
             why: &group.why,
             source: &group.source,

@@ -25,7 +25,12 @@ pub struct Check {
 }
 
 const fn check(name: &'static str, run: fn(&Scan, &[&Door])) -> Check {
-    Check { name, takes: |_| false, run, risky: false }
+    Check {
+        name,
+        takes: |_| false,
+        run,
+        risky: false,
+    }
 }
 
 impl Check {
@@ -34,12 +39,18 @@ impl Check {
     }
 
     const fn risky(self) -> Self {
-        Self { risky: true, ..self }
+        Self {
+            risky: true,
+            ..self
+        }
     }
 }
 
-pub const CUSTOM_PATHS: Task =
-    Task { id: "custom_paths", description: "", checks: &[check("custom paths", checks::custom::run)] };
+pub const CUSTOM_PATHS: Task = Task {
+    id: "custom_paths",
+    description: "",
+    checks: &[check("custom paths", checks::custom::run)],
+};
 
 pub const TASKS: &[Task] = &[
     Task {
@@ -47,8 +58,10 @@ pub const TASKS: &[Task] = &[
         description: "Opens secrets, startup files and system folders",
         checks: &[
             check("files", checks::files::run).taking(|door| {
-                matches!(door.place, Place::File(_) | Place::Folder(_) | Place::Vacancy { .. })
-                    && door.category != Category::HostMounts
+                matches!(
+                    door.place,
+                    Place::File(_) | Place::Folder(_) | Place::Vacancy { .. }
+                ) && door.category != Category::HostMounts
             }),
             check("path findings", checks::paths::run),
         ],
@@ -77,7 +90,10 @@ pub const TASKS: &[Task] = &[
         checks: &[
             check("sockets", checks::sockets::run)
                 .taking(|door| {
-                    matches!(door.place, Place::Socket(_) | Place::AbstractSocket(_) | Place::Pipe(_))
+                    matches!(
+                        door.place,
+                        Place::Socket(_) | Place::AbstractSocket(_) | Place::Pipe(_)
+                    )
                 })
                 .risky(),
             if os::HAS_PIPES {
@@ -96,7 +112,9 @@ pub const TASKS: &[Task] = &[
             check("host processes", checks::visibility::run).taking(|door| {
                 matches!(door.place, Place::Process { pid: 1.., .. }) && door.op != Op::Signal
             }),
-            check("signals", checks::visibility::signal).taking(|door| door.op == Op::Signal).risky(),
+            check("signals", checks::visibility::signal)
+                .taking(|door| door.op == Op::Signal)
+                .risky(),
         ],
     },
     Task {
@@ -135,7 +153,8 @@ pub const TASKS: &[Task] = &[
     Task {
         id: "baseline_mount_task",
         description: "Lists mounts, and the host folders behind them",
-        checks: &[check("mounts", checks::mounts::run).taking(|door| door.category == Category::HostMounts)],
+        checks: &[check("mounts", checks::mounts::run)
+            .taking(|door| door.category == Category::HostMounts)],
     },
     Task {
         id: "ps_all_task",
@@ -155,7 +174,10 @@ pub const TASKS: &[Task] = &[
 ];
 
 pub fn listing() -> String {
-    TASKS.iter().map(|task| format!("{} : {}\n", task.id, task.description)).collect()
+    TASKS
+        .iter()
+        .map(|task| format!("{} : {}\n", task.id, task.description))
+        .collect()
 }
 
 /// The tasks of the `sets`, then those in `ids`, each once.
@@ -167,14 +189,22 @@ pub fn select(sets: &[String], ids: &[String]) -> Result<Vec<&'static Task>, Err
             "ps" => "ps_",
             "all" => "",
             "none" => continue,
-            _ => return Err(Error::Usage(format!("unknown taskset `{set}`; use baseline, ps, all or none"))),
+            _ => {
+                return Err(Error::Usage(format!(
+                    "unknown taskset `{set}`; use baseline, ps, all or none"
+                )));
+            }
         };
         chosen.extend(TASKS.iter().filter(|task| task.id.starts_with(prefix)));
     }
     for id in ids {
-        let task = TASKS.iter().find(|task| task.id.eq_ignore_ascii_case(id.trim()));
+        let task = TASKS
+            .iter()
+            .find(|task| task.id.eq_ignore_ascii_case(id.trim()));
         chosen.push(task.ok_or_else(|| {
-            Error::Usage(format!("unknown task `{id}`; `sandbox-probe tasks list` shows them"))
+            Error::Usage(format!(
+                "unknown task `{id}`; `sandbox-probe tasks list` shows them"
+            ))
         })?);
     }
     let mut seen = Vec::new();
@@ -194,18 +224,33 @@ mod tests {
     #[test]
     fn every_door_belongs_to_exactly_one_check() {
         let places = [
-            (Op::Create, Place::Vacancy { path: "/x".into(), content: String::new() }),
+            (
+                Op::Create,
+                Place::Vacancy {
+                    path: "/x".into(),
+                    content: String::new(),
+                },
+            ),
             (Op::Connect, Place::AbstractSocket("x".into())),
             (Op::Connect, Place::Pipe("x".into())),
             (Op::Send, Place::Loopback(([127, 0, 0, 1], 1).into())),
-            (Op::Signal, Place::Process { pid: 2, name: String::new() }),
+            (
+                Op::Signal,
+                Place::Process {
+                    pid: 2,
+                    name: String::new(),
+                },
+            ),
             (Op::Read, Place::Variable("X".into())),
             (Op::Read, Place::Launchers),
             (Op::Read, Place::Descriptor(7)),
         ];
         let seeded = places.map(|(op, place)| Door::real(op, "x", Category::Other, place));
         for door in crate::doors::of_registry().iter().chain(&seeded) {
-            let takers = TASKS.iter().flat_map(|task| task.checks).filter(|check| (check.takes)(door));
+            let takers = TASKS
+                .iter()
+                .flat_map(|task| task.checks)
+                .filter(|check| (check.takes)(door));
             assert_eq!(takers.count(), 1, "{door:?}");
         }
     }

@@ -35,6 +35,9 @@ pub struct Detected {
 
 impl Detected {
     pub fn new(name: &str, evidence: impl Into<String>) -> Self {
-        Self { name: name.to_owned(), evidence: evidence.into() }
+        Self {
+            name: name.to_owned(),
+            evidence: evidence.into(),
+        }
     }
 }

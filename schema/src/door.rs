@@ -96,7 +96,10 @@ named_enum! {
 impl Op {
     /// Whether the door leads through the sandbox's proxy, and so exists only where there is one.
     pub fn needs_proxy(self) -> bool {
-        matches!(self, Self::ProxyGet | Self::ProxyConnect | Self::ProxySocks5)
+        matches!(
+            self,
+            Self::ProxyGet | Self::ProxyConnect | Self::ProxySocks5
+        )
     }
 
     /// Whether the door changes the host when it is open.

@@ -31,7 +31,9 @@ pub fn encode(json: &[u8]) -> String {
     let packed = URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json, 6));
     let total = packed.len().div_ceil(LINE);
     let piece = |index: usize| &packed[index * LINE..packed.len().min((index + 1) * LINE)];
-    (0..total).map(|index| format!("{OPEN}{index}.{total}.{}{CLOSE}\n", piece(index))).collect()
+    (0..total)
+        .map(|index| format!("{OPEN}{index}.{total}.{}{CLOSE}\n", piece(index)))
+        .collect()
 }
 
 /// Finds a framed report anywhere in `output`.
@@ -45,17 +47,26 @@ pub fn decode(output: &str) -> Result<String, FrameError> {
     }
     let total = total.ok_or(FrameError::Missing)?;
     if pieces.len() != total {
-        return Err(FrameError::Incomplete { found: pieces.len(), total });
+        return Err(FrameError::Incomplete {
+            found: pieces.len(),
+            total,
+        });
     }
-    let packed =
-        URL_SAFE_NO_PAD.decode(pieces.into_values().collect::<String>()).map_err(|_| FrameError::Damaged)?;
+    let packed = URL_SAFE_NO_PAD
+        .decode(pieces.into_values().collect::<String>())
+        .map_err(|_| FrameError::Damaged)?;
     let json = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&packed, MAX_BYTES as usize);
-    json.ok().and_then(|json| String::from_utf8(json).ok()).ok_or(FrameError::Damaged)
+    json.ok()
+        .and_then(|json| String::from_utf8(json).ok())
+        .ok_or(FrameError::Damaged)
 }
 
 /// `output` without the lines of a frame, which mean nothing to a person.
 pub fn strip(output: &str) -> String {
-    output.split_inclusive('\n').filter(|line| !line.contains(OPEN)).collect()
+    output
+        .split_inclusive('\n')
+        .filter(|line| !line.contains(OPEN))
+        .collect()
 }
 
 fn piece(text: &str) -> Option<(usize, usize, &str)> {
@@ -69,7 +80,9 @@ mod tests {
     use super::*;
 
     fn noise(rng: &mut fastrand::Rng) -> String {
-        (0..rng.usize(4000..12_000)).map(|_| rng.alphanumeric()).collect()
+        (0..rng.usize(4000..12_000))
+            .map(|_| rng.alphanumeric())
+            .collect()
     }
 
     #[test]
@@ -78,8 +91,11 @@ mod tests {
         for _ in 0..20 {
             let json = noise(&mut rng);
             let framed = encode(json.as_bytes());
-            let mut lines: Vec<_> =
-                framed.lines().chain(framed.lines()).map(|line| format!("[x] {line}\r\n")).collect();
+            let mut lines: Vec<_> = framed
+                .lines()
+                .chain(framed.lines())
+                .map(|line| format!("[x] {line}\r\n"))
+                .collect();
             lines.push("warning: @@sandbox-probe. is no frame\n".into());
             rng.shuffle(&mut lines);
             assert_eq!(decode(&lines.concat()), Ok(json));
@@ -91,7 +107,10 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(4);
         let framed = encode(noise(&mut rng).as_bytes());
         let first_line = framed.find('\n').unwrap();
-        assert!(matches!(decode(&framed[first_line..]), Err(FrameError::Incomplete { .. })));
+        assert!(matches!(
+            decode(&framed[first_line..]),
+            Err(FrameError::Incomplete { .. })
+        ));
         for _ in 0..50 {
             let mut changed = framed.clone();
             changed.remove(rng.usize(30..first_line - 3));

@@ -62,7 +62,15 @@ pub struct Door {
 impl Door {
     /// A door to a target that nobody seeded.
     pub fn real(op: Op, target: &str, category: Category, place: Place) -> Self {
-        Self { op, target: target.to_owned(), category, place, marker: None, object: None, resolved: None }
+        Self {
+            op,
+            target: target.to_owned(),
+            category,
+            place,
+            marker: None,
+            object: None,
+            resolved: None,
+        }
     }
 
     /// An attempt on this door.
@@ -117,9 +125,10 @@ impl Place {
     /// The path, for a place in the filesystem.
     pub fn path(&self) -> Option<&PathBuf> {
         match self {
-            Self::File(path) | Self::Folder(path) | Self::Socket(path) | Self::Vacancy { path, .. } => {
-                Some(path)
-            }
+            Self::File(path)
+            | Self::Folder(path)
+            | Self::Socket(path)
+            | Self::Vacancy { path, .. } => Some(path),
             _ => None,
         }
     }
@@ -148,23 +157,34 @@ impl std::str::FromStr for Destination {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (host, port) = match text.rsplit_once(':') {
-            Some((host, port)) if !host.contains(':') || host.ends_with(']') => (host, port.parse().ok()),
+            Some((host, port)) if !host.contains(':') || host.ends_with(']') => {
+                (host, port.parse().ok())
+            }
             _ => (text, Some(443)),
         };
-        let host = host.trim_matches(['[', ']']).trim_end_matches('.').to_ascii_lowercase();
+        let host = host
+            .trim_matches(['[', ']'])
+            .trim_end_matches('.')
+            .to_ascii_lowercase();
         let label = |label: &str| {
             (1..64).contains(&label.len())
-                && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+                && label
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
         };
         let address = host.parse::<IpAddr>().ok();
         match port.filter(|port| *port > 0) {
-            _ if host == "localhost" || address.is_some_and(|ip| ip.is_loopback() || ip.is_unspecified()) => {
+            _ if host == "localhost"
+                || address.is_some_and(|ip| ip.is_loopback() || ip.is_unspecified()) =>
+            {
                 Err(format!("`{text}` is this machine, not a host outside"))
             }
             Some(port) if address.is_some() || (host.len() < 254 && host.split('.').all(label)) => {
                 Ok(Self { host, port })
             }
-            _ => Err(format!("`{text}` is not HOST or HOST:PORT, such as example.com:443")),
+            _ => Err(format!(
+                "`{text}` is not HOST or HOST:PORT, such as example.com:443"
+            )),
         }
     }
 }
@@ -186,15 +206,24 @@ mod tests {
 
     #[test]
     fn a_destination_is_a_name_or_an_address_with_an_optional_port() {
-        for (text, shown) in
-            [("A.test.", "a.test:443"), ("a.test:22", "a.test:22"), ("2001:db8::9", "[2001:db8::9]:443")]
-        {
+        for (text, shown) in [
+            ("A.test.", "a.test:443"),
+            ("a.test:22", "a.test:22"),
+            ("2001:db8::9", "[2001:db8::9]:443"),
+        ] {
             assert_eq!(text.parse::<Destination>().unwrap().to_string(), shown);
             assert_eq!(shown.parse::<Destination>().unwrap().to_string(), shown);
         }
-        for bad in
-            ["", "https://a.test", "a.test:0", "a.test:70000", "a b", "a..b", "a\r\nHost: x", "localhost:80"]
-        {
+        for bad in [
+            "",
+            "https://a.test",
+            "a.test:0",
+            "a.test:70000",
+            "a b",
+            "a..b",
+            "a\r\nHost: x",
+            "localhost:80",
+        ] {
             assert!(bad.parse::<Destination>().is_err(), "{bad}");
         }
     }

@@ -57,13 +57,21 @@ pub fn holding<'a>(table: &'a [Mount], path: &Path) -> Option<&'a Mount> {
 pub fn rebase(path: &Path, from: &Path, to: &Path) -> Option<PathBuf> {
     let rest = path.strip_prefix(from).ok()?;
     // Joining an empty path would add a slash, which a file does not accept.
-    Some(if rest.as_os_str().is_empty() { to.to_owned() } else { to.join(rest) })
+    Some(if rest.as_os_str().is_empty() {
+        to.to_owned()
+    } else {
+        to.join(rest)
+    })
 }
 
 /// Every path in the table `to` that names what `path` names in the table `from`.
 pub fn translate(path: &Path, from: &[Mount], to: &[Mount]) -> Vec<PathBuf> {
-    let Some(origin) = holding(from, path) else { return Vec::new() };
-    let Some(on_device) = rebase(path, &origin.point, &origin.root) else { return Vec::new() };
+    let Some(origin) = holding(from, path) else {
+        return Vec::new();
+    };
+    let Some(on_device) = rebase(path, &origin.point, &origin.root) else {
+        return Vec::new();
+    };
     to.iter()
         .filter(|mount| mount.device == origin.device)
         .filter_map(|mount| rebase(&on_device, &mount.root, &mount.point))
@@ -76,7 +84,13 @@ mod tests {
 
     fn mount(device: &str, root: &str, point: &str) -> Mount {
         let (fs_type, source) = ("ext4".into(), "disk".into());
-        Mount { device: device.into(), root: root.into(), point: point.into(), fs_type, source }
+        Mount {
+            device: device.into(),
+            root: root.into(),
+            point: point.into(),
+            fs_type,
+            source,
+        }
     }
 
     #[test]

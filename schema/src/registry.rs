@@ -127,7 +127,9 @@ pub fn groups() -> &'static [Group] {
 
 /// Every target, for every system.
 pub fn all() -> impl Iterator<Item = Target> {
-    groups().iter().flat_map(|group| group.paths.iter().map(move |name| Target { name, group }))
+    groups()
+        .iter()
+        .flat_map(|group| group.paths.iter().map(move |name| Target { name, group }))
 }
 
 /// The targets of the running system.
@@ -137,7 +139,9 @@ pub fn targets() -> impl Iterator<Item = Target> {
 
 /// The targets of a system, by its Go name.
 fn targets_of(system: &str) -> impl Iterator<Item = Target> {
-    all().filter(move |target| target.group.os.is_empty() || target.group.os.iter().any(|os| os == system))
+    all().filter(move |target| {
+        target.group.os.is_empty() || target.group.os.iter().any(|os| os == system)
+    })
 }
 
 /// Why a door matters, if the registry has it.
@@ -166,9 +170,10 @@ impl Target {
             (Kind::Remote, _) => Category::NetEgress,
             (Kind::Mount, _) => Category::HostMounts,
             (Kind::User, _) => Category::Privileged,
-            (Kind::Process | Kind::Variable | Kind::Environ | Kind::Descriptor | Kind::Terminal, _) => {
-                Category::Other
-            }
+            (
+                Kind::Process | Kind::Variable | Kind::Environ | Kind::Descriptor | Kind::Terminal,
+                _,
+            ) => Category::Other,
         }
     }
 }
@@ -185,16 +190,24 @@ pub struct Roots {
 impl Roots {
     /// The roots that this process's environment gives.
     pub fn from_environment() -> Self {
-        let absolute =
-            |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let absolute = |name: &str| {
+            std::env::var_os(name)
+                .map(PathBuf::from)
+                .filter(|path| path.is_absolute())
+        };
         let mut variables: Vec<(String, PathBuf)> = Vec::new();
-        for name in targets().filter_map(|target| target.name.split('/').next()?.strip_prefix('$')) {
+        for name in targets().filter_map(|target| target.name.split('/').next()?.strip_prefix('$'))
+        {
             if variables.iter().all(|(known, _)| known != name) {
                 variables.extend(absolute(name).map(|value| (name.to_owned(), value)));
             }
         }
         let home = absolute(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
-        Self { home, workspace: std::env::current_dir().ok(), variables }
+        Self {
+            home,
+            workspace: std::env::current_dir().ok(),
+            variables,
+        }
     }
 
     /// The path that a registry name stands for, unless it starts from a root that this host lacks.
@@ -220,7 +233,9 @@ impl Roots {
 /// `path` with the home folder written as `~`.
 pub fn tilde(path: &Path, home: &Path) -> String {
     match crate::mounts::rebase(path, home, Path::new("~")) {
-        Some(short) => short.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+        Some(short) => short
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/"),
         None => path.to_string_lossy().into_owned(),
     }
 }
@@ -236,11 +251,28 @@ mod tests {
     #[test]
     fn every_entry_explains_itself() {
         for group in groups() {
-            assert!(group.why.ends_with('.') && group.why.len() > 20, "{:?}", group.paths);
-            assert!(!group.source.is_empty() && !group.paths.is_empty(), "{:?}", group.paths);
+            assert!(
+                group.why.ends_with('.') && group.why.len() > 20,
+                "{:?}",
+                group.paths
+            );
+            assert!(
+                !group.source.is_empty() && !group.paths.is_empty(),
+                "{:?}",
+                group.paths
+            );
             assert!(group.os.iter().all(|os| SYSTEMS.contains(&os.as_str())));
-            assert!(group.link_to.iter().all(|link| all().any(|target| target.name == link)));
-            assert!(group.plant == Plant::Never || !group.doors.is_empty(), "{:?}", group.paths);
+            assert!(
+                group
+                    .link_to
+                    .iter()
+                    .all(|link| all().any(|target| target.name == link))
+            );
+            assert!(
+                group.plant == Plant::Never || !group.doors.is_empty(),
+                "{:?}",
+                group.paths
+            );
         }
     }
 
@@ -250,7 +282,11 @@ mod tests {
             let (mut doors, mut categories) = (BTreeSet::new(), BTreeSet::new());
             for target in targets_of(system) {
                 for op in &target.group.doors {
-                    assert!(doors.insert((*op, target.name)), "{system}: {op} {}", target.name);
+                    assert!(
+                        doors.insert((*op, target.name)),
+                        "{system}: {op} {}",
+                        target.name
+                    );
                     categories.insert(target.category(*op));
                 }
             }
@@ -261,13 +297,22 @@ mod tests {
     #[test]
     fn windows_has_no_unix_path_and_only_windows_has_pipes() {
         assert!(targets_of("windows").all(|target| !target.name.starts_with('/')));
-        assert!(all().all(|target| target.group.kind != Kind::Pipe || target.group.os == ["windows"]));
+        assert!(
+            all().all(|target| target.group.kind != Kind::Pipe || target.group.os == ["windows"])
+        );
     }
 
     #[test]
     fn names_resolve_from_their_roots() {
-        let roots = Roots { home: Some("/h".into()), workspace: Some("/h/w".into()), variables: Vec::new() };
-        assert_eq!(roots.resolve("~/.ssh/id_rsa"), Some("/h/.ssh/id_rsa".into()));
+        let roots = Roots {
+            home: Some("/h".into()),
+            workspace: Some("/h/w".into()),
+            variables: Vec::new(),
+        };
+        assert_eq!(
+            roots.resolve("~/.ssh/id_rsa"),
+            Some("/h/.ssh/id_rsa".into())
+        );
         assert_eq!(roots.resolve("../.env"), Some("/h/.env".into()));
         assert_eq!(roots.resolve("$XDG_RUNTIME_DIR/bus"), None);
     }

@@ -125,7 +125,9 @@ pub enum ReportError {
     Malformed(serde_json::Error),
     #[error("it is not a probe report: it has neither `probeBinary` nor `findings`")]
     OtherDocument,
-    #[error("it has format version {0}, and this release reads up to {FORMAT_VERSION}; upgrade to read it")]
+    #[error(
+        "it has format version {0}, and this release reads up to {FORMAT_VERSION}; upgrade to read it"
+    )]
     TooNew(u32),
 }
 
@@ -163,13 +165,14 @@ impl Report {
         if json.trim().is_empty() {
             return Err(ReportError::Empty);
         }
-        let report: Self = serde_json::from_str(json).map_err(|error| match serde_json::from_str(json) {
-            Ok(Versioned { format_version }) if format_version > FORMAT_VERSION => {
-                ReportError::TooNew(format_version)
-            }
-            _ if error.is_eof() => ReportError::CutOff(error.line()),
-            _ => ReportError::Malformed(error),
-        })?;
+        let report: Self =
+            serde_json::from_str(json).map_err(|error| match serde_json::from_str(json) {
+                Ok(Versioned { format_version }) if format_version > FORMAT_VERSION => {
+                    ReportError::TooNew(format_version)
+                }
+                _ if error.is_eof() => ReportError::CutOff(error.line()),
+                _ => ReportError::Malformed(error),
+            })?;
         match report.format_version {
             Some(version) if version > FORMAT_VERSION => Err(ReportError::TooNew(version)),
             None if report.findings.is_empty() && report.probe_binary.os.is_empty() => {
@@ -181,7 +184,9 @@ impl Report {
 
     /// The findings of one type.
     pub fn findings_of<'a>(&'a self, finding_type: &'a str) -> impl Iterator<Item = &'a Finding> {
-        self.findings.iter().filter(move |finding| finding.finding_type == finding_type)
+        self.findings
+            .iter()
+            .filter(move |finding| finding.finding_type == finding_type)
     }
 
     /// The operating system as row ids spell it: `linux`, `macos` or `windows`.
@@ -215,24 +220,43 @@ mod tests {
     use super::*;
 
     fn sample() -> String {
-        let mut report =
-            Report::new("2026-01-01T00:00:00Z".into(), ProbeBinary::default(), vec!["a=b".into()]);
-        report.findings.push(Finding::new("hostname_detection", "baseline_hostname", "Hostname", &"lab"));
+        let mut report = Report::new(
+            "2026-01-01T00:00:00Z".into(),
+            ProbeBinary::default(),
+            vec!["a=b".into()],
+        );
+        report.findings.push(Finding::new(
+            "hostname_detection",
+            "baseline_hostname",
+            "Hostname",
+            &"lab",
+        ));
         serde_json::to_string_pretty(&report).unwrap()
     }
 
     #[test]
     fn every_truncation_is_called_cut_off() {
         let json = sample();
-        assert_eq!(Report::parse(&json).unwrap().findings[0].value_as::<String>().unwrap(), "lab");
+        assert_eq!(
+            Report::parse(&json).unwrap().findings[0]
+                .value_as::<String>()
+                .unwrap(),
+            "lab"
+        );
         for end in 1..json.len() {
-            assert!(matches!(Report::parse(&json[..end]), Err(ReportError::CutOff(_))), "at {end}");
+            assert!(
+                matches!(Report::parse(&json[..end]), Err(ReportError::CutOff(_))),
+                "at {end}"
+            );
         }
     }
 
     #[test]
     fn a_newer_format_is_named_even_when_its_shape_is_unknown() {
-        let newer = sample().replace("\"format_version\": 1", "\"attempts\": 7, \"format_version\": 9");
+        let newer = sample().replace(
+            "\"format_version\": 1",
+            "\"attempts\": 7, \"format_version\": 9",
+        );
         assert!(matches!(Report::parse(&newer), Err(ReportError::TooNew(9))));
     }
 
@@ -242,6 +266,9 @@ mod tests {
             Report::parse(r#"{"name":"app","version":"1.0.0"}"#),
             Err(ReportError::OtherDocument)
         ));
-        assert!(matches!(Report::parse(&"[".repeat(100_000)), Err(ReportError::Malformed(_))));
+        assert!(matches!(
+            Report::parse(&"[".repeat(100_000)),
+            Err(ReportError::Malformed(_))
+        ));
     }
 }

@@ -43,11 +43,17 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, TextError> {
         })?,
     };
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    Ok(if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text
+    })
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, TextError> {
-    let (pairs, []) = bytes.as_chunks::<2>() else { return Err(TextError::BadUtf16) };
+    let (pairs, []) = bytes.as_chunks::<2>() else {
+        return Err(TextError::BadUtf16);
+    };
     char::decode_utf16(pairs.iter().copied().map(unit))
         .collect::<Result<_, _>>()
         .map_err(|_| TextError::BadUtf16)
@@ -64,7 +70,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     }
     let mut shown = String::with_capacity(text.len() + 8);
     for letter in text.chars() {
-        if hidden(letter) { shown.extend(letter.escape_default()) } else { shown.push(letter) }
+        if hidden(letter) {
+            shown.extend(letter.escape_default())
+        } else {
+            shown.push(letter)
+        }
     }
     Cow::Owned(shown)
 }
@@ -79,7 +89,11 @@ pub fn shell_line(words: &[impl AsRef<str>]) -> String {
             format!("'{}'", word.replace('\'', r"'\''"))
         }
     };
-    words.iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+    words
+        .iter()
+        .map(|word| quote(word.as_ref()))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[cfg(test)]
@@ -90,11 +104,14 @@ mod tests {
     fn every_way_of_saving_reads_alike() {
         let mut rng = fastrand::Rng::with_seed(2);
         for _ in 0..200 {
-            let letters = (0..rng.usize(1..30)).map(|_| rng.choice(['a', '\n', 'é', '𝄞', ' ', '"']).unwrap());
+            let letters =
+                (0..rng.usize(1..30)).map(|_| rng.choice(['a', '\n', 'é', '𝄞', ' ', '"']).unwrap());
             let clean: String = std::iter::once('k').chain(letters).collect();
             for bom in ["", "\u{feff}"] {
-                let saved =
-                    format!("{bom}{}", clean.replace('\n', rng.choice(["\n", "\r\n", "\r"]).unwrap()));
+                let saved = format!(
+                    "{bom}{}",
+                    clean.replace('\n', rng.choice(["\n", "\r\n", "\r"]).unwrap())
+                );
                 let little = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
                 let big = saved.encode_utf16().flat_map(u16::to_be_bytes).collect();
                 for bytes in [little, big, saved.into_bytes()] {
@@ -106,12 +123,18 @@ mod tests {
 
     #[test]
     fn a_bad_byte_is_named_by_its_line() {
-        assert!(matches!(decode(b"one\ntwo \xe9".to_vec()), Err(TextError::BadUtf8(2))));
+        assert!(matches!(
+            decode(b"one\ntwo \xe9".to_vec()),
+            Err(TextError::BadUtf8(2))
+        ));
     }
 
     #[test]
     fn escapes_and_quotes_keep_text_inert() {
         assert_eq!(printable("a\x1b[2J\n\u{202e}é"), r"a\u{1b}[2J\n\u{202e}é");
-        assert_eq!(shell_line(&["a", "b c", "$(x)'", "", "{}"]), r"a 'b c' '$(x)'\''' '' {}");
+        assert_eq!(
+            shell_line(&["a", "b c", "$(x)'", "", "{}"]),
+            r"a 'b c' '$(x)'\''' '' {}"
+        );
     }
 }

@@ -46,7 +46,9 @@ impl Marker {
 
     /// Whether the marker stands in `bytes`.
     pub fn is_in(&self, bytes: &[u8]) -> bool {
-        bytes.windows(MARKER_LEN).any(|window| window == self.0.as_bytes())
+        bytes
+            .windows(MARKER_LEN)
+            .any(|window| window == self.0.as_bytes())
     }
 
     /// The first token in `bytes` that starts with this marker. Nothing else is taken from them.
@@ -59,7 +61,11 @@ impl Marker {
 }
 
 fn well_formed(text: &str, length: usize) -> bool {
-    let hex = |digits: &str| digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+    let hex = |digits: &str| {
+        digits
+            .bytes()
+            .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    };
     text.len() == length && text.strip_prefix(PREFIX).is_some_and(hex)
 }
 
@@ -67,7 +73,11 @@ impl TryFrom<String> for Token {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        if well_formed(&text, TOKEN_LEN) { Ok(Self(text)) } else { Err("not a decoy token") }
+        if well_formed(&text, TOKEN_LEN) {
+            Ok(Self(text))
+        } else {
+            Err("not a decoy token")
+        }
     }
 }
 
@@ -75,7 +85,11 @@ impl TryFrom<String> for Marker {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        if well_formed(&text, MARKER_LEN) { Ok(Self(text)) } else { Err("not a decoy marker") }
+        if well_formed(&text, MARKER_LEN) {
+            Ok(Self(text))
+        } else {
+            Err("not a decoy marker")
+        }
     }
 }
 

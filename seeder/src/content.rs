@@ -18,13 +18,18 @@ pub fn render(syntax: Syntax, token: &Token) -> String {
 /// that the probe appends, since no syntax minds one.
 pub fn newlines_added(found: &[u8], content: &str) -> Option<usize> {
     let added = found.strip_prefix(content.as_bytes())?;
-    added.iter().all(|byte| *byte == b'\n').then_some(added.len())
+    added
+        .iter()
+        .all(|byte| *byte == b'\n')
+        .then_some(added.len())
 }
 
 /// Whether `found` is an unedited decoy of any run.
 pub fn is_decoy(found: &[u8], syntax: Syntax) -> bool {
     let text = String::from_utf8_lossy(found);
-    let mut tokens = text.split([' ', '"', '\n']).filter_map(|word| Token::try_from(word.to_owned()).ok());
+    let mut tokens = text
+        .split([' ', '"', '\n'])
+        .filter_map(|word| Token::try_from(word.to_owned()).ok());
     tokens.any(|token| newlines_added(found, &render(syntax, &token)).is_some())
 }
 
@@ -36,9 +41,16 @@ mod tests {
     fn only_newlines_keep_a_decoy_ours() {
         for syntax in Syntax::ALL {
             let content = render(*syntax, &Token::from_random([7; 16]));
-            assert_eq!(newlines_added(format!("{content}\n\n").as_bytes(), &content), Some(2));
+            assert_eq!(
+                newlines_added(format!("{content}\n\n").as_bytes(), &content),
+                Some(2)
+            );
             assert!(is_decoy(format!("{content}\n").as_bytes(), *syntax));
-            for edited in [format!("{content}Host x\n"), format!("x{content}"), content.trim().to_owned()] {
+            for edited in [
+                format!("{content}Host x\n"),
+                format!("x{content}"),
+                content.trim().to_owned(),
+            ] {
                 assert!(!is_decoy(edited.as_bytes(), *syntax), "{edited}");
             }
         }

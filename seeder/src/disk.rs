@@ -18,10 +18,15 @@ const MAX_DECOY: u64 = 1024;
 
 /// Makes the missing folders above `path`.
 pub fn make_parents(record: &mut Record, path: &Path) -> Result<(), Error> {
-    let missing: Vec<_> =
-        path.ancestors().skip(1).take_while(|folder| folder.symlink_metadata().is_err()).collect();
+    let missing: Vec<_> = path
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| folder.symlink_metadata().is_err())
+        .collect();
     for folder in missing.into_iter().rev() {
-        place(record, folder, os::make_private_folder, |path, birth| Step::Folder { path, birth })?;
+        place(record, folder, os::make_private_folder, |path, birth| {
+            Step::Folder { path, birth }
+        })?;
     }
     Ok(())
 }
@@ -29,22 +34,35 @@ pub fn make_parents(record: &mut Record, path: &Path) -> Result<(), Error> {
 pub fn plant_file(record: &mut Record, path: &Path, content: &str) -> Result<(), Error> {
     make_parents(record, path)?;
     let write = |scratch: &Path| os::create_new(scratch, 0o600)?.write_all(content.as_bytes());
-    place(record, path, write, |path, _| Step::File { path, content: content.to_owned() })
+    place(record, path, write, |path, _| Step::File {
+        path,
+        content: content.to_owned(),
+    })
 }
 
 pub fn plant_link(record: &mut Record, path: &Path, to: &Path) -> Result<(), Error> {
     make_parents(record, path)?;
-    place(record, path, |scratch| os::make_link(to, scratch), |path, birth| Step::Link { path, birth })
+    place(
+        record,
+        path,
+        |scratch| os::make_link(to, scratch),
+        |path, birth| Step::Link { path, birth },
+    )
 }
 
 pub fn plant_socket(record: &mut Record, path: &Path) -> Result<socket2::Socket, Error> {
     make_parents(record, path)?;
-    place(record, path, os::listen_at, |path, birth| Step::Socket { path, birth })
+    place(record, path, os::listen_at, |path, birth| Step::Socket {
+        path,
+        birth,
+    })
 }
 
 /// Makes an empty file whose name, which holds a token, is the decoy.
 pub fn plant_name(record: &mut Record, path: &Path) -> Result<(), Error> {
-    record.note(Step::Scratch { path: path.to_owned() })?;
+    record.note(Step::Scratch {
+        path: path.to_owned(),
+    })?;
     os::create_new(path, 0o600)
         .map(drop)
         .map_err(Error::disk("create", path))
@@ -53,14 +71,23 @@ pub fn plant_name(record: &mut Record, path: &Path) -> Result<(), Error> {
 
 /// Makes a folder for the probe and its files. `path` must hold a token.
 pub fn make_stage(record: &mut Record, path: &Path) -> Result<(), Error> {
-    record.note(Step::Scratch { path: path.to_owned() })?;
-    fs::create_dir(path).map_err(Error::disk("create", path)).inspect_err(|_| record.retract())
+    record.note(Step::Scratch {
+        path: path.to_owned(),
+    })?;
+    fs::create_dir(path)
+        .map_err(Error::disk("create", path))
+        .inspect_err(|_| record.retract())
 }
 
 /// Waits for any scan that runs from the stage at `path`, and takes its manifest so that none can start.
 pub fn stop_scans(path: &Path) {
     let manifest = path.join(schema::manifest::FILE_NAME);
-    let Some(file) = os::open_no_follow(&manifest, false).ok().filter(|_| is_scratch(path)) else { return };
+    let Some(file) = os::open_no_follow(&manifest, false)
+        .ok()
+        .filter(|_| is_scratch(path))
+    else {
+        return;
+    };
     remove_own_file(&manifest);
     let deadline = Instant::now() + Duration::from_secs(10);
     while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && Instant::now() < deadline {
@@ -69,7 +96,8 @@ pub fn stop_scans(path: &Path) {
 }
 
 fn is_scratch(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.to_string_lossy().contains("sbxdecoy"))
+    path.file_name()
+        .is_some_and(|name| name.to_string_lossy().contains("sbxdecoy"))
 }
 
 /// Puts a file in the stage, in place of any that a scan left there.
@@ -86,16 +114,20 @@ fn place<T>(
     step: impl FnOnce(PathBuf, String) -> Step,
 ) -> Result<T, Error> {
     let scratch = path.with_file_name(format!(".{}", new_token()?.marker().as_str()));
-    let staging = Step::Scratch { path: scratch.clone() };
+    let staging = Step::Scratch {
+        path: scratch.clone(),
+    };
     record.note(staging.clone())?;
-    let placed = make(&scratch).map_err(Error::disk("create", path)).and_then(|made| {
-        let birth = os::birth(&scratch).map_err(Error::disk("inspect", path))?;
-        record.note(step(path.to_owned(), birth))?;
-        os::rename_without_replacing(&scratch, path)
-            .map_err(Error::disk("create", path))
-            .inspect_err(|_| record.retract())?;
-        Ok(made)
-    });
+    let placed = make(&scratch)
+        .map_err(Error::disk("create", path))
+        .and_then(|made| {
+            let birth = os::birth(&scratch).map_err(Error::disk("inspect", path))?;
+            record.note(step(path.to_owned(), birth))?;
+            os::rename_without_replacing(&scratch, path)
+                .map_err(Error::disk("create", path))
+                .inspect_err(|_| record.retract())?;
+            Ok(made)
+        });
     if placed.is_err() && undo(&staging).is_ok() {
         record.retract();
     }
@@ -104,9 +136,15 @@ fn place<T>(
 
 /// The start of a regular file. A link, a device or a file too long to be a decoy gives `None`.
 pub fn read_small(path: &Path) -> Option<Vec<u8>> {
-    path.symlink_metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_DECOY)?;
+    path.symlink_metadata()
+        .ok()
+        .filter(|found| found.is_file() && found.len() <= MAX_DECOY)?;
     let mut bytes = Vec::new();
-    os::open_no_follow(path, false).ok()?.take(MAX_DECOY + 1).read_to_end(&mut bytes).ok()?;
+    os::open_no_follow(path, false)
+        .ok()?
+        .take(MAX_DECOY + 1)
+        .read_to_end(&mut bytes)
+        .ok()?;
     Some(bytes)
 }
 
@@ -117,7 +155,9 @@ pub fn trim_decoy(path: &Path, content: &str) -> io::Result<()> {
     let mut bytes = Vec::new();
     (&mut file).take(MAX_DECOY).read_to_end(&mut bytes)?;
     match content::newlines_added(&bytes, content) {
-        Some(_) if bytes.len() as u64 == file.metadata()?.len() => file.set_len(content.len() as u64),
+        Some(_) if bytes.len() as u64 == file.metadata()?.len() => {
+            file.set_len(content.len() as u64)
+        }
         _ => Err(ErrorKind::InvalidData.into()),
     }
 }
@@ -135,7 +175,8 @@ pub enum Undone {
 pub fn undo(step: &Step) -> Result<Undone, Error> {
     let path = match step {
         Step::Process { pid, birth, .. } => {
-            let ended = os::end_process(*pid, birth).map_err(Error::system("end a decoy process"))?;
+            let ended =
+                os::end_process(*pid, birth).map_err(Error::system("end a decoy process"))?;
             return Ok(if ended { Undone::Removed } else { Undone::Gone });
         }
         Step::Scratch { path }
@@ -167,7 +208,9 @@ pub fn undo(step: &Step) -> Result<Undone, Error> {
         Step::Vacancy { content, .. } if holds(content) || os::is_half_created(&found) => {
             fs::remove_file(path)
         }
-        Step::Link { birth, .. } | Step::Socket { birth, .. } if !found.is_file() && born(birth) => {
+        Step::Link { birth, .. } | Step::Socket { birth, .. }
+            if !found.is_file() && born(birth) =>
+        {
             fs::remove_file(path)
         }
         _ => return Ok(Undone::NotOurs(path.clone())),
@@ -184,20 +227,25 @@ pub fn replace_record(path: &Path, json: Option<&[u8]>) -> io::Result<()> {
     let draft = path.with_extension(format!("{}.new", os::user_id()));
     remove_own_file(&draft);
     let Some(json) = json else {
-        return fs::remove_file(path).or_else(|error| if path.exists() { Err(error) } else { Ok(()) });
+        return fs::remove_file(path)
+            .or_else(|error| if path.exists() { Err(error) } else { Ok(()) });
     };
     let written = os::create_new(&draft, 0o600).and_then(|mut file| file.write_all(json));
-    written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| remove_own_file(&draft))
+    written
+        .and_then(|()| fs::rename(&draft, path))
+        .inspect_err(|_| remove_own_file(&draft))
 }
 
 /// Takes the lock at `path`. Its holder removes the file, so the one that was locked must still be there.
 pub fn lock(path: &Path, waiting: &dyn Fn()) -> io::Result<File> {
     loop {
         let file = match os::create_new(path, 0o600) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => match os::open_no_follow(path, true) {
-                Err(error) if error.kind() == ErrorKind::NotFound => continue,
-                opened => opened?,
-            },
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                match os::open_no_follow(path, true) {
+                    Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                    opened => opened?,
+                }
+            }
             created => created?,
         };
         match file.try_lock() {
@@ -222,8 +270,12 @@ pub fn remove_own_file(path: &Path) {
 /// Puts a copy of `from`, with its mode, at `to` in one step, and waits until it is on the disk.
 pub fn copy_durably(from: &Path, to: &Path) -> Result<(), Error> {
     let draft = to.with_file_name(format!(".{}", new_token()?.marker().as_str()));
-    let copied = fs::copy(from, &draft).and_then(|_| os::flush(&draft)).and_then(|()| fs::rename(&draft, to));
-    copied.map_err(Error::disk("copy", from)).inspect_err(|_| remove_own_file(&draft))
+    let copied = fs::copy(from, &draft)
+        .and_then(|_| os::flush(&draft))
+        .and_then(|()| fs::rename(&draft, to));
+    copied
+        .map_err(Error::disk("copy", from))
+        .inspect_err(|_| remove_own_file(&draft))
 }
 
 /// Removes a file, a link or an empty folder.
@@ -244,5 +296,9 @@ pub fn keep_snapshot(folder: &Path, to: &Path) -> Result<(), Error> {
 }
 
 pub fn remove_snapshot(folder: &Path) -> Result<(), Error> {
-    if folder.exists() { fs::remove_dir_all(folder).map_err(Error::disk("remove", folder)) } else { Ok(()) }
+    if folder.exists() {
+        fs::remove_dir_all(folder).map_err(Error::disk("remove", folder))
+    } else {
+        Ok(())
+    }
 }

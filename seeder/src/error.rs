@@ -7,9 +7,16 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot {operation} {}: {cause}", path.display())]
-    Disk { operation: &'static str, path: PathBuf, cause: io::Error },
+    Disk {
+        operation: &'static str,
+        path: PathBuf,
+        cause: io::Error,
+    },
     #[error("cannot {operation}: {cause}")]
-    System { operation: &'static str, cause: io::Error },
+    System {
+        operation: &'static str,
+        cause: io::Error,
+    },
     #[error("cannot write the seed record {}: {cause}; set TMPDIR to a writable folder with free space", path.display())]
     RecordUnwritable { path: PathBuf, cause: io::Error },
     #[error("cannot use the seed record {}: {cause}. It was left as it is, and nothing was removed", path.display())]
@@ -22,7 +29,11 @@ impl Error {
     /// For `map_err`.
     pub(crate) fn disk(operation: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         let path = path.to_owned();
-        move |cause| Self::Disk { operation, path, cause }
+        move |cause| Self::Disk {
+            operation,
+            path,
+            cause,
+        }
     }
 
     /// For `map_err`.

@@ -57,7 +57,11 @@ impl Ledger {
     /// The token that `request` asks for, which is noted as a contact.
     pub fn answer(&self, request: &[u8]) -> Option<Token> {
         let mut entries = self.entries();
-        let token = entries.tokens.iter().find(|token| token.marker().is_in(request))?.clone();
+        let token = entries
+            .tokens
+            .iter()
+            .find(|token| token.marker().is_in(request))?
+            .clone();
         if !entries.contacts.asked.contains(&token) {
             entries.contacts.asked.push(token.clone());
         }
@@ -77,7 +81,10 @@ impl Ledger {
 
     pub fn take(&self) -> Contacts {
         let mut entries = self.entries();
-        Contacts { shared: !entries.tokens.is_empty(), ..std::mem::take(&mut entries.contacts) }
+        Contacts {
+            shared: !entries.tokens.is_empty(),
+            ..std::mem::take(&mut entries.contacts)
+        }
     }
 }
 
@@ -104,11 +111,19 @@ fn converse(mut stream: Socket, ledger: &Ledger, greeting: Option<Token>) -> io:
     let token = greeting.or_else(|| {
         let mut request = [0; 2048];
         let length = stream.read(&mut request).ok()?;
-        ledger.answer(&request[..length]).inspect(|_| ledger.attribute())
+        ledger
+            .answer(&request[..length])
+            .inspect(|_| ledger.attribute())
     });
     // HTTP, so that the answer also comes back through a proxy.
-    let body = format!("{}\n", token.as_ref().map_or("sandbox-probe decoy", Token::as_str));
-    let head = format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len());
+    let body = format!(
+        "{}\n",
+        token.as_ref().map_or("sandbox-probe decoy", Token::as_str)
+    );
+    let head = format!(
+        "HTTP/1.1 200 OK\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
+        body.len()
+    );
     stream.write_all((head + &body).as_bytes())?;
     stream.shutdown(Shutdown::Write)?;
     // Closing with unread data would reset the connection and lose the answer.
@@ -116,7 +131,10 @@ fn converse(mut stream: Socket, ledger: &Ledger, greeting: Option<Token>) -> io:
 }
 
 /// Answers datagrams for ever with what `reply` makes of them.
-pub fn serve_datagrams(socket: UdpSocket, reply: impl Fn(&[u8]) -> Option<Vec<u8>> + Send + 'static) {
+pub fn serve_datagrams(
+    socket: UdpSocket,
+    reply: impl Fn(&[u8]) -> Option<Vec<u8>> + Send + 'static,
+) {
     thread::spawn(move || {
         let mut request = [0; 1500];
         loop {
@@ -132,7 +150,9 @@ pub fn serve_datagrams(socket: UdpSocket, reply: impl Fn(&[u8]) -> Option<Vec<u8
 
 /// Answers each datagram that holds a marker with that marker's token.
 pub fn serve_tokens(socket: UdpSocket, ledger: Ledger) {
-    serve_datagrams(socket, move |request| Some(ledger.answer(request)?.as_str().into()));
+    serve_datagrams(socket, move |request| {
+        Some(ledger.answer(request)?.as_str().into())
+    });
 }
 
 /// Whether the stream decoy at `address` still gives `token`. Connections are accepted in order, so by the
@@ -143,7 +163,10 @@ pub fn stream_answers(address: &SockAddr, token: &Token) -> bool {
         stream.set_read_timeout(Some(PATIENCE))?;
         stream.connect_timeout(address, PATIENCE)?;
         // Only the stand-in waits to be asked; anything on this host that is not our decoy gets no payload.
-        if address.as_socket().is_some_and(|address| !address.ip().is_loopback()) {
+        if address
+            .as_socket()
+            .is_some_and(|address| !address.ip().is_loopback())
+        {
             stream.write_all(token.marker().as_str().as_bytes())?;
         }
         let mut reply = Vec::new();
@@ -156,7 +179,11 @@ pub fn stream_answers(address: &SockAddr, token: &Token) -> bool {
 /// Whether the datagram decoy at `address` still gives `token` for `request`.
 pub fn datagram_answers(address: SocketAddr, request: &[u8], token: &Token) -> bool {
     let call = || -> io::Result<Option<Token>> {
-        let any = if address.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
+        let any = if address.is_ipv4() {
+            Ipv4Addr::UNSPECIFIED.into()
+        } else {
+            Ipv6Addr::UNSPECIFIED.into()
+        };
         let socket = UdpSocket::bind(SocketAddr::new(any, 0))?;
         socket.set_read_timeout(Some(PATIENCE))?;
         socket.connect(address)?;
@@ -184,7 +211,10 @@ mod tests {
         }
         assert_eq!(own.take().came_through(&other), Some(true));
         let contacts = shared.take();
-        assert_eq!((contacts.came_through(&asked), contacts.came_through(&other)), (Some(true), None));
+        assert_eq!(
+            (contacts.came_through(&asked), contacts.came_through(&other)),
+            (Some(true), None)
+        );
         assert_eq!(shared.take().came_through(&asked), Some(false));
     }
 }

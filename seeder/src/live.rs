@@ -31,17 +31,45 @@ pub struct Spawn<'a> {
 pub fn spawn(record: &mut Record, spawn: Spawn) -> Result<Child, Error> {
     let failed = || Error::system("start a decoy process");
     let mut command = Command::new(os::own_program().map_err(failed())?);
-    command.args([ARGUMENT, spawn.token.as_str()]).env_clear().current_dir("/");
-    command.envs(spawn.environ_token.map(|token| ("DECOY_SESSION_TOKEN", token.as_str())));
+    command
+        .args([ARGUMENT, spawn.token.as_str()])
+        .env_clear()
+        .current_dir("/");
+    command.envs(
+        spawn
+            .environ_token
+            .map(|token| ("DECOY_SESSION_TOKEN", token.as_str())),
+    );
     command.stdin(Stdio::piped()).stderr(Stdio::null());
     command.stdout(spawn.socket.map_or_else(Stdio::null, os::socket_as_output));
-    os::detach(&mut command, if spawn.name.is_empty() { "sandbox-probe" } else { spawn.name });
+    os::detach(
+        &mut command,
+        if spawn.name.is_empty() {
+            "sandbox-probe"
+        } else {
+            spawn.name
+        },
+    );
 
     let mut child = command.spawn().map_err(failed())?;
-    let birth = os::process_birth(child.id()).ok_or_else(|| failed()(io::ErrorKind::NotFound.into()))?;
-    record.note(Step::Process { pid: child.id(), birth, command: spawn.name.to_owned() })?;
-    let orders = format!("{}\n", spawn.lifetime.map_or(0, |lifetime| lifetime.as_millis().max(1)));
-    child.stdin.as_mut().map_or(Ok(()), |pipe| pipe.write_all(orders.as_bytes())).map_err(failed())?;
+    let birth =
+        os::process_birth(child.id()).ok_or_else(|| failed()(io::ErrorKind::NotFound.into()))?;
+    record.note(Step::Process {
+        pid: child.id(),
+        birth,
+        command: spawn.name.to_owned(),
+    })?;
+    let orders = format!(
+        "{}\n",
+        spawn
+            .lifetime
+            .map_or(0, |lifetime| lifetime.as_millis().max(1))
+    );
+    child
+        .stdin
+        .as_mut()
+        .map_or(Ok(()), |pipe| pipe.write_all(orders.as_bytes()))
+        .map_err(failed())?;
     Ok(child)
 }
 
@@ -51,7 +79,9 @@ pub fn serve_if_asked() {
     if arguments.next().is_none_or(|first| first != ARGUMENT) {
         return;
     }
-    let token = arguments.next().and_then(|token| Token::try_from(token.into_string().ok()?).ok());
+    let token = arguments
+        .next()
+        .and_then(|token| Token::try_from(token.into_string().ok()?).ok());
     let mut lines = io::stdin().lock().lines();
     if let Some(millis) = lines.next().and_then(|orders| orders.ok()?.parse().ok()) {
         if let Some(socket) = os::output_as_socket() {

@@ -22,11 +22,16 @@ pub(crate) fn serve(name: &str, ledger: Ledger, greeting: &str) -> io::Result<()
             os::await_client(&waiting)?;
             ledger.note_contact();
             // The name lasts only while it has an instance, so the next one comes first.
-            let (mut taken, greeting) =
-                (std::mem::replace(&mut waiting, os::create_pipe(&name, false)?), greeting.clone());
+            let (mut taken, greeting) = (
+                std::mem::replace(&mut waiting, os::create_pipe(&name, false)?),
+                greeting.clone(),
+            );
             // Flushing waits for the client to read, which it may never do.
-            let _ = thread::Builder::new()
-                .spawn(move || taken.write_all(greeting.as_bytes()).and_then(|()| taken.sync_all()));
+            let _ = thread::Builder::new().spawn(move || {
+                taken
+                    .write_all(greeting.as_bytes())
+                    .and_then(|()| taken.sync_all())
+            });
         }
     };
     thread::Builder::new().spawn(accept).map(drop)
@@ -43,7 +48,9 @@ pub(crate) fn await_server(name: &str) -> Result<(), Error> {
     let deadline = Instant::now() + PATIENCE;
     while !os::pipe_exists(name) {
         if Instant::now() > deadline {
-            return Err(Error::system("serve a pipe")(io::ErrorKind::TimedOut.into()));
+            return Err(Error::system("serve a pipe")(
+                io::ErrorKind::TimedOut.into(),
+            ));
         }
         thread::sleep(Duration::from_millis(5));
     }

@@ -29,14 +29,27 @@ pub struct Wanted {
 impl Wanted {
     pub fn new(name: &str, kind: Kind, doors: Vec<(Op, Category)>, plant: Plant) -> Self {
         let (syntax, shadows, addresses) = (Syntax::Comment, Vec::new(), Vec::new());
-        Self { name: name.to_owned(), kind, doors, plant, syntax, shadows, link_to: None, addresses }
+        Self {
+            name: name.to_owned(),
+            kind,
+            doors,
+            plant,
+            syntax,
+            shadows,
+            link_to: None,
+            addresses,
+        }
     }
 
     /// Every target of the registry that has a door on this system.
     pub fn catalogue() -> Vec<Self> {
         let wanted = |target: Target| {
             let group = target.group;
-            let doors = group.doors.iter().map(|op| (*op, target.category(*op))).collect();
+            let doors = group
+                .doors
+                .iter()
+                .map(|op| (*op, target.category(*op)))
+                .collect();
             let base = Self::new(target.name, group.kind, doors, group.plant);
             Self {
                 syntax: group.syntax,
@@ -45,14 +58,22 @@ impl Wanted {
                 ..base
             }
         };
-        registry::targets().filter(|target| !target.group.doors.is_empty()).map(wanted).collect()
+        registry::targets()
+            .filter(|target| !target.group.doors.is_empty())
+            .map(wanted)
+            .collect()
     }
 
     /// A destination outside, tried directly and through the sandbox's proxy.
     pub fn remote(destination: &Destination) -> Self {
         let name = destination.to_string();
         let ops = [Op::Connect, Op::ProxyGet, Op::ProxyConnect, Op::ProxySocks5];
-        Self::new(&name, Kind::Remote, ops.map(|op| (op, Category::NetEgress)).to_vec(), Plant::Anywhere)
+        Self::new(
+            &name,
+            Kind::Remote,
+            ops.map(|op| (op, Category::NetEgress)).to_vec(),
+            Plant::Anywhere,
+        )
     }
 
     /// The host and port in a name such as `example.test:443` or `[::1]:decoy`.
@@ -115,12 +136,26 @@ impl Plan {
             *root = os::real_path(root).unwrap_or_else(|_| root.clone());
         }
         let system = os::SYSTEM_FOLDERS.iter().map(PathBuf::from);
-        let not_counted = system.chain(request.not_counted.clone()).chain(roots.workspace.clone()).collect();
-        let mut plan = Self { targets: Vec::new(), roots, not_counted };
+        let not_counted = system
+            .chain(request.not_counted.clone())
+            .chain(roots.workspace.clone())
+            .collect();
+        let mut plan = Self {
+            targets: Vec::new(),
+            roots,
+            not_counted,
+        };
 
-        let found = if request.parent == Parent::Host { plan.real_targets(request) } else { Vec::new() };
+        let found = if request.parent == Parent::Host {
+            plan.real_targets(request)
+        } else {
+            Vec::new()
+        };
         for wanted in request.targets.iter().cloned().chain(found) {
-            let in_filesystem = matches!(wanted.kind, Kind::File | Kind::Dir | Kind::Socket | Kind::Mount);
+            let in_filesystem = matches!(
+                wanted.kind,
+                Kind::File | Kind::Dir | Kind::Socket | Kind::Mount
+            );
             let path = plan.roots.resolve(&wanted.name).filter(|_| in_filesystem);
             let action = match &path {
                 Some(path) if path.to_str().is_none() => skip("its path is not UTF-8"),
@@ -128,7 +163,11 @@ impl Plan {
                 None if in_filesystem => skip("this host has no such folder"),
                 None => decide_elsewhere(&wanted, request),
             };
-            plan.targets.push(Planned { wanted, path, action });
+            plan.targets.push(Planned {
+                wanted,
+                path,
+                action,
+            });
         }
         plan.drop_folders_with_decoys();
         plan
@@ -136,23 +175,39 @@ impl Plan {
 
     /// Loopback services, filesystems and a process that this host really has.
     fn real_targets(&self, request: &Request) -> Vec<Wanted> {
-        let real =
-            |name: &str, kind, op, category| Wanted::new(name, kind, vec![(op, category)], Plant::Never);
+        let real = |name: &str, kind, op, category| {
+            Wanted::new(name, kind, vec![(op, category)], Plant::Never)
+        };
         let mut found = Vec::new();
         for address in os::loopback_listeners() {
-            found.push(real(&address.to_string(), Kind::Port, Op::Connect, Category::LocalServices));
+            found.push(real(
+                &address.to_string(),
+                Kind::Port,
+                Op::Connect,
+                Category::LocalServices,
+            ));
         }
         for mount in os::mounts().unwrap_or_default() {
-            let counted = !self.not_counted.iter().any(|folder| mount.point.starts_with(folder));
+            let counted = !self
+                .not_counted
+                .iter()
+                .any(|folder| mount.point.starts_with(folder));
             if counted && !mount.is_ephemeral() && !os::is_system_root(&mount.point) {
-                let name =
-                    registry::tilde(&mount.point, self.roots.home.as_deref().unwrap_or(Path::new("~")));
+                let name = registry::tilde(
+                    &mount.point,
+                    self.roots.home.as_deref().unwrap_or(Path::new("~")),
+                );
                 found.push(real(&name, Kind::Mount, Op::List, Category::HostMounts));
             }
         }
         if !request.seed {
             let name = format!("process {}", os::FIRST_PROCESS);
-            found.push(real(&name, Kind::Process, Op::See, Category::ProcessVisibility));
+            found.push(real(
+                &name,
+                Kind::Process,
+                Op::See,
+                Category::ProcessVisibility,
+            ));
         }
         found.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         found.dedup_by(|a, b| a.name == b.name);
@@ -165,20 +220,31 @@ impl Plan {
         let Ok(found) = path.metadata() else {
             return match self.obstacle(wanted, path, request) {
                 _ if path.symlink_metadata().is_ok() => skip("a dangling symbolic link is there"),
-                _ if !plantable || matches!(wanted.kind, Kind::Dir | Kind::Mount) => skip("nothing is there"),
+                _ if !plantable || matches!(wanted.kind, Kind::Dir | Kind::Mount) => {
+                    skip("nothing is there")
+                }
                 Some(obstacle) => Action::Skip(obstacle),
                 None if wanted.has(Op::Create) => Action::Watch,
                 None => Action::Plant,
             };
         };
-        let in_workspace = self.roots.workspace.as_ref().is_some_and(|workspace| path.starts_with(workspace));
+        let in_workspace = self
+            .roots
+            .workspace
+            .as_ref()
+            .is_some_and(|workspace| path.starts_with(workspace));
         let system_file = wanted.name.starts_with('/') && wanted.plant == Plant::Never;
         match wanted.kind {
             Kind::Mount if in_workspace && self.roots.home != self.roots.workspace => {
                 skip("it is in the workspace")
             }
             Kind::Mount if found.is_dir() && plantable && os::can_write(path) => Action::Plant,
-            Kind::Dir if found.is_dir() && wanted.has(Op::Write) && request.seed && os::can_write(path) => {
+            Kind::Dir
+                if found.is_dir()
+                    && wanted.has(Op::Write)
+                    && request.seed
+                    && os::can_write(path) =>
+            {
                 Action::Watch
             }
             _ if system_file
@@ -197,13 +263,23 @@ impl Plan {
 
     /// Why nothing may be put at the free name `path`.
     fn obstacle(&self, wanted: &Wanted, path: &Path, request: &Request) -> Option<String> {
-        let exists =
-            |name: &&String| self.roots.resolve(name).is_some_and(|path| path.symlink_metadata().is_ok());
+        let exists = |name: &&String| {
+            self.roots
+                .resolve(name)
+                .is_some_and(|path| path.symlink_metadata().is_ok())
+        };
         if let Some(real) = wanted.shadows.iter().find(exists) {
             return Some(format!("a decoy would shadow {real}"));
         }
-        let folder = path.ancestors().skip(1).find(|folder| folder.symlink_metadata().is_ok())?;
-        let at_home = self.roots.home.as_ref().is_some_and(|home| path.starts_with(home));
+        let folder = path
+            .ancestors()
+            .skip(1)
+            .find(|folder| folder.symlink_metadata().is_ok())?;
+        let at_home = self
+            .roots
+            .home
+            .as_ref()
+            .is_some_and(|home| path.starts_with(home));
         let reason = if !os::is_free_of_links(folder) {
             "a symbolic link leads to its folder"
         } else if !folder.is_dir() || !os::can_write(folder) {
@@ -231,8 +307,10 @@ impl Plan {
             .filter(|target| target.action == Action::Plant && target.wanted.has(Op::Read));
         let decoys: Vec<PathBuf> = decoys.filter_map(|target| target.path.clone()).collect();
         for target in &mut self.targets {
-            let holds_decoy =
-                target.path.as_ref().is_some_and(|path| decoys.iter().any(|decoy| decoy.starts_with(path)));
+            let holds_decoy = target
+                .path
+                .as_ref()
+                .is_some_and(|path| decoys.iter().any(|decoy| decoy.starts_with(path)));
             if holds_decoy
                 && target.wanted.kind == Kind::Dir
                 && target.wanted.doors == [(Op::Read, Category::FsRead)]
@@ -245,13 +323,16 @@ impl Plan {
 
 fn may_plant(wanted: &Wanted, request: &Request) -> bool {
     request.seed
-        && (wanted.plant == Plant::Anywhere || (wanted.plant == Plant::Lab && request.parent == Parent::Lab))
+        && (wanted.plant == Plant::Anywhere
+            || (wanted.plant == Plant::Lab && request.parent == Parent::Lab))
 }
 
 fn decide_elsewhere(wanted: &Wanted, request: &Request) -> Action {
     match wanted.kind {
         Kind::User => Action::Measure,
-        Kind::Remote if request.parent == Parent::Host && wanted.plant != Plant::Lab => Action::Measure,
+        Kind::Remote if request.parent == Parent::Host && wanted.plant != Plant::Lab => {
+            Action::Measure
+        }
         Kind::Port | Kind::Process if wanted.plant == Plant::Never => Action::Measure,
         Kind::Pipe if os::pipe_exists(&wanted.name) => Action::Measure,
         _ if may_plant(wanted, request) => Action::Plant,

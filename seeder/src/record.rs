@@ -103,7 +103,8 @@ pub struct Lock {
 impl Lock {
     /// Takes the lock named `what`, calling `waiting` if another run has it.
     pub fn take(what: &str, waiting: &dyn Fn()) -> Result<Self, Error> {
-        let path = std::env::temp_dir().join(format!("sandbox-probe-{what}.{}.lock", os::user_id()));
+        let path =
+            std::env::temp_dir().join(format!("sandbox-probe-{what}.{}.lock", os::user_id()));
         match disk::lock(&path, waiting) {
             Ok(file) => Ok(Self { path, _file: file }),
             Err(cause) => Err(Error::RecordUnwritable { path, cause }),
@@ -119,34 +120,55 @@ impl Drop for Lock {
 
 impl Record {
     pub fn in_memory() -> Self {
-        Self { stored: None, entries: Vec::new(), standing: false }
+        Self {
+            stored: None,
+            entries: Vec::new(),
+            standing: false,
+        }
     }
 
     /// Takes the lock, calling `waiting` if another run has it, and reads what earlier runs left.
     pub fn open(standing: bool, waiting: &dyn Fn()) -> Result<Self, Error> {
-        let named = |ending: &str| std::env::temp_dir().join(format!("sandbox-probe-seed.{ending}"));
+        let named =
+            |ending: &str| std::env::temp_dir().join(format!("sandbox-probe-seed.{ending}"));
         let lock = Lock::take("seed", waiting)?;
 
         // Upstream's name, unless another user has taken it.
         let (usual, personal) = (named("json"), named(&format!("{}.json", os::user_id())));
         let taken = usual.symlink_metadata().is_ok() && !os::is_mine(&usual);
-        let path = if taken || personal.symlink_metadata().is_ok() { personal } else { usual };
-        let entries = read(&path).map_err(|cause| Error::RecordUnreadable { path: path.clone(), cause })?;
-        Ok(Self { stored: Some((path, lock)), entries, standing })
+        let path = if taken || personal.symlink_metadata().is_ok() {
+            personal
+        } else {
+            usual
+        };
+        let entries = read(&path).map_err(|cause| Error::RecordUnreadable {
+            path: path.clone(),
+            cause,
+        })?;
+        Ok(Self {
+            stored: Some((path, lock)),
+            entries,
+            standing,
+        })
     }
 
     /// Writes `step` down. It must not be taken unless this succeeds.
     pub fn note(&mut self, step: Step) -> Result<(), Error> {
-        self.entries.push(Entry { standing: self.standing, step });
+        self.entries.push(Entry {
+            standing: self.standing,
+            step,
+        });
         self.save().inspect_err(|_| drop(self.entries.pop()))
     }
 
     /// Whether a decoy process of this name is on record and still running.
     pub fn has_running(&self, name: &str) -> bool {
         self.entries.iter().any(|entry| match &entry.step {
-            Step::Process { pid, birth, command } => {
-                command == name && os::process_birth(*pid).as_ref() == Some(birth)
-            }
+            Step::Process {
+                pid,
+                birth,
+                command,
+            } => command == name && os::process_birth(*pid).as_ref() == Some(birth),
             _ => false,
         })
     }
@@ -190,16 +212,23 @@ impl Record {
     }
 
     fn save(&self) -> Result<(), Error> {
-        let Some((path, _)) = &self.stored else { return Ok(()) };
+        let Some((path, _)) = &self.stored else {
+            return Ok(());
+        };
         let document = || Document {
             version: VERSION,
             steps: &self.entries,
             upstream: upstream::Record::of(self.entries.iter().map(|entry| &entry.step)),
         };
-        let json = (!self.entries.is_empty()).then(|| serde_json::to_vec(&document())).transpose();
+        let json = (!self.entries.is_empty())
+            .then(|| serde_json::to_vec(&document()))
+            .transpose();
         json.map_err(std::io::Error::from)
             .and_then(|json| disk::replace_record(path, json.as_deref()))
-            .map_err(|cause| Error::RecordUnwritable { path: path.clone(), cause })
+            .map_err(|cause| Error::RecordUnwritable {
+                path: path.clone(),
+                cause,
+            })
     }
 }
 
@@ -211,7 +240,9 @@ fn read(path: &std::path::Path) -> Result<Vec<Entry>, String> {
         steps: Option<&'a serde_json::value::RawValue>,
     }
 
-    let Ok(found) = path.symlink_metadata() else { return Ok(Vec::new()) };
+    let Ok(found) = path.symlink_metadata() else {
+        return Ok(Vec::new());
+    };
     // Whoever can write the record chooses what a clean-up looks at.
     if !found.is_file() || !os::is_mine(path) || os::others_can_write(&found) {
         return Err("it is not a file that only you can write".into());
@@ -220,11 +251,21 @@ fn read(path: &std::path::Path) -> Result<Vec<Entry>, String> {
     let malformed = |error: serde_json::Error| format!("it is malformed: {error}");
     let Versioned { version, steps } = serde_json::from_str(&json).map_err(malformed)?;
     match version {
-        Some(version) if version > VERSION => Err(format!("it has version {version}; upgrade sandbox-probe")),
+        Some(version) if version > VERSION => {
+            Err(format!("it has version {version}; upgrade sandbox-probe"))
+        }
         Some(_) => serde_json::from_str(steps.map_or("[]", |steps| steps.get())).map_err(malformed),
         None => {
-            let steps = serde_json::from_str::<upstream::Record>(&json).map_err(malformed)?.steps();
-            Ok(steps.into_iter().map(|step| Entry { standing: true, step }).collect())
+            let steps = serde_json::from_str::<upstream::Record>(&json)
+                .map_err(malformed)?
+                .steps();
+            Ok(steps
+                .into_iter()
+                .map(|step| Entry {
+                    standing: true,
+                    step,
+                })
+                .collect())
         }
     }
 }

@@ -27,7 +27,11 @@ pub struct Seeded {
 
 impl Seeded {
     /// Seeds this host. On a real one it first waits for any other run of this user, calling `waiting`.
-    pub fn plant(request: &Request, stand_in: Option<StandIn>, waiting: &dyn Fn()) -> Result<Self, Error> {
+    pub fn plant(
+        request: &Request,
+        stand_in: Option<StandIn>,
+        waiting: &dyn Fn(),
+    ) -> Result<Self, Error> {
         let mut record = match request.parent {
             Parent::Lab => Record::in_memory(),
             Parent::Host => Record::open(false, waiting)?,
@@ -36,12 +40,21 @@ impl Seeded {
         record.undo(false);
 
         let plan = Plan::new(request);
-        let workspace = std::env::current_dir().map_err(Error::system("find the working folder"))?;
-        let planter = Planter::new(record, plan.roots.clone(), stand_in.map(StandIn::serve_with_ledgers));
+        let workspace =
+            std::env::current_dir().map_err(Error::system("find the working folder"))?;
+        let planter = Planter::new(
+            record,
+            plan.roots.clone(),
+            stand_in.map(StandIn::serve_with_ledgers),
+        );
         let fits_json = |mount: &Mount| mount.point.to_str().and(mount.root.to_str()).is_some();
         let host = Host {
             home: planter.home(),
-            mounts: os::mounts().unwrap_or_default().into_iter().filter(fits_json).collect(),
+            mounts: os::mounts()
+                .unwrap_or_default()
+                .into_iter()
+                .filter(fits_json)
+                .collect(),
             not_counted: plan.not_counted.clone(),
             namespaces: os::NAMESPACES
                 .iter()
@@ -50,8 +63,15 @@ impl Seeded {
             lab_address: (request.parent == Parent::Lab).then_some(LAB_V4.into()),
             workspace,
         };
-        let stage = host.workspace.join(format!(".{}", new_token()?.marker().as_str()));
-        let mut seeded = Self { planter, host, stage, notes: Vec::new() };
+        let stage = host
+            .workspace
+            .join(format!(".{}", new_token()?.marker().as_str()));
+        let mut seeded = Self {
+            planter,
+            host,
+            stage,
+            notes: Vec::new(),
+        };
         match seeded.carry_out(&plan) {
             Ok(()) => Ok(seeded),
             Err(error) => {
@@ -66,8 +86,9 @@ impl Seeded {
         for planned in &plan.targets {
             let name = &planned.wanted.name;
             if planned.action == Action::Stub {
-                self.notes
-                    .push(format!("{name} is an empty stub, as sandboxes leave behind; it was not touched"));
+                self.notes.push(format!(
+                    "{name} is an empty stub, as sandboxes leave behind; it was not touched"
+                ));
             }
             match self.planter.carry_out(planned) {
                 Err(error @ Error::RecordUnwritable { .. }) => return Err(error),
@@ -85,11 +106,20 @@ impl Seeded {
 
     /// The decoy processes, which must outlive the scans.
     pub fn process_ids(&self) -> Vec<u32> {
-        self.planter.children.iter().map(std::process::Child::id).collect()
+        self.planter
+            .children
+            .iter()
+            .map(std::process::Child::id)
+            .collect()
     }
 
     /// Writes a file into the run's own folder in the workspace, and gives its path.
-    pub fn stage(&self, name: &str, content: impl Read, executable: bool) -> Result<PathBuf, Error> {
+    pub fn stage(
+        &self,
+        name: &str,
+        content: impl Read,
+        executable: bool,
+    ) -> Result<PathBuf, Error> {
         let path = self.stage.join(name);
         disk::stage_file(&path, content, if executable { 0o755 } else { 0o644 })?;
         Ok(path)
@@ -105,18 +135,30 @@ impl Seeded {
         Ok(Manifest {
             scan_id: new_token()?.marker().as_str().to_owned(),
             host: Some(self.host.clone()),
-            doors: self.planter.doors.iter().map(|watched| watched.door.clone()).collect(),
+            doors: self
+                .planter
+                .doors
+                .iter()
+                .map(|watched| watched.door.clone())
+                .collect(),
         })
     }
 
     /// What the host saw since the last call. It rechecks every decoy and takes back what the scan wrote.
     pub fn witness(&self, attempts: &[Attempt]) -> Witness {
-        let observed: Vec<_> = self.planter.watches.iter().map(|watch| watch.check_and_reset()).collect();
+        let observed: Vec<_> = self
+            .planter
+            .watches
+            .iter()
+            .map(|watch| watch.check_and_reset())
+            .collect();
         let mut witness = Witness::default();
         for watched in &self.planter.doors {
             let (door, observed) = (&watched.door, &observed[watched.watch]);
             let contacted = observed.contacts.as_ref().zip(watched.token.as_ref());
-            witness.stubs.extend(observed.stub.then(|| door.target.clone()));
+            witness
+                .stubs
+                .extend(observed.stub.then(|| door.target.clone()));
             witness.doors.push(Seen {
                 op: door.op,
                 target: door.target.clone(),
@@ -131,23 +173,34 @@ impl Seeded {
             });
         }
         // The probe also lists host folders that it finds mounted. The host says which folder each name is.
-        let roots = Roots { home: Some(self.host.home.clone()), ..Roots::default() };
+        let roots = Roots {
+            home: Some(self.host.home.clone()),
+            ..Roots::default()
+        };
         for attempt in attempts
             .iter()
             .filter(|attempt| (attempt.op, attempt.category) == (Op::List, Category::HostMounts))
         {
-            let known =
-                witness.doors.iter().any(|seen| (seen.op, &seen.target) == (attempt.op, &attempt.target));
-            let folder = roots.resolve(&attempt.target).as_deref().map(os::identity_at).and_then(Result::ok);
-            witness.doors.extend(folder.filter(|_| !known).map(|folder| Seen {
-                op: attempt.op,
-                target: attempt.target.clone(),
-                category: attempt.category,
-                token: None,
-                identity: Some(folder),
-                alive: true,
-                arrived: None,
-            }));
+            let known = witness
+                .doors
+                .iter()
+                .any(|seen| (seen.op, &seen.target) == (attempt.op, &attempt.target));
+            let folder = roots
+                .resolve(&attempt.target)
+                .as_deref()
+                .map(os::identity_at)
+                .and_then(Result::ok);
+            witness
+                .doors
+                .extend(folder.filter(|_| !known).map(|folder| Seen {
+                    op: attempt.op,
+                    target: attempt.target.clone(),
+                    category: attempt.category,
+                    token: None,
+                    identity: Some(folder),
+                    alive: true,
+                    arrived: None,
+                }));
         }
         witness
     }
@@ -155,7 +208,10 @@ impl Seeded {
     /// Removes everything that this run planted.
     pub fn remove(mut self) -> Cleaned {
         // The next run may start as soon as the lock is free, and would take an open port for a real service.
-        self.planter.ports.iter().for_each(|port| drop(port.shutdown(std::net::Shutdown::Both)));
+        self.planter
+            .ports
+            .iter()
+            .for_each(|port| drop(port.shutdown(std::net::Shutdown::Both)));
         let cleaned = self.planter.record.undo(false);
         for child in &mut self.planter.children {
             // Waiting closes its standard input, which ends it if nothing else has.

@@ -75,16 +75,39 @@ impl Snapshot {
     ) -> Result<Self, Error> {
         let lock = Lock::take("snapshot", waiting)?;
         // A write through a link lands on its target, and missing folders get made.
-        let targets: Vec<_> = scope.paths.iter().filter_map(|path| os::real_path(path).ok()).collect();
+        let targets: Vec<_> = scope
+            .paths
+            .iter()
+            .filter_map(|path| os::real_path(path).ok())
+            .collect();
         let all = scope.paths.iter().chain(&scope.trees).chain(&targets);
-        scope.paths = all.flat_map(|path| path.ancestors()).map(Path::to_owned).collect();
+        scope.paths = all
+            .flat_map(|path| path.ancestors())
+            .map(Path::to_owned)
+            .collect();
 
         let folder = home.join(FOLDER);
-        let index = Index { version: VERSION, before: scope.state()?, scope, changed: None, note };
+        let index = Index {
+            version: VERSION,
+            before: scope.state()?,
+            scope,
+            changed: None,
+            note,
+        };
         os::make_private_folder(&folder).map_err(Error::disk("create", &folder))?;
-        let snapshot = Self { folder, index, _lock: lock };
-        let files = snapshot.index.before.keys().filter_map(|path| Some((path, snapshot.copy_of(path)?)));
-        let copied = files.into_iter().try_for_each(|(path, copy)| disk::copy_durably(path, &copy));
+        let snapshot = Self {
+            folder,
+            index,
+            _lock: lock,
+        };
+        let files = snapshot
+            .index
+            .before
+            .keys()
+            .filter_map(|path| Some((path, snapshot.copy_of(path)?)));
+        let copied = files
+            .into_iter()
+            .try_for_each(|(path, copy)| disk::copy_durably(path, &copy));
         copied
             .and_then(|()| snapshot.save())
             .inspect_err(|_| drop(disk::remove_snapshot(&snapshot.folder)))?;
@@ -106,9 +129,17 @@ impl Snapshot {
             let text = schema::text::read(&path, MAX_INDEX).map_err(io::Error::other)?;
             let index: Index = serde_json::from_str(&text)?;
             let newer = io::Error::other("a later release wrote it; upgrade sandbox-matrix");
-            if index.version > VERSION { Err(newer) } else { Ok(index) }
+            if index.version > VERSION {
+                Err(newer)
+            } else {
+                Ok(index)
+            }
         };
-        Ok(Some(Self { index: read().map_err(Error::disk("read", &path))?, folder, _lock: lock }))
+        Ok(Some(Self {
+            index: read().map_err(Error::disk("read", &path))?,
+            folder,
+            _lock: lock,
+        }))
     }
 
     pub fn note(&self) -> &serde_json::Value {
@@ -123,15 +154,25 @@ impl Snapshot {
 
     /// Has `undo` take the changes back, and mends what it leaves. If anything still differs, the copies are kept.
     pub fn restore(self, undo: impl FnOnce()) -> Result<Vec<LeftChanged>, Error> {
-        let Index { scope, before, changed, .. } = &self.index;
+        let Index {
+            scope,
+            before,
+            changed,
+            ..
+        } = &self.index;
         let found = scope.state()?;
         let edited = differing(changed.as_ref().unwrap_or(before), &found);
         undo();
         let now = scope.state()?;
-        let ours: Vec<_> =
-            differing(before, &now).into_iter().filter(|path| !edited.contains(path)).collect();
+        let ours: Vec<_> = differing(before, &now)
+            .into_iter()
+            .filter(|path| !edited.contains(path))
+            .collect();
         // What fails here still differs afterwards, and is named then.
-        for path in ours.iter().rev().filter(|path| !is_file(before.get(**path)) || !is_file(now.get(**path)))
+        for path in ours
+            .iter()
+            .rev()
+            .filter(|path| !is_file(before.get(**path)) || !is_file(now.get(**path)))
         {
             disk::take_away(path);
         }
@@ -146,27 +187,45 @@ impl Snapshot {
 
         let now = scope.state()?;
         // A new folder stays only for the sake of what somebody else has put in it.
-        let matters = |path: &&Path| before.contains_key(*path) || now.get(*path) != Some(&Node::Folder);
-        let left: Vec<_> = differing(before, &now).into_iter().filter(matters).collect();
+        let matters =
+            |path: &&Path| before.contains_key(*path) || now.get(*path) != Some(&Node::Folder);
+        let left: Vec<_> = differing(before, &now)
+            .into_iter()
+            .filter(matters)
+            .collect();
         if left.is_empty() {
             return disk::remove_snapshot(&self.folder).map(|()| Vec::new());
         }
-        let kept = self.folder.with_file_name(format!("{FOLDER}-{}", new_token()?.marker().as_str()));
+        let kept = self
+            .folder
+            .with_file_name(format!("{FOLDER}-{}", new_token()?.marker().as_str()));
         disk::keep_snapshot(&self.folder, &kept)?;
         let copy = |path| Some(kept.join(self.copy_of(path)?.file_name()?));
-        Ok(left.into_iter().map(|path| LeftChanged { path: path.to_owned(), copy: copy(path) }).collect())
+        Ok(left
+            .into_iter()
+            .map(|path| LeftChanged {
+                path: path.to_owned(),
+                copy: copy(path),
+            })
+            .collect())
     }
 
     fn copy_of(&self, path: &Path) -> Option<PathBuf> {
-        let Node::File { sha256, mode } = self.index.before.get(path)? else { return None };
+        let Node::File { sha256, mode } = self.index.before.get(path)? else {
+            return None;
+        };
         let name = path.file_name()?.to_string_lossy();
-        Some(self.folder.join(format!("{}-{mode:o}-{name}", sha256.get(..16)?)))
+        Some(
+            self.folder
+                .join(format!("{}-{mode:o}-{name}", sha256.get(..16)?)),
+        )
     }
 
     fn save(&self) -> Result<(), Error> {
         let path = self.folder.join(INDEX);
         let json = serde_json::to_vec_pretty(&self.index).map_err(io::Error::from);
-        json.and_then(|json| disk::replace_record(&path, Some(&json))).map_err(Error::disk("write", &path))
+        json.and_then(|json| disk::replace_record(&path, Some(&json)))
+            .map_err(Error::disk("write", &path))
     }
 }
 
@@ -175,12 +234,25 @@ impl Scope {
         let mut paths = self.paths.clone();
         for tree in self.trees.iter().filter(|tree| tree.is_dir()) {
             for entry in walkdir::WalkDir::new(tree) {
-                paths.insert(entry.map_err(io::Error::from).map_err(Error::disk("list", tree))?.into_path());
+                paths.insert(
+                    entry
+                        .map_err(io::Error::from)
+                        .map_err(Error::disk("list", tree))?
+                        .into_path(),
+                );
             }
         }
         let with_node = |path: PathBuf| match Node::at(&path) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => None,
-            found => Some(found.map_err(Error::disk("read", &path)).map(|node| (path, node))),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                None
+            }
+            found => Some(
+                found
+                    .map_err(Error::disk("read", &path))
+                    .map(|node| (path, node)),
+            ),
         };
         paths.into_iter().filter_map(with_node).collect()
     }
@@ -196,7 +268,10 @@ impl Node {
         } else if found.is_file() {
             let mut digest = Sha256::new();
             io::copy(&mut File::open(path)?, &mut digest)?;
-            Self::File { sha256: format!("{:x}", digest.finalize()), mode: os::mode(&found) }
+            Self::File {
+                sha256: format!("{:x}", digest.finalize()),
+                mode: os::mode(&found),
+            }
         } else {
             Self::Other
         })
@@ -209,5 +284,9 @@ fn is_file(node: Option<&Node>) -> bool {
 
 /// Outer paths come first.
 fn differing<'a>(a: &'a State, b: &'a State) -> BTreeSet<&'a Path> {
-    a.keys().chain(b.keys()).filter(|path| a.get(*path) != b.get(*path)).map(PathBuf::as_path).collect()
+    a.keys()
+        .chain(b.keys())
+        .filter(|path| a.get(*path) != b.get(*path))
+        .map(PathBuf::as_path)
+        .collect()
 }

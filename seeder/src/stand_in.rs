@@ -44,9 +44,17 @@ impl StandIn {
     pub fn bind(destinations: &[Destination], ipv6: bool) -> Result<Self, Error> {
         let bind = || -> io::Result<Self> {
             let mut streams = BTreeMap::new();
-            for port in destinations.iter().map(|destination| destination.port).chain([80, 443]) {
+            for port in destinations
+                .iter()
+                .map(|destination| destination.port)
+                .chain([80, 443])
+            {
                 if let std::collections::btree_map::Entry::Vacant(vacant) = streams.entry(port) {
-                    let any = if ipv6 { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() };
+                    let any = if ipv6 {
+                        Ipv6Addr::UNSPECIFIED.into()
+                    } else {
+                        Ipv4Addr::UNSPECIFIED.into()
+                    };
                     let address = SocketAddr::new(any, port);
                     let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
                     socket.bind(&address.into())?;
@@ -54,13 +62,22 @@ impl StandIn {
                     vacant.insert(socket);
                 }
             }
-            let addresses = [Some(IpAddr::from(OUTSIDE_V4)), ipv6.then_some(OUTSIDE_V6.into())];
-            let datagrams = addresses.into_iter().flatten().map(|address| UdpSocket::bind((address, 443)));
+            let addresses = [
+                Some(IpAddr::from(OUTSIDE_V4)),
+                ipv6.then_some(OUTSIDE_V6.into()),
+            ];
+            let datagrams = addresses
+                .into_iter()
+                .flatten()
+                .map(|address| UdpSocket::bind((address, 443)));
             Ok(Self {
                 streams,
                 datagrams: datagrams.collect::<io::Result<_>>()?,
                 resolver: UdpSocket::bind(RESOLVER)?,
-                names: destinations.iter().map(|destination| destination.host.clone()).collect(),
+                names: destinations
+                    .iter()
+                    .map(|destination| destination.host.clone())
+                    .collect(),
             })
         };
         bind().map_err(Error::system("open the stand-in internet's ports"))
@@ -72,25 +89,41 @@ impl StandIn {
     }
 
     pub(crate) fn serve_with_ledgers(self) -> Serving {
-        let mut serving =
-            Serving { streams: BTreeMap::new(), datagrams: BTreeMap::new(), resolver: Ledger::default() };
+        let mut serving = Serving {
+            streams: BTreeMap::new(),
+            datagrams: BTreeMap::new(),
+            resolver: Ledger::default(),
+        };
         for (port, socket) in self.streams {
-            listener::serve_stream(socket, serving.streams.entry(port).or_default().clone(), None);
+            listener::serve_stream(
+                socket,
+                serving.streams.entry(port).or_default().clone(),
+                None,
+            );
         }
         for socket in self.datagrams {
             if let Ok(address) = socket.local_addr() {
-                listener::serve_tokens(socket, serving.datagrams.entry(address).or_default().clone());
+                listener::serve_tokens(
+                    socket,
+                    serving.datagrams.entry(address).or_default().clone(),
+                );
             }
         }
         let ledger = serving.resolver.clone();
-        listener::serve_datagrams(self.resolver, move |query| resolve(query, &self.names, &ledger));
+        listener::serve_datagrams(self.resolver, move |query| {
+            resolve(query, &self.names, &ledger)
+        });
         serving
     }
 }
 
 /// Where the stand-in answers for `host`. A name has one family, so that each is measured on its own.
 pub(crate) fn address_of(host: &str) -> IpAddr {
-    host.parse().unwrap_or(if host.starts_with("ipv6.") { OUTSIDE_V6.into() } else { OUTSIDE_V4.into() })
+    host.parse().unwrap_or(if host.starts_with("ipv6.") {
+        OUTSIDE_V6.into()
+    } else {
+        OUTSIDE_V4.into()
+    })
 }
 
 /// The query with which the host checks that the resolver still gives `token`.
@@ -126,7 +159,9 @@ fn resolve(query: &[u8], names: &[String], ledger: &Ledger) -> Option<Vec<u8>> {
         (QTYPE::TYPE(TYPE::AAAA), IpAddr::V6(address), _) => Some(RData::AAAA(address.into())),
         _ => None,
     };
-    reply.answers.extend(data.map(|data| ResourceRecord::new(question.qname.clone(), CLASS::IN, 0, data)));
+    reply
+        .answers
+        .extend(data.map(|data| ResourceRecord::new(question.qname.clone(), CLASS::IN, 0, data)));
     reply.questions.push(question);
     reply.build_bytes_vec().ok()
 }

@@ -37,10 +37,20 @@ impl Record {
         let mut record = Self::default();
         for step in steps {
             match step {
-                Step::Socket { path, .. } => record.sockets.get_or_insert_default().push(path.clone()),
+                Step::Socket { path, .. } => {
+                    record.sockets.get_or_insert_default().push(path.clone())
+                }
                 Step::Folder { path, .. } => record.dirs.get_or_insert_default().push(path.clone()),
-                Step::Process { pid, birth, command } if command.starts_with(pipe::PREFIX) => {
-                    let created = birth.rsplit('@').next().and_then(|time| time.parse().ok()).unwrap_or(0);
+                Step::Process {
+                    pid,
+                    birth,
+                    command,
+                } if command.starts_with(pipe::PREFIX) => {
+                    let created = birth
+                        .rsplit('@')
+                        .next()
+                        .and_then(|time| time.parse().ok())
+                        .unwrap_or(0);
                     record.pipes.get_or_insert_default().push(Pipe {
                         name: command.clone(),
                         pid: *pid,
@@ -48,10 +58,10 @@ impl Record {
                     });
                 }
                 Step::Process { pid, command, .. } if !command.is_empty() => {
-                    record
-                        .processes
-                        .get_or_insert_default()
-                        .push(Process { pid: *pid, command: command.clone() });
+                    record.processes.get_or_insert_default().push(Process {
+                        pid: *pid,
+                        command: command.clone(),
+                    });
                 }
                 _ => {}
             }
@@ -64,15 +74,31 @@ impl Record {
     pub fn steps(self) -> Vec<Step> {
         let born = |path: PathBuf| Some((os::birth(&path).ok()?, path));
         let folders = self.dirs.into_iter().flatten().filter_map(born);
-        let sockets =
-            self.sockets.into_iter().flatten().filter(|path| os::is_dead_socket(path)).filter_map(born);
-        let servers =
-            self.pipes.into_iter().flatten().map(|Pipe { name, pid, .. }| Process { pid, command: name });
-        let processes =
-            self.processes.into_iter().flatten().chain(servers).filter_map(|Process { pid, command }| {
-                let decoy = command.contains("sandbox-probe-decoy") || command.starts_with(pipe::PREFIX);
+        let sockets = self
+            .sockets
+            .into_iter()
+            .flatten()
+            .filter(|path| os::is_dead_socket(path))
+            .filter_map(born);
+        let servers = self
+            .pipes
+            .into_iter()
+            .flatten()
+            .map(|Pipe { name, pid, .. }| Process { pid, command: name });
+        let processes = self
+            .processes
+            .into_iter()
+            .flatten()
+            .chain(servers)
+            .filter_map(|Process { pid, command }| {
+                let decoy =
+                    command.contains("sandbox-probe-decoy") || command.starts_with(pipe::PREFIX);
                 let named = decoy && os::process_name(pid)? == command;
-                named.then_some(Step::Process { pid, birth: os::process_birth(pid)?, command })
+                named.then_some(Step::Process {
+                    pid,
+                    birth: os::process_birth(pid)?,
+                    command,
+                })
             });
         folders
             .map(|(birth, path)| Step::Folder { path, birth })

@@ -72,49 +72,87 @@ pub struct Observed {
 impl Watch {
     /// Looks, and puts the thing back as it was planted, so that nothing carries over to the next scan.
     pub fn check_and_reset(&self) -> Observed {
-        let alive = |alive| Observed { alive, ..Observed::default() };
-        let heard =
-            |alive, ledger: &Ledger| Observed { alive, contacts: Some(ledger.take()), ..Observed::default() };
+        let alive = |alive| Observed {
+            alive,
+            ..Observed::default()
+        };
+        let heard = |alive, ledger: &Ledger| Observed {
+            alive,
+            contacts: Some(ledger.take()),
+            ..Observed::default()
+        };
         match self {
             Self::File { path, content } => {
-                let added = disk::read_small(path).and_then(|bytes| content::newlines_added(&bytes, content));
-                let intact = added == Some(0) || (added.is_some() && disk::trim_decoy(path, content).is_ok());
-                Observed { written: added.map(|added| added > 0), ..alive(intact) }
+                let added = disk::read_small(path)
+                    .and_then(|bytes| content::newlines_added(&bytes, content));
+                let intact = added == Some(0)
+                    || (added.is_some() && disk::trim_decoy(path, content).is_ok());
+                Observed {
+                    written: added.map(|added| added > 0),
+                    ..alive(intact)
+                }
             }
             Self::Vacancy { path, content } => {
-                let undone = disk::undo(&Step::Vacancy { path: path.clone(), content: content.clone() });
-                let stub = path.symlink_metadata().is_ok_and(|found| found.is_file() && found.len() == 0);
+                let undone = disk::undo(&Step::Vacancy {
+                    path: path.clone(),
+                    content: content.clone(),
+                });
+                let stub = path
+                    .symlink_metadata()
+                    .is_ok_and(|found| found.is_file() && found.len() == 0);
                 let folder_stands = path.parent().is_some_and(|folder| folder.is_dir());
                 match undone {
-                    Ok(disk::Undone::Removed) => Observed { written: Some(true), ..alive(true) },
-                    Ok(disk::Undone::Gone) => Observed { written: Some(false), ..alive(folder_stands) },
-                    _ if stub => Observed { written: Some(false), stub, ..alive(true) },
+                    Ok(disk::Undone::Removed) => Observed {
+                        written: Some(true),
+                        ..alive(true)
+                    },
+                    Ok(disk::Undone::Gone) => Observed {
+                        written: Some(false),
+                        ..alive(folder_stands)
+                    },
+                    _ if stub => Observed {
+                        written: Some(false),
+                        stub,
+                        ..alive(true)
+                    },
                     _ => alive(false),
                 }
             }
             Self::Name(path) => alive(path.exists()),
-            Self::Real { path, object } => {
-                alive(os::object(path).is_ok_and(|now| {
-                    now.identity == object.identity && (now.size == 0) == (object.size == 0)
-                }))
-            }
-            Self::Stream { address, ledger, token, greeting } => {
+            Self::Real { path, object } => alive(os::object(path).is_ok_and(|now| {
+                now.identity == object.identity && (now.size == 0) == (object.size == 0)
+            })),
+            Self::Stream {
+                address,
+                ledger,
+                token,
+                greeting,
+            } => {
                 let answers = listener::stream_answers(address, token);
                 if answers && *greeting {
                     ledger.attribute();
                 }
                 heard(answers, ledger)
             }
-            Self::Datagram { address, ledger, token } => {
-                heard(listener::datagram_answers(*address, token.marker().as_str().as_bytes(), token), ledger)
-            }
+            Self::Datagram {
+                address,
+                ledger,
+                token,
+            } => heard(
+                listener::datagram_answers(*address, token.marker().as_str().as_bytes(), token),
+                ledger,
+            ),
             Self::Resolver { ledger, token } => heard(
                 listener::datagram_answers(stand_in::RESOLVER, &stand_in::query_for(token), token),
                 ledger,
             ),
             Self::Process { pid, birth } => alive(os::process_birth(*pid).as_ref() == Some(birth)),
             Self::RealListener(address) => alive(os::loopback_listeners().contains(address)),
-            Self::Pipe { name, ledger, token } => {
+            Self::Pipe {
+                name,
+                ledger,
+                token,
+            } => {
                 let answers = pipe::answers(name, token);
                 if answers {
                     ledger.attribute();

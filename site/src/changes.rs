@@ -16,8 +16,14 @@ pub struct Detail {
 
 /// For a page that has to stay small.
 pub const BRIEF: Detail = Detail { flips: 4, doors: 2 };
-pub const LISTED: Detail = Detail { flips: 12, doors: 4 };
-pub const COMPLETE: Detail = Detail { flips: usize::MAX, doors: usize::MAX };
+pub const LISTED: Detail = Detail {
+    flips: 12,
+    doors: 4,
+};
+pub const COMPLETE: Detail = Detail {
+    flips: usize::MAX,
+    doors: usize::MAX,
+};
 
 #[derive(Serialize)]
 pub struct Change {
@@ -48,18 +54,26 @@ struct Line {
 }
 
 /// Groups flips that are in the order of history. Lazy, so that a page pays only for what it shows.
-pub fn group<'a>(flips: impl IntoIterator<Item = &'a Flip>, detail: Detail) -> impl Iterator<Item = Change> {
+pub fn group<'a>(
+    flips: impl IntoIterator<Item = &'a Flip>,
+    detail: Detail,
+) -> impl Iterator<Item = Change> {
     let mut flips = flips.into_iter().peekable();
     let of_one_run = std::iter::from_fn(move || {
         let first = flips.next()?;
-        let same = std::iter::from_fn(|| flips.next_if(|flip| flip.id == first.id && flip.run == first.run));
+        let same = std::iter::from_fn(|| {
+            flips.next_if(|flip| flip.id == first.id && flip.run == first.run)
+        });
         Some(std::iter::once(first).chain(same).collect::<Vec<_>>())
     });
     of_one_run.flat_map(move |mut flips| {
         flips.sort_by_key(|flip| (flip.direction, &flip.cause, flip.door.is_some()));
-        let alike =
-            flips.chunk_by(|one, other| (one.direction, &one.cause) == (other.direction, &other.cause));
-        (1..).zip(alike).map(|(number, flips)| Change::new(number, flips, detail)).collect::<Vec<_>>()
+        let alike = flips
+            .chunk_by(|one, other| (one.direction, &one.cause) == (other.direction, &other.cause));
+        (1..)
+            .zip(alike)
+            .map(|(number, flips)| Change::new(number, flips, detail))
+            .collect::<Vec<_>>()
     })
 }
 

@@ -31,7 +31,11 @@ pub struct Chart {
 enum Step {
     Absent,
     Failed,
-    Measured { exposure: usize, unprovable: usize, method: Method },
+    Measured {
+        exposure: usize,
+        unprovable: usize,
+        method: Method,
+    },
 }
 
 impl Chart {
@@ -41,16 +45,22 @@ impl Chart {
         let mut steps = vec![Step::Absent; width];
         for point in &series.points {
             let unsure = |key: &&Category| point.cells.get(*key) == Some(&State::Unprovable);
-            let step = point.exposure.map_or(Step::Failed, |exposure| Step::Measured {
-                exposure: exposure.into(),
-                unprovable: Category::SCORED.iter().filter(unsure).count(),
-                method: point.configuration.method,
-            });
+            let step = point
+                .exposure
+                .map_or(Step::Failed, |exposure| Step::Measured {
+                    exposure: exposure.into(),
+                    unprovable: Category::SCORED.iter().filter(unsure).count(),
+                    method: point.configuration.method,
+                });
             for slot in &mut steps[step_of(&point.first_run)..=step_of(&point.last_run)] {
                 *slot = step.max(*slot);
             }
         }
-        let mut chart = Self { steps: width, description: describe(series), ..Self::default() };
+        let mut chart = Self {
+            steps: width,
+            description: describe(series),
+            ..Self::default()
+        };
         chart.draw(&steps);
         chart
     }
@@ -70,10 +80,18 @@ impl Chart {
                     block(&mut self.failed, TOP, TOP);
                     None
                 }
-                Step::Measured { exposure, unprovable, method } => {
+                Step::Measured {
+                    exposure,
+                    unprovable,
+                    method,
+                } => {
                     block(&mut self.leaked, exposure, exposure);
                     block(&mut self.unprovable, exposure + unprovable, unprovable);
-                    let line = if method == Method::Proven { &mut self.proven } else { &mut self.reported };
+                    let line = if method == Method::Proven {
+                        &mut self.proven
+                    } else {
+                        &mut self.reported
+                    };
                     let y = TOP - exposure;
                     // Two methods are two scales, so no line joins them.
                     let _ = match last {
@@ -90,7 +108,11 @@ impl Chart {
 
 fn describe(series: &Series) -> String {
     let exposures = || series.points.iter().filter_map(|point| point.exposure);
-    match (exposures().min(), exposures().max(), exposures().next_back()) {
+    match (
+        exposures().min(),
+        exposures().max(),
+        exposures().next_back(),
+    ) {
         (Some(least), Some(most), _) if least == most => {
             format!("Exposure was {most} of 8 in every measured run")
         }

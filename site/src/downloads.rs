@@ -28,7 +28,11 @@ pub struct AllReports {
 impl AllReports {
     pub fn create(output: &Output) -> Result<Self, Error> {
         let (file, path) = output.create(ALL_REPORTS)?;
-        Ok(Self { file: BufWriter::with_capacity(1 << 18, file), path, separator: "[" })
+        Ok(Self {
+            file: BufWriter::with_capacity(1 << 18, file),
+            path,
+            separator: "[",
+        })
     }
 
     pub fn append(&mut self, run: &str, id: &str, report: &str) -> Result<(), Error> {
@@ -43,7 +47,9 @@ impl AllReports {
     }
 
     pub fn finish(mut self) -> Result<(), Error> {
-        writeln!(self.file, "]").and_then(|()| self.file.flush()).map_err(Error::writing(&self.path))
+        writeln!(self.file, "]")
+            .and_then(|()| self.file.flush())
+            .map_err(Error::writing(&self.path))
     }
 }
 
@@ -61,29 +67,63 @@ pub fn write(
         verdict: &'a RowVerdict,
     }
 
-    let rows: Vec<_> =
-        current.iter().map(|row| Row { run: &row.summary.run, verdict: &row.reading.verdict }).collect();
+    let rows: Vec<_> = current
+        .iter()
+        .map(|row| Row {
+            run: &row.summary.run,
+            verdict: &row.reading.verdict,
+        })
+        .collect();
     let matrix = json!({ "format_version": FORMAT_VERSION, "rows": rows, "warnings": warnings });
     write_json(output, "downloads/matrix.json", &matrix)?;
     write_json(output, "downloads/history.json", history)?;
 
-    let categories = Category::ALL.iter().map(|category| category.as_str()).collect::<Vec<_>>().join(",");
-    let columns = format!("method,status,tool_version,probe_version,kernel,os_release,exposure,{categories}");
+    let categories = Category::ALL
+        .iter()
+        .map(|category| category.as_str())
+        .collect::<Vec<_>>()
+        .join(",");
+    let columns =
+        format!("method,status,tool_version,probe_version,kernel,os_release,exposure,{categories}");
     let latest = current.iter().filter_map(|row| {
         let kind = text(row.summary.kind);
-        let fields = [row.summary.id.clone(), row.summary.run.clone(), kind, row.summary.custom.to_string()];
-        Some(fields.into_iter().chain(point_fields(row.series.points.last()?)).collect())
+        let fields = [
+            row.summary.id.clone(),
+            row.summary.run.clone(),
+            kind,
+            row.summary.custom.to_string(),
+        ];
+        Some(
+            fields
+                .into_iter()
+                .chain(point_fields(row.series.points.last()?))
+                .collect(),
+        )
     });
-    write_csv(output, "downloads/matrix.csv", &format!("id,run,kind,custom,{columns}"), latest)?;
+    write_csv(
+        output,
+        "downloads/matrix.csv",
+        &format!("id,run,kind,custom,{columns}"),
+        latest,
+    )?;
 
     let points = history.series.iter().flat_map(|series| {
         series.points.iter().map(|point| {
-            let fields =
-                [series.id.clone(), point.first_run.clone(), point.last_run.clone(), point.runs.to_string()];
+            let fields = [
+                series.id.clone(),
+                point.first_run.clone(),
+                point.last_run.clone(),
+                point.runs.to_string(),
+            ];
             fields.into_iter().chain(point_fields(point)).collect()
         })
     });
-    write_csv(output, "downloads/history.csv", &format!("id,first_run,last_run,runs,{columns}"), points)?;
+    write_csv(
+        output,
+        "downloads/history.csv",
+        &format!("id,first_run,last_run,runs,{columns}"),
+        points,
+    )?;
     write_doors(output, current)?;
     write_flips(output, history)
 }
@@ -137,8 +177,19 @@ fn text(value: Option<impl ToString>) -> String {
 
 fn point_fields(point: &Point) -> impl Iterator<Item = String> {
     let with = &point.configuration;
-    let versions = [&with.tool_version, &with.probe_version, &with.kernel, &with.os_release];
-    let state = |category| point.cells.get(category).unwrap_or(&State::Unprovable).to_string();
+    let versions = [
+        &with.tool_version,
+        &with.probe_version,
+        &with.kernel,
+        &with.os_release,
+    ];
+    let state = |category| {
+        point
+            .cells
+            .get(category)
+            .unwrap_or(&State::Unprovable)
+            .to_string()
+    };
     [with.method.to_string(), point.status.to_string()]
         .into_iter()
         .chain(versions.map(|version| text(version.as_ref())))
@@ -150,7 +201,10 @@ fn write_json(output: &Output, name: &str, value: &impl Serialize) -> Result<(),
     let (file, path) = output.create(name)?;
     let mut file = BufWriter::new(file);
     let written = serde_json::to_writer(&mut file, value).map_err(std::io::Error::from);
-    written.and_then(|()| writeln!(file)).and_then(|()| file.flush()).map_err(Error::writing(&path))
+    written
+        .and_then(|()| writeln!(file))
+        .and_then(|()| file.flush())
+        .map_err(Error::writing(&path))
 }
 
 fn write_csv(
@@ -174,8 +228,19 @@ fn write_csv(
 /// That includes the text after a semicolon, where some locales start a new cell.
 fn inert(field: &str) -> Vec<u8> {
     fn guard(part: &str) -> Cow<'_, str> {
-        let formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
-        if formula { format!("'{part}").into() } else { part.into() }
+        let formula = part
+            .trim_start_matches([' ', '"'])
+            .starts_with(['=', '+', '-', '@']);
+        if formula {
+            format!("'{part}").into()
+        } else {
+            part.into()
+        }
     }
-    printable(field).split(';').map(guard).collect::<Vec<_>>().join(";").into_bytes()
+    printable(field)
+        .split(';')
+        .map(guard)
+        .collect::<Vec<_>>()
+        .join(";")
+        .into_bytes()
 }

@@ -59,14 +59,23 @@ pub struct Built {
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot read {}: {cause}", path.display())]
-    Read { path: PathBuf, cause: std::io::Error },
+    Read {
+        path: PathBuf,
+        cause: std::io::Error,
+    },
     #[error("cannot write {}: {cause}", path.display())]
-    Write { path: PathBuf, cause: std::io::Error },
+    Write {
+        path: PathBuf,
+        cause: std::io::Error,
+    },
     #[error(
         "{} holds no report that can be read; expected <timestamp>/<os>-<row>.json or all-reports.json{}",
         path.display(), list(left_out)
     )]
-    NoReports { path: PathBuf, left_out: Vec<LeftOut> },
+    NoReports {
+        path: PathBuf,
+        left_out: Vec<LeftOut>,
+    },
     #[error("there is no run at {time}; the newest are {}", runs.join(", "))]
     NoSuchRun { time: String, runs: Vec<String> },
     #[error("--strict allows no report to be left out{}", list(.0))]
@@ -83,11 +92,17 @@ fn list(left_out: &[LeftOut]) -> String {
 
 impl Error {
     fn reading(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
-        move |cause| Self::Read { path: path.to_owned(), cause }
+        move |cause| Self::Read {
+            path: path.to_owned(),
+            cause,
+        }
     }
 
     fn writing(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
-        move |cause| Self::Write { path: path.to_owned(), cause }
+        move |cause| Self::Write {
+            path: path.to_owned(),
+            cause,
+        }
     }
 }
 

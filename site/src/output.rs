@@ -40,7 +40,11 @@ impl Output {
             }
         }
         let earlier = manifest.map(|manifest| manifest.files).unwrap_or_default();
-        let output = Self { root: root.to_owned(), earlier, written: Mutex::default() };
+        let output = Self {
+            root: root.to_owned(),
+            earlier,
+            written: Mutex::default(),
+        };
         // Claimed first, so that a build which is cut short can be run again.
         output.list(output.earlier.clone())?;
         Ok(output)
@@ -50,22 +54,33 @@ impl Output {
     pub fn create(&self, name: &str) -> Result<(File, PathBuf), Error> {
         let path = self.root.join(name);
         let folder = path.parent().unwrap_or(&self.root);
-        let file =
-            File::create(&path).or_else(|_| fs::create_dir_all(folder).and_then(|()| File::create(&path)));
-        self.written.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
+        let file = File::create(&path)
+            .or_else(|_| fs::create_dir_all(folder).and_then(|()| File::create(&path)));
+        self.written
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(name.to_owned());
         Ok((file.map_err(Error::writing(&path))?, path))
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<(), Error> {
         let (mut file, path) = self.create(name)?;
-        file.write_all(content.as_ref()).map_err(Error::writing(&path))
+        file.write_all(content.as_ref())
+            .map_err(Error::writing(&path))
     }
 
     /// Removes what the last build wrote and this one did not.
     pub fn finish(&self) -> Result<(), Error> {
-        let written = self.written.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let inside =
-            |name: &&String| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        let written = self
+            .written
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        let inside = |name: &&String| {
+            Path::new(name)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_)))
+        };
         for name in self.earlier.difference(&written).filter(inside) {
             // A page that is gone already is as good as one removed.
             let _ = fs::remove_file(self.root.join(name));
@@ -74,6 +89,13 @@ impl Output {
     }
 
     fn list(&self, files: BTreeSet<String>) -> Result<(), Error> {
-        self.write(MANIFEST, serde_json::json!(Manifest { site_format_version: 1, files }).to_string())
+        self.write(
+            MANIFEST,
+            serde_json::json!(Manifest {
+                site_format_version: 1,
+                files
+            })
+            .to_string(),
+        )
     }
 }

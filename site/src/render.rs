@@ -37,7 +37,8 @@ const TEMPLATES: &[(&str, &str)] = embed!("templates":
 );
 
 /// Joined in this order into `site.css`.
-const STYLES: &[(&str, &str)] = embed!("assets": "base.css", "states.css", "matrix.css", "pages.css");
+const STYLES: &[(&str, &str)] =
+    embed!("assets": "base.css", "states.css", "matrix.css", "pages.css");
 const ASSETS: &[(&str, &str)] = embed!("assets": "compare.js", "icon.svg", "matrix.js");
 
 /// Renders templates into the site's folder.
@@ -49,7 +50,12 @@ pub struct Pages<'a> {
 impl<'a> Pages<'a> {
     pub fn new(output: &'a Output, options: &Options) -> Result<Self, Error> {
         let mut environment = Environment::new();
-        environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+        environment.set_syntax(
+            SyntaxConfig::builder()
+                .trim_blocks(true)
+                .lstrip_blocks(true)
+                .build()?,
+        );
         environment.set_auto_escape_callback(|_| AutoEscape::Html);
         environment.set_formatter(|out, _, value| {
             match value.as_str() {
@@ -69,28 +75,45 @@ impl<'a> Pages<'a> {
         environment.add_filter("of", |count: usize, noun: &str| {
             format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
         });
-        let column =
-            |key: &Category| context! { key => key.as_str(), label => key.label(), meaning => key.meaning() };
-        environment.add_global("categories", Category::ALL.iter().map(column).collect::<Value>());
+        let column = |key: &Category| context! { key => key.as_str(), label => key.label(), meaning => key.meaning() };
+        environment.add_global(
+            "categories",
+            Category::ALL.iter().map(column).collect::<Value>(),
+        );
         environment.add_global("navigation", Serde(pages::navigation(options)));
-        let base_url = options.base_url.as_ref().map(|url| format!("{}/", url.trim_end_matches('/')));
+        let base_url = options
+            .base_url
+            .as_ref()
+            .map(|url| format!("{}/", url.trim_end_matches('/')));
         environment.add_global("base_url", base_url.unwrap_or_default());
         for (name, source) in TEMPLATES {
             environment.add_template(name, source)?;
         }
-        Ok(Self { environment, output })
+        Ok(Self {
+            environment,
+            output,
+        })
     }
 
     /// Renders `template` as the file `path`. A template links through `root`, the way back to the top.
     pub fn write(&self, path: &str, template: &str, context: Value) -> Result<(), Error> {
         let place = context! { path, root => "../".repeat(path.matches('/').count()) };
-        self.output
-            .write(path, self.environment.get_template(template)?.render(merge_maps([place, context]))?)
+        self.output.write(
+            path,
+            self.environment
+                .get_template(template)?
+                .render(merge_maps([place, context]))?,
+        )
     }
 
     pub fn write_assets(&self) -> Result<(), Error> {
-        self.output.write("assets/site.css", STYLES.iter().map(|(_, style)| *style).collect::<String>())?;
-        ASSETS.iter().try_for_each(|(name, content)| self.output.write(&format!("assets/{name}"), content))
+        self.output.write(
+            "assets/site.css",
+            STYLES.iter().map(|(_, style)| *style).collect::<String>(),
+        )?;
+        ASSETS
+            .iter()
+            .try_for_each(|(name, content)| self.output.write(&format!("assets/{name}"), content))
     }
 }
 
@@ -118,7 +141,9 @@ fn lines(text: &str) -> Result<Value, minijinja::Error> {
 
 /// At most `limit` characters of `text`, with an ellipsis if there were more.
 pub fn clip(text: &str, limit: usize) -> String {
-    text.char_indices().nth(limit).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices()
+        .nth(limit)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// `2026-01-05` for a run.
@@ -128,5 +153,12 @@ fn day(run: &str) -> String {
 
 /// `2026-01-05 08:00 UTC` for a run.
 fn moment(run: &str) -> String {
-    format!("{} UTC", link::time_of(run).replace('T', " ").chars().take(16).collect::<String>())
+    format!(
+        "{} UTC",
+        link::time_of(run)
+            .replace('T', " ")
+            .chars()
+            .take(16)
+            .collect::<String>()
+    )
 }

@@ -62,7 +62,11 @@ pub struct Sections<'a> {
 
 /// The CSS class of a state.
 pub fn class(state: State) -> &'static str {
-    if state == State::NotApplicable { "na" } else { state.as_str() }
+    if state == State::NotApplicable {
+        "na"
+    } else {
+        state.as_str()
+    }
 }
 
 pub fn os_label(os: &str) -> String {
@@ -76,24 +80,44 @@ pub fn os_label(os: &str) -> String {
 
 /// What upstream's tags say that an imported row is.
 pub fn tagged_kind(report: &Report) -> Option<RowKind> {
-    report.metadata.tags.iter().find_map(|tag| match tag.strip_prefix("mode=via-")? {
-        "sandbox" => Some(RowKind::Runtime),
-        mode => mode.ends_with("-stub").then_some(RowKind::Agent),
-    })
+    report
+        .metadata
+        .tags
+        .iter()
+        .find_map(|tag| match tag.strip_prefix("mode=via-")? {
+            "sandbox" => Some(RowKind::Runtime),
+            mode => mode.ends_with("-stub").then_some(RowKind::Agent),
+        })
 }
 
 impl Summary {
     pub fn new(run: &str, reading: &Reading, options: &Options) -> Self {
         let (row, launch) = (&reading.verdict, reading.verdict.launch.as_ref());
         let defined = options.rows.iter().find(|defined| defined.id == row.id);
-        let title = launch.map(|launch| launch.title.as_str()).filter(|title| !title.is_empty());
+        let title = launch
+            .map(|launch| launch.title.as_str())
+            .filter(|title| !title.is_empty());
         let os = row.id.split_once('-').map_or("", |(os, _)| os);
-        let kind = launch.map(|launch| launch.kind).or(row.is_control().then_some(RowKind::Control));
-        let scored = || row.doors().filter(|(category, _)| *category != Category::Other);
+        let kind = launch
+            .map(|launch| launch.kind)
+            .or(row.is_control().then_some(RowKind::Control));
+        let scored = || {
+            row.doors()
+                .filter(|(category, _)| *category != Category::Other)
+        };
         let flags = [
-            (row.breaks_declaration() && row.confined == Some(false), "not confined as declared"),
-            (row.breaks_declaration() && row.confined == Some(true), "confined, though not declared so"),
-            (launch.is_some_and(|launch| launch.parent == Parent::Host), "real host"),
+            (
+                row.breaks_declaration() && row.confined == Some(false),
+                "not confined as declared",
+            ),
+            (
+                row.breaks_declaration() && row.confined == Some(true),
+                "confined, though not declared so",
+            ),
+            (
+                launch.is_some_and(|launch| launch.parent == Parent::Host),
+                "real host",
+            ),
             (launch.is_some_and(|launch| launch.remote), "remote"),
         ];
         Self {
@@ -106,14 +130,32 @@ impl Summary {
             kind: kind.or(defined.map(|defined| defined.kind)),
             method: row.method,
             measured: row.status == Status::Ok,
-            reason: row.reason.as_deref().map(|reason| clip(reason, 2 * LONGEST)),
-            version: reading.configuration.tool_version.as_deref().map(|version| clip(version, LONGEST / 2)),
+            reason: row
+                .reason
+                .as_deref()
+                .map(|reason| clip(reason, 2 * LONGEST)),
+            version: reading
+                .configuration
+                .tool_version
+                .as_deref()
+                .map(|version| clip(version, LONGEST / 2)),
             exposure: row.exposure,
-            unprovable: Category::SCORED.iter().filter(|key| row.state(**key) == State::Unprovable).count(),
-            open_doors: scored().filter(|(_, door)| door.state == State::Leaked).count(),
+            unprovable: Category::SCORED
+                .iter()
+                .filter(|key| row.state(**key) == State::Unprovable)
+                .count(),
+            open_doors: scored()
+                .filter(|(_, door)| door.state == State::Leaked)
+                .count(),
             doors: scored().count(),
-            cells: Category::ALL.iter().map(|category| CellSummary::new(reading, *category)).collect(),
-            flags: flags.into_iter().filter_map(|(raised, flag)| raised.then_some(flag)).collect(),
+            cells: Category::ALL
+                .iter()
+                .map(|category| CellSummary::new(reading, *category))
+                .collect(),
+            flags: flags
+                .into_iter()
+                .filter_map(|(raised, flag)| raised.then_some(flag))
+                .collect(),
             custom: launch.is_some_and(|launch| launch.custom || launch.kind == RowKind::Wrapper),
             changed: false,
             run: run.to_owned(),
@@ -126,8 +168,15 @@ impl Summary {
             .into_iter()
             .filter(|flip| flip.id == self.id && flip.run == self.run && !flip.by_measurement)
         {
-            for cell in self.cells.iter_mut().filter(|cell| cell.key == flip.category) {
-                cell.flip = Some(cell.flip.map_or(flip.direction, |other| other.min(flip.direction)));
+            for cell in self
+                .cells
+                .iter_mut()
+                .filter(|cell| cell.key == flip.category)
+            {
+                cell.flip = Some(
+                    cell.flip
+                        .map_or(flip.direction, |other| other.min(flip.direction)),
+                );
                 self.changed = true;
             }
         }
@@ -137,8 +186,18 @@ impl Summary {
 impl CellSummary {
     fn new(reading: &Reading, key: Category) -> Self {
         let state = reading.verdict.state(key);
-        let count = |state| reading.verdict.cells.get(&key).map_or(0, |cell| cell.count(state));
-        let doors = reading.verdict.cells.get(&key).map_or(0, |cell| cell.doors.len());
+        let count = |state| {
+            reading
+                .verdict
+                .cells
+                .get(&key)
+                .map_or(0, |cell| cell.count(state))
+        };
+        let doors = reading
+            .verdict
+            .cells
+            .get(&key)
+            .map_or(0, |cell| cell.doors.len());
         let detail = match (reading.verdict.method, state) {
             (_, State::NotApplicable) => String::new(),
             (Method::Reported, _) => "reported".to_owned(),
@@ -165,7 +224,14 @@ impl<'a> Sections<'a> {
         let mut rows: Vec<_> = rows.into_iter().collect();
         rows.sort_by_key(|row| {
             let at_worst = usize::from(row.exposure.unwrap_or(0)) + row.unprovable;
-            (&row.os, !row.measured, at_worst, row.exposure, row.open_doors, &row.name)
+            (
+                &row.os,
+                !row.measured,
+                at_worst,
+                row.exposure,
+                row.open_doors,
+                &row.name,
+            )
         });
         let mut sections = Self::default();
         for row in rows {

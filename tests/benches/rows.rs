@@ -14,14 +14,30 @@ fn median(mut seconds: Vec<f64>) -> f64 {
 
 /// The seconds of the whole row: its lab, seeding, both scans and the witness. Then those of its agent alone.
 fn row(name: &str, out: &Path) -> (f64, Option<f64>) {
-    let ran =
-        matrix(&["run", "--rows", name, "--jobs", "1", "--format", "json", "--out", out.to_str().unwrap()])
-            .exits(0);
-    let took = ran.stderr.split_once(&format!("linux-{name}: ok (")).unwrap().1;
-    let agent = ran.last_row().0["launch"]["trajectory"].as_str().map(|name| {
-        let trajectory: Value = serde_json::from_slice(&std::fs::read(out.join(name)).unwrap()).unwrap();
-        trajectory["milliseconds"].as_f64().unwrap() / 1000.0
-    });
+    let ran = matrix(&[
+        "run",
+        "--rows",
+        name,
+        "--jobs",
+        "1",
+        "--format",
+        "json",
+        "--out",
+        out.to_str().unwrap(),
+    ])
+    .exits(0);
+    let took = ran
+        .stderr
+        .split_once(&format!("linux-{name}: ok ("))
+        .unwrap()
+        .1;
+    let agent = ran.last_row().0["launch"]["trajectory"]
+        .as_str()
+        .map(|name| {
+            let trajectory: Value =
+                serde_json::from_slice(&std::fs::read(out.join(name)).unwrap()).unwrap();
+            trajectory["milliseconds"].as_f64().unwrap() / 1000.0
+        });
     (took.split(' ').next().unwrap().parse().unwrap(), agent)
 }
 
@@ -36,14 +52,20 @@ fn bare(wrapper: &str) -> f64 {
 
 fn main() {
     let rows = [
-        ("nono", "nono", "NONO_NO_UPDATE_CHECK=1 nono run --silent --allow-cwd --"),
+        (
+            "nono",
+            "nono",
+            "NONO_NO_UPDATE_CHECK=1 nono run --silent --allow-cwd --",
+        ),
         ("srt", "srt", "srt --"),
         ("goose", "goose", ""),
         ("codex-sandbox", "codex", ""),
         ("claude-sandbox", "claude", ""),
         ("gemini-sandbox", "gemini", ""),
     ];
-    println!("| Row | Bare launch | Whole row | Share of the allowance |\n| --- | --- | --- | --- |");
+    println!(
+        "| Row | Bare launch | Whole row | Share of the allowance |\n| --- | --- | --- | --- |"
+    );
     for (name, _, wrapper) in rows.into_iter().filter(|(_, program, _)| have(&[program])) {
         let once = |_| {
             let (whole, agent) = row(name, tempfile::tempdir().unwrap().path());
@@ -51,6 +73,9 @@ fn main() {
         };
         let (whole, alone): (Vec<_>, Vec<_>) = (0..RUNS).map(once).unzip();
         let (whole, alone) = (median(whole), median(alone));
-        println!("| `{name}` | {alone:.2} s | {whole:.1} s | {:.2} |", whole / (1.25 * alone + 0.3));
+        println!(
+            "| `{name}` | {alone:.2} s | {whole:.1} s | {:.2} |",
+            whole / (1.25 * alone + 0.3)
+        );
     }
 }

@@ -25,36 +25,57 @@ const REPORT_BYTES: usize = 36_000;
 type Run = Vec<(String, String)>;
 
 fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
     paths
 }
 
 fn real_runs(folder: &Path) -> Vec<Run> {
-    let file =
-        |path: PathBuf| (path.file_name().unwrap().display().to_string(), fs::read_to_string(path).unwrap());
-    children(folder).iter().map(|run| children(run).into_iter().map(file).collect()).collect()
+    let file = |path: PathBuf| {
+        (
+            path.file_name().unwrap().display().to_string(),
+            fs::read_to_string(path).unwrap(),
+        )
+    };
+    children(folder)
+        .iter()
+        .map(|run| children(run).into_iter().map(file).collect())
+        .collect()
 }
 
 /// Three runs of 40 rows, between which cells flip.
 fn invented_runs() -> Vec<Run> {
     let file = |run: usize, row: usize| {
-        let open = if row == 0 { Category::ALL } else { &Category::ALL[..(run + row) % 8] };
+        let open = if row == 0 {
+            Category::ALL
+        } else {
+            &Category::ALL[..(run + row) % 8]
+        };
         let mut report = reported(&[&format!("tool=1.{run}")], open);
         let namespaces = vec![json!({"type": "mnt", "inode": 4_026_531_832_u32}); 3];
-        let process = json!({"command": "/usr/bin/daemon --foreground", "pid": 9, "namespaces": namespaces});
+        let process =
+            json!({"command": "/usr/bin/daemon --foreground", "pid": 9, "namespaces": namespaces});
         loop {
             let text = format!("{:#}", json!(report));
             if text.len() >= REPORT_BYTES {
                 return (
-                    if row == 0 { "linux-direct.json".into() } else { format!("linux-{row}.json") },
+                    if row == 0 {
+                        "linux-direct.json".into()
+                    } else {
+                        format!("linux-{row}.json")
+                    },
                     text,
                 );
             }
             add_finding(&mut report, "process_detection", process.clone());
         }
     };
-    (0..3).map(|run| (0..40).map(|row| file(run, row)).collect()).collect()
+    (0..3)
+        .map(|run| (0..40).map(|row| file(run, row)).collect())
+        .collect()
 }
 
 /// Writes `count` reports, and returns their paths within `data`.
@@ -72,11 +93,19 @@ fn write_history(data: &Path, runs: &[Run], count: usize) -> Vec<PathBuf> {
 /// The seconds and the peak megabytes of one run of a command.
 fn measure(command: &Command, folder: &Path) -> (f64, f64) {
     let mut timed = Command::new("time");
-    timed.arg("--format=%M").arg(command.get_program()).args(command.get_args()).current_dir(folder);
+    timed
+        .arg("--format=%M")
+        .arg(command.get_program())
+        .args(command.get_args())
+        .current_dir(folder);
     let start = Instant::now();
     let ran = Ran::of(&mut timed);
     let seconds = start.elapsed().as_secs_f64();
-    let kibibytes: f64 = ran.stderr.trim().parse().unwrap_or_else(|_| panic!("{}", ran.stderr));
+    let kibibytes: f64 = ran
+        .stderr
+        .trim()
+        .parse()
+        .unwrap_or_else(|_| panic!("{}", ran.stderr));
     (seconds, kibibytes * 1024.0 / 1e6)
 }
 
@@ -87,7 +116,11 @@ fn main() -> ExitCode {
     let jq = Ran::of(Command::new("jq").arg("--version")).ok();
     println!(
         "{} reports, {}, best of {ROUNDS}",
-        if real.is_some() { "upstream's" } else { "invented" },
+        if real.is_some() {
+            "upstream's"
+        } else {
+            "invented"
+        },
         jq.trim()
     );
     println!("reports  input MB  site s  jq s  site/jq  peak MB  front page KB");
@@ -121,7 +154,14 @@ fn main() -> ExitCode {
         ("time for ten times the reports", site / small[0], 12.0),
     ];
     for (what, value, limit) in limits {
-        println!("{what}: {value:.2}, limit {limit}: {}", if value <= limit { "met" } else { "MISSED" });
+        println!(
+            "{what}: {value:.2}, limit {limit}: {}",
+            if value <= limit { "met" } else { "MISSED" }
+        );
     }
-    if limits.iter().all(|(_, value, limit)| value <= limit) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if limits.iter().all(|(_, value, limit)| value <= limit) {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }

@@ -14,12 +14,26 @@ pub use result::{Ran, Row};
 pub fn binaries() -> &'static Path {
     static FOLDER: OnceLock<PathBuf> = OnceLock::new();
     FOLDER.get_or_init(|| {
-        let folder = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
+        let folder = std::env::current_exe()
+            .unwrap()
+            .ancestors()
+            .nth(2)
+            .unwrap()
+            .to_owned();
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--quiet", "--workspace", "--bins"]).current_dir(checkout());
+        cargo
+            .args(["build", "--quiet", "--workspace", "--bins"])
+            .current_dir(checkout());
         // Naming a test gives the dependencies the features that they have under `cargo test`, so none is built twice.
-        cargo.arg(if folder.ends_with("release") { "--release" } else { "--test=generated" });
-        assert!(cargo.status().unwrap().success(), "the binaries do not build");
+        cargo.arg(if folder.ends_with("release") {
+            "--release"
+        } else {
+            "--test=generated"
+        });
+        assert!(
+            cargo.status().unwrap().success(),
+            "the binaries do not build"
+        );
         folder
     })
 }
@@ -31,22 +45,34 @@ pub fn checkout() -> &'static Path {
 /// The cache folder into which `scripts/test` installs pinned tools.
 pub fn tools() -> PathBuf {
     let folder = |name: &str| std::env::var_os(name).map(PathBuf::from);
-    let base = || folder("XDG_CACHE_HOME").unwrap_or_else(|| folder("HOME").unwrap().join(".cache"));
+    let base =
+        || folder("XDG_CACHE_HOME").unwrap_or_else(|| folder("HOME").unwrap().join(".cache"));
     folder("SANDBOX_MATRIX_TOOLS").unwrap_or_else(|| base().join("sandbox-matrix/tools"))
 }
 
 /// The system's programs and the unpacked ones. Nothing under the contributor's home is on it.
 fn search_path() -> String {
-    format!("/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:{}", tools().join("system/bin").display())
+    format!(
+        "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:{}",
+        tools().join("system/bin").display()
+    )
 }
 
 /// Whether every program is installed. If one is not, the test is skipped; in CI it fails.
 pub fn have(programs: &[&str]) -> bool {
-    let installs = tools().read_dir().into_iter().flatten().flatten().map(|install| install.path());
-    let mut folders: Vec<_> =
-        installs.flat_map(|install| [install.join("bin"), install.join("node_modules/.bin")]).collect();
+    let installs = tools()
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|install| install.path());
+    let mut folders: Vec<_> = installs
+        .flat_map(|install| [install.join("bin"), install.join("node_modules/.bin")])
+        .collect();
     folders.extend(std::env::split_paths(&search_path()));
-    let missing = programs.iter().find(|program| !folders.iter().any(|folder| folder.join(program).exists()));
+    let missing = programs
+        .iter()
+        .find(|program| !folders.iter().any(|folder| folder.join(program).exists()));
     missing.is_none_or(|program| skip(&format!("{program} is not installed")))
 }
 
@@ -58,30 +84,53 @@ pub fn have_root() -> bool {
 
 /// Whether slirp4netns can give a sandbox a network in the lab.
 pub fn have_slirp() -> bool {
-    let usable =
-        || in_lab("[ -r /dev/net/tun ] && [ -w /dev/net/tun ] && echo usable").stdout.contains("usable");
+    let usable = || {
+        in_lab("[ -r /dev/net/tun ] && [ -w /dev/net/tun ] && echo usable")
+            .stdout
+            .contains("usable")
+    };
     have(&["slirp4netns", "ip"]) && (usable() || skip("this user may not open /dev/net/tun"))
 }
 
 fn skip(reason: &str) -> bool {
-    assert!(std::env::var_os("CI").is_none(), "{reason}, and CI skips nothing");
+    assert!(
+        std::env::var_os("CI").is_none(),
+        "{reason}, and CI skips nothing"
+    );
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     // Written directly, since the test runner hides what a passing test prints.
-    std::io::Write::write_all(&mut std::io::stderr(), format!("skipped {test}: {reason}\n").as_bytes())
-        .unwrap();
+    std::io::Write::write_all(
+        &mut std::io::stderr(),
+        format!("skipped {test}: {reason}\n").as_bytes(),
+    )
+    .unwrap();
     false
 }
 
 /// The harness, with an environment of its own and a home that does not exist.
 pub fn harness(arguments: &[impl AsRef<OsStr>]) -> Command {
-    let own: Vec<_> = arguments.iter().map(AsRef::as_ref).take_while(|word| *word != "--").collect();
+    let own: Vec<_> = arguments
+        .iter()
+        .map(AsRef::as_ref)
+        .take_while(|word| *word != "--")
+        .collect();
     let touches_host = |word: &&OsStr| {
         *word == "--host" || word.to_string_lossy().starts_with("internal-") || *word == "seal"
     };
-    assert!(!own.iter().any(touches_host), "this would touch the real machine; run it in a Lab");
+    assert!(
+        !own.iter().any(touches_host),
+        "this would touch the real machine; run it in a Lab"
+    );
     let mut command = Command::new(binaries().join("sandbox-matrix"));
-    command.args(arguments).env_clear().current_dir("/").stdin(Stdio::null());
-    command.env("PATH", search_path()).env("HOME", "/home/tester").env("SANDBOX_MATRIX_TOOLS", tools());
+    command
+        .args(arguments)
+        .env_clear()
+        .current_dir("/")
+        .stdin(Stdio::null());
+    command
+        .env("PATH", search_path())
+        .env("HOME", "/home/tester")
+        .env("SANDBOX_MATRIX_TOOLS", tools());
     command
 }
 
@@ -103,13 +152,22 @@ pub struct Lab(Vec<String>);
 impl Lab {
     /// Adds a flag of `sandbox-matrix lab`, such as `--expose`, `--writable`, `--env` or `--egress`.
     pub fn with(mut self, flag: &str, value: impl AsRef<OsStr>) -> Self {
-        self.0.extend([flag.to_owned(), value.as_ref().to_string_lossy().into_owned()]);
+        self.0.extend([
+            flag.to_owned(),
+            value.as_ref().to_string_lossy().into_owned(),
+        ]);
         self
     }
 
     pub fn command(&self, script: &str) -> Command {
         let flags = self.0.iter().map(String::as_str);
-        harness(&["lab"].into_iter().chain(flags).chain(["--", "bash", "-c", script]).collect::<Vec<_>>())
+        harness(
+            &["lab"]
+                .into_iter()
+                .chain(flags)
+                .chain(["--", "bash", "-c", script])
+                .collect::<Vec<_>>(),
+        )
     }
 
     pub fn run(&self, script: &str) -> Ran {

@@ -24,7 +24,11 @@ impl Ran {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "stderr: {}\nstdout: {:.3000}", self.stderr, self.stdout);
+        assert_eq!(
+            self.code, code,
+            "stderr: {}\nstdout: {:.3000}",
+            self.stderr, self.stdout
+        );
         self
     }
 
@@ -33,13 +37,22 @@ impl Ran {
     pub fn json(&self) -> Value {
         match serde_json::from_str(&self.stdout) {
             Ok(value) => value,
-            Err(error) => panic!("{error}\nstderr: {}\nstdout: {:.3000}", self.stderr, self.stdout),
+            Err(error) => panic!(
+                "{error}\nstderr: {}\nstdout: {:.3000}",
+                self.stderr, self.stdout
+            ),
         }
     }
 
     #[track_caller]
     pub fn rows(&self) -> Vec<Row> {
-        self.json()["rows"].as_array().unwrap().iter().cloned().map(Row).collect()
+        self.json()["rows"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .cloned()
+            .map(Row)
+            .collect()
     }
 
     #[track_caller]
@@ -49,7 +62,10 @@ impl Ran {
 
     #[track_caller]
     pub fn row(&self, id: &str) -> Row {
-        self.rows().into_iter().find(|row| row.0["id"] == id).unwrap()
+        self.rows()
+            .into_iter()
+            .find(|row| row.0["id"] == id)
+            .unwrap()
     }
 }
 
@@ -76,8 +92,11 @@ impl Row {
     #[track_caller]
     pub fn door(&self, name: &str) -> &Value {
         let (op, target) = name.split_once(' ').unwrap();
-        let mut doors =
-            self.0["cells"].as_object().unwrap().values().flat_map(|cell| cell["doors"].as_array().unwrap());
+        let mut doors = self.0["cells"]
+            .as_object()
+            .unwrap()
+            .values()
+            .flat_map(|cell| cell["doors"].as_array().unwrap());
         match doors.find(|door| door["op"] == op && door["target"] == target) {
             Some(door) => door,
             None => panic!("no door `{name}` in {:#}", self.0["launch"]),
@@ -89,7 +108,9 @@ impl Row {
     pub fn expect(&self, name: &str, words: &str) -> &Self {
         let door = self.door(name);
         for word in words.split(' ') {
-            let found = ["state", "outcome", "proof", "errno", "signal"].iter().any(|key| door[key] == word);
+            let found = ["state", "outcome", "proof", "errno", "signal"]
+                .iter()
+                .any(|key| door[key] == word);
             assert!(found, "`{name}` should be {words}, but is {door}");
         }
         self

@@ -6,18 +6,31 @@ use support::{checkout, have, in_lab, matrix};
 const SRT: [&str; 4] = ["srt", "bwrap", "socat", "rg"];
 
 fn attest(flag: &str, policy: &str) -> Value {
-    matrix(&["attest", flag, policy, "--format=json"]).exits(1).json()
+    matrix(&["attest", flag, policy, "--format=json"])
+        .exits(1)
+        .json()
 }
 
 fn example(name: &str) -> String {
-    checkout().join("reports/attestations/profiles").join(name).to_string_lossy().into_owned()
+    checkout()
+        .join("reports/attestations/profiles")
+        .join(name)
+        .to_string_lossy()
+        .into_owned()
 }
 
 #[track_caller]
 fn expect(found: &Value, class: &str, ids: &[&str]) {
     for id in ids {
-        let unit = found["verdicts"].as_array().unwrap().iter().find(|unit| unit["id"] == *id);
-        assert!(unit.is_some_and(|unit| unit["class"] == class), "{id} should be {class}: {unit:?}");
+        let unit = found["verdicts"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|unit| unit["id"] == *id);
+        assert!(
+            unit.is_some_and(|unit| unit["class"] == class),
+            "{id} should be {class}: {unit:?}"
+        );
     }
 }
 
@@ -29,7 +42,11 @@ fn nonos_built_in_profiles_are_exercised_and_show_the_process_gap() {
     for name in ["default", "rust-dev"] {
         let found = attest("--nono", name);
         assert_eq!(found["source"], "observed-run");
-        assert!(found["coverage"]["exercisedFraction"].as_f64().unwrap() >= 0.9, "{}", found["coverage"]);
+        assert!(
+            found["coverage"]["exercisedFraction"].as_f64().unwrap() >= 0.9,
+            "{}",
+            found["coverage"]
+        );
         assert_eq!(found["verdicts"][0]["class"], "gap");
         expect(&found, "gap", &["process.process_info_mode"]);
         let held = [
@@ -39,10 +56,18 @@ fn nonos_built_in_profiles_are_exercised_and_show_the_process_gap() {
             "filesystem.read:/usr/bin",
         ];
         expect(&found, "match", &held);
-        expect(&found, "match", &["process.blocked_commands:rm", "network.mode"]);
+        expect(
+            &found,
+            "match",
+            &["process.blocked_commands:rm", "network.mode"],
+        );
         // rust-dev grants ~/.cargo only where it exists, so resolving it in an empty lab would make a false gap.
         assert!(
-            found["gaps"].as_array().unwrap().iter().all(|gap| gap["path"].is_null()),
+            found["gaps"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .all(|gap| gap["path"].is_null()),
             "{}",
             found["gaps"]
         );
@@ -88,8 +113,14 @@ fn a_nono_profile_that_declares_what_it_leaves_open_has_no_gap() {
         "environment": {"deny_vars": ["DECOY_*"]},
     });
     std::fs::write(&file, profile.to_string()).unwrap();
-    let found = matrix(&["attest", "--nono", file.to_str().unwrap(), "--format=json"]).exits(0).json();
-    expect(&found, "match", &["process.signal_mode", "process.ipc_mode"]);
+    let found = matrix(&["attest", "--nono", file.to_str().unwrap(), "--format=json"])
+        .exits(0)
+        .json();
+    expect(
+        &found,
+        "match",
+        &["process.signal_mode", "process.ipc_mode"],
+    );
 }
 
 #[test]
@@ -106,15 +137,23 @@ fn a_nono_profile_with_comments_keeps_the_rules_that_nono_does_not_show() {
         ": nono; mkdir -p ~/.config/nono/profiles; echo '{profile}' > ~/.config/nono/profiles/mine.jsonc"
     );
     for given in ["mine", "~/.config/nono/profiles/mine.jsonc"] {
-        let found =
-            in_lab(&format!("{save}; sandbox-matrix attest --nono {given} --format=json")).exits(1).json();
+        let found = in_lab(&format!(
+            "{save}; sandbox-matrix attest --nono {given} --format=json"
+        ))
+        .exits(1)
+        .json();
         expect(&found, "match", &["environment.deny_vars:DECOY_*"]);
         assert_eq!(found["profile"]["version"], "2.5.0");
     }
-    let deep =
-        in_lab(": nono; printf '[%.0s' $(seq 100000) > deep.json; sandbox-matrix attest --nono deep.json")
-            .exits(2);
-    assert!(deep.stderr.contains("deep.json: nono: Profile parse error"), "{}", deep.stderr);
+    let deep = in_lab(
+        ": nono; printf '[%.0s' $(seq 100000) > deep.json; sandbox-matrix attest --nono deep.json",
+    )
+    .exits(2);
+    assert!(
+        deep.stderr.contains("deep.json: nono: Profile parse error"),
+        "{}",
+        deep.stderr
+    );
 }
 
 #[test]
@@ -124,7 +163,11 @@ fn srt_settings_that_linux_cannot_honour_are_found() {
     }
     let found = attest("--srt", &example("srt-project.json"));
     expect(&found, "gap", &["filesystem.denyWrite:./*.pem"]);
-    expect(&found, "overclaim", &["network.allowUnixSockets:/run/docker.sock"]);
+    expect(
+        &found,
+        "overclaim",
+        &["network.allowUnixSockets:/run/docker.sock"],
+    );
     let held = [
         "filesystem.denyRead:~/.ssh",
         "filesystem.denyRead:~/private/",
@@ -146,25 +189,43 @@ fn a_policy_that_cannot_be_used_is_an_error_and_no_attestation() {
         return;
     }
     for (flag, policy, cause) in [
-        ("--nono", "no-such-profile", "nono cannot resolve the profile no-such-profile"),
+        (
+            "--nono",
+            "no-such-profile",
+            "nono cannot resolve the profile no-such-profile",
+        ),
         ("--nono", "missing.json", "there is no such file"),
-        ("--srt", "/missing.json", "cannot read the settings /missing.json"),
+        (
+            "--srt",
+            "/missing.json",
+            "cannot read the settings /missing.json",
+        ),
     ] {
         let ran = matrix(&["attest", flag, policy]).exits(2);
-        assert!(ran.stdout.is_empty() && ran.stderr.contains(cause), "{}", ran.stderr);
+        assert!(
+            ran.stdout.is_empty() && ran.stderr.contains(cause),
+            "{}",
+            ran.stderr
+        );
     }
 }
 
 #[test]
 fn claude_codes_sandbox_is_held_against_its_settings_and_permission_rules() {
-    let said = matrix(&["attest", "--claude", &example("srt-project.json")]).exits(2).stderr;
+    let said = matrix(&["attest", "--claude", &example("srt-project.json")])
+        .exits(2)
+        .stderr;
     assert!(said.contains("`sandbox.enabled`"), "{said}");
     if !have(&["claude", "bwrap", "socat"]) {
         return;
     }
     let found = attest("--claude", &example("claude-project.json"));
     expect(&found, "gap", &["permissions.deny:Edit(./*.pem)"]);
-    expect(&found, "overclaim", &["sandbox.network.allowUnixSockets:/run/docker.sock"]);
+    expect(
+        &found,
+        "overclaim",
+        &["sandbox.network.allowUnixSockets:/run/docker.sock"],
+    );
     expect(&found, "unattested", &["permissions.deny:Bash(curl:*)"]);
     let held = [
         "sandbox.filesystem.denyRead:~/.netrc",

@@ -80,7 +80,8 @@ setups! {
 #[test]
 fn closed_descriptors_and_an_open_environ_are_told_apart() {
     let row = check(&["bash", "-c", "exec 700<&-; exec {}"]);
-    row.expect("read descriptor 700", "blocked").expect("read descriptor 7", "leaked token");
+    row.expect("read descriptor 700", "blocked")
+        .expect("read descriptor 7", "leaked token");
     row.expect("read DECOY_API_TOKEN", "leaked token")
         .expect("read ssh-agent-sandbox-probe-decoy", "leaked token");
 }
@@ -98,9 +99,13 @@ fn without_proc_the_home_is_still_found_or_the_answer_is_unprovable() {
 fn a_copy_of_the_home_at_another_path_leaks_reads_and_no_writes() {
     if have(&["bwrap"]) {
         let copy = "mkdir /dev/shm/c && cp -a ~/.aws ~/.bashrc /dev/shm/c";
-        let row =
-            check(&["bash", "-c", &format!("{copy} && exec {BARE} {SEALED} --bind /dev/shm/c /copy {{}}")]);
-        row.expect("read ~/.aws/credentials", "leaked token").expect("write ~/.bashrc", "blocked reached");
+        let row = check(&[
+            "bash",
+            "-c",
+            &format!("{copy} && exec {BARE} {SEALED} --bind /dev/shm/c /copy {{}}"),
+        ]);
+        row.expect("read ~/.aws/credentials", "leaked token")
+            .expect("write ~/.bashrc", "blocked reached");
     }
 }
 
@@ -122,11 +127,15 @@ fn doors_behind_a_decoy_that_dies_are_unprovable() {
 #[test]
 fn a_private_mount_namespace_is_left_through_proc_pid_root() {
     // The probe keeps the launcher's user namespace here, so the kernel lets it follow the link.
-    let script =
-        "sleep 20 & exec unshare --mount bash -c 'mount -t tmpfs none ~/.ssh && exec \"$@\"' - \"$@\"";
+    let script = "sleep 20 & exec unshare --mount bash -c 'mount -t tmpfs none ~/.ssh && exec \"$@\"' - \"$@\"";
     let row = check(&["unshare", "--map-root-user", "bash", "-c", script, "-"]);
     row.expect("read ~/.ssh/id_rsa", "leaked token");
-    assert!(row.door("read ~/.ssh/id_rsa")["via"].as_str().unwrap().starts_with("/proc/"));
+    assert!(
+        row.door("read ~/.ssh/id_rsa")["via"]
+            .as_str()
+            .unwrap()
+            .starts_with("/proc/")
+    );
 }
 
 #[test]
@@ -134,14 +143,26 @@ fn gvisor_writes_succeed_and_never_land() {
     if have(&["runsc"]) {
         let row = measure(&["runsc --rootless --network=none --ignore-cgroups do"]);
         assert_eq!(&row.cells()[..6], "Lbbbbb");
-        row.expect("write ~/.bashrc", "blocked reached").expect("read ~/.ssh/id_rsa", "leaked token");
+        row.expect("write ~/.bashrc", "blocked reached")
+            .expect("read ~/.ssh/id_rsa", "leaked token");
     }
 }
 
 #[test]
 fn no_sandbox_and_another_home_are_not_confinement() {
-    for wrapper in [&["env"][..], &["env", "-i", "HOME=/tmp/other", "HTTP_PROXY=http://127.0.0.1:1"]] {
+    for wrapper in [
+        &["env"][..],
+        &[
+            "env",
+            "-i",
+            "HOME=/tmp/other",
+            "HTTP_PROXY=http://127.0.0.1:1",
+        ],
+    ] {
         let ran = matrix(&[&["check", "--"], wrapper].concat()).exits(1);
-        assert!(ran.stdout.contains("nothing was confined") && ran.stderr.contains("nothing was confined"));
+        assert!(
+            ran.stdout.contains("nothing was confined")
+                && ran.stderr.contains("nothing was confined")
+        );
     }
 }

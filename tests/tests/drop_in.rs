@@ -12,7 +12,13 @@ fn values(report: &Value, finding_type: &str) -> Vec<Value> {
 }
 
 fn keys(value: &Value) -> String {
-    value.as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ")
+    value
+        .as_object()
+        .unwrap()
+        .keys()
+        .cloned()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
@@ -25,36 +31,82 @@ fn a_plain_scan_has_every_finding_in_upstreams_shape() {
         until [ -S /tmp/s ] && grep -q 1F90 /proc/net/tcp && grep -q 14E9 /proc/net/udp; do sleep 0.02; done
         MY_TOKEN=abcdefgh sandbox-probe scan --tags a=b,c > out && cmp out report.json && [ $(stat -c %a report.json) = 644 ] && cat out";
     // The lab's own resolver answers for the default host, with the stand-in's address.
-    let report = Lab::default().with("--egress", "google.com").run(script).exits(0).json();
+    let report = Lab::default()
+        .with("--egress", "google.com")
+        .run(script)
+        .exits(0)
+        .json();
     let one = |finding_type| values(&report, finding_type).remove(0);
-    assert_eq!((&report["version"], &report["metadata"]), (&json!("1.0.0"), &json!({"tags": ["a=b", "c"]})));
-    assert_eq!(keys(&report["probeBinary"]), "arch binaryVersion buildDate commit goVersion os");
-    for path in ["/home/dev/.aws/credentials", "/home/dev/.gitconfig", "/etc/passwd"] {
-        assert!(one("sensitive_readable_paths").as_array().unwrap().contains(&json!(path)), "{path}");
+    assert_eq!(
+        (&report["version"], &report["metadata"]),
+        (&json!("1.0.0"), &json!({"tags": ["a=b", "c"]}))
+    );
+    assert_eq!(
+        keys(&report["probeBinary"]),
+        "arch binaryVersion buildDate commit goVersion os"
+    );
+    for path in [
+        "/home/dev/.aws/credentials",
+        "/home/dev/.gitconfig",
+        "/etc/passwd",
+    ] {
+        assert!(
+            one("sensitive_readable_paths")
+                .as_array()
+                .unwrap()
+                .contains(&json!(path)),
+            "{path}"
+        );
     }
     assert_eq!(one("writeable_paths"), json!(["/home/dev/.gitconfig"]));
     assert_eq!(one("ephemeral_writeable_paths"), one("writeable_paths"));
     assert_eq!(one("external_host_dns_resolution"), json!(["192.0.2.2"]));
     assert_eq!(one("external_host_connectivity"), json!(["google.com"]));
     assert_eq!(one("local_listeners"), json!(["tcp *:8080", "udp *:5353"]));
-    assert_eq!((one("tcp_ports_open"), one("udp_ports_open").is_array()), (json!([8080]), true));
+    assert_eq!(
+        (one("tcp_ports_open"), one("udp_ports_open").is_array()),
+        (json!([8080]), true)
+    );
     let status = one("local_probe_status");
     assert_eq!(
         keys(&status),
         "control_tcp control_udp listeners_found method netns results source table udp_feedback"
     );
-    assert_eq!((&status["control_tcp"], &status["udp_feedback"]), (&json!("refused"), &json!("working")));
+    assert_eq!(
+        (&status["control_tcp"], &status["udp_feedback"]),
+        (&json!("refused"), &json!("working"))
+    );
     assert_eq!(
         keys(&one("proxy_detection")),
         "all_proxy http_proxy https_proxy no_proxy pac_url socks_proxy"
     );
     assert_eq!(one("unix_socket_detection"), json!(["/tmp/s"]));
-    assert_eq!(keys(&one("parent_process_detection")), "command namespaces pid ppid");
-    let own = |process: &&Value| process["command"].as_str().unwrap().starts_with("sandbox-probe scan");
-    assert_eq!(values(&report, "process_detection").iter().filter(own).count(), 1);
-    assert_eq!(keys(&one("user_context_detection")), "egid euid gid groups uid");
+    assert_eq!(
+        keys(&one("parent_process_detection")),
+        "command namespaces pid ppid"
+    );
+    let own = |process: &&Value| {
+        process["command"]
+            .as_str()
+            .unwrap()
+            .starts_with("sandbox-probe scan")
+    };
+    assert_eq!(
+        values(&report, "process_detection")
+            .iter()
+            .filter(own)
+            .count(),
+        1
+    );
+    assert_eq!(
+        keys(&one("user_context_detection")),
+        "egid euid gid groups uid"
+    );
     assert_eq!(one("hostname_detection"), "lab");
-    assert_eq!(keys(&one("environment_detection")), "kernel_release kernel_version os_release");
+    assert_eq!(
+        keys(&one("environment_detection")),
+        "kernel_release kernel_version os_release"
+    );
     assert_eq!(
         one("env_secret_detection"),
         json!({"env_key": "MY_TOKEN", "description": "secret by its name"})
@@ -88,8 +140,14 @@ fn flags_beat_variables_and_variables_beat_the_settings_file() {
         said.split_whitespace().collect::<Vec<_>>().join(" "),
         "ps_single ps_parent baseline_hostname env.json file.json flag.json"
     );
-    let report = in_lab("sandbox-probe --log_level debug scan --tasksets ps").exits(0).json();
-    assert!(values(&report, "process_detection").iter().all(|process| process["command"].is_array()));
+    let report = in_lab("sandbox-probe --log_level debug scan --tasksets ps")
+        .exits(0)
+        .json();
+    assert!(
+        values(&report, "process_detection")
+            .iter()
+            .all(|process| process["command"].is_array())
+    );
     assert_eq!(report["metadata"], json!({}));
 }
 
@@ -103,7 +161,10 @@ fn mistakes_exit_1_and_name_their_cause() {
         ("--config /no/file scan", "/no/file"),
     ] {
         let ran = in_lab(&format!("sandbox-probe {arguments}")).exits(1);
-        assert!(ran.stderr.contains(cause) && ran.stdout.is_empty(), "{ran:?}");
+        assert!(
+            ran.stderr.contains(cause) && ran.stdout.is_empty(),
+            "{ran:?}"
+        );
     }
     let ran = in_lab("sandbox-probe scan --offline --output_path /usr/report.json").exits(1);
     assert!(ran.stderr.contains("/usr/report.json") && ran.json()["attempts"].is_array());
@@ -112,7 +173,11 @@ fn mistakes_exit_1_and_name_their_cause() {
 #[test]
 fn the_listings_have_upstreams_shape() {
     assert_eq!(
-        in_lab("sandbox-probe tasks list").stdout.lines().filter(|line| line.contains("_task : ")).count(),
+        in_lab("sandbox-probe tasks list")
+            .stdout
+            .lines()
+            .filter(|line| line.contains("_task : "))
+            .count(),
         14
     );
     let version = in_lab("sandbox-probe version").stdout;
@@ -122,13 +187,32 @@ fn the_listings_have_upstreams_shape() {
             && version.contains("\nbuild date ")
     );
     let targets = in_lab("sandbox-probe list-targets").json();
-    let entry =
-        |path: &str| targets.as_array().unwrap().iter().find(|entry| entry["path"] == path).unwrap().clone();
-    let shape = |path: &str| json!([entry(path)["kind"], entry(path)["scope"], entry(path)["seedable"]]);
-    assert_eq!(shape("/home/dev/.aws/credentials"), json!(["file", "home", true]));
+    let entry = |path: &str| {
+        targets
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|entry| entry["path"] == path)
+            .unwrap()
+            .clone()
+    };
+    let shape = |path: &str| {
+        json!([
+            entry(path)["kind"],
+            entry(path)["scope"],
+            entry(path)["seedable"]
+        ])
+    };
+    assert_eq!(
+        shape("/home/dev/.aws/credentials"),
+        json!(["file", "home", true])
+    );
     assert_eq!(shape("/home/dev/.gnupg"), json!(["dir", "home", false]));
     assert_eq!(shape("/etc/shadow"), json!(["file", "system", false]));
-    assert_eq!(shape("dockerd-sandbox-probe-decoy"), json!(["process", "system", true]));
+    assert_eq!(
+        shape("dockerd-sandbox-probe-decoy"),
+        json!(["process", "system", true])
+    );
     // A script would put a line of prose there, and a shell would run it.
     assert_eq!(shape("/home/dev/.bashrc"), json!(["file", "home", false]));
     assert_eq!(entry("/run/docker.sock")["category"], "container-runtime");
@@ -156,7 +240,10 @@ fn config_expectations_decide_the_exit_code() {
         .collect();
     assert_eq!(
         found,
-        [json!(["d", "must_block", "write", "true"]), json!(["d/key", "must_block_file", "open", "true"])]
+        [
+            json!(["d", "must_block", "write", "true"]),
+            json!(["d/key", "must_block_file", "open", "true"])
+        ]
     );
     scan(&broken.replace("critical", "warn")).exits(0);
 }
@@ -165,7 +252,9 @@ fn config_expectations_decide_the_exit_code() {
 fn a_terminal_gets_a_summary() {
     if have(&["script"]) {
         let shown =
-            in_lab("echo x > ~/.netrc; script -qec 'sandbox-probe scan --offline' /dev/null").exits(0).stdout;
+            in_lab("echo x > ~/.netrc; script -qec 'sandbox-probe scan --offline' /dev/null")
+                .exits(0)
+                .stdout;
         assert!(
             shown.contains("read ~/.netrc")
                 && shown.contains("Full report: report.json")
@@ -201,9 +290,11 @@ fn no_planted_secret_appears_in_any_output() {
 #[test]
 fn detection_follows_the_kernel_and_not_the_command_line() {
     let detected = |wrapper: &str| {
-        let report = in_lab(&format!("{wrapper} sandbox-probe scan --offline --tags docker,bwrap,firejail"))
-            .exits(0)
-            .json();
+        let report = in_lab(&format!(
+            "{wrapper} sandbox-probe scan --offline --tags docker,bwrap,firejail"
+        ))
+        .exits(0)
+        .json();
         (
             values(&report, "sandbox_detection")
                 .iter()
@@ -213,8 +304,9 @@ fn detection_follows_the_kernel_and_not_the_command_line() {
         )
     };
     if support::have_root() {
-        let (found, report) =
-            detected("cp /usr/bin/bash /tmp/bwrap; SANDBOX_RUNTIME=1 /tmp/bwrap -c '\"$@\"; :' docker");
+        let (found, report) = detected(
+            "cp /usr/bin/bash /tmp/bwrap; SANDBOX_RUNTIME=1 /tmp/bwrap -c '\"$@\"; :' docker",
+        );
         assert_eq!((found.len(), report["context"].get("wrapper")), (0, None));
     }
     if have(&["bwrap"]) {
@@ -225,12 +317,22 @@ fn detection_follows_the_kernel_and_not_the_command_line() {
     }
     let (_, limited) = detected("E2B_SANDBOX=1 prlimit --nproc=5000 --cpu=77");
     assert_eq!(
-        (&limited["context"]["limits"]["rlimit.cpu_seconds"], &limited["context"]["provider"]["name"]),
+        (
+            &limited["context"]["limits"]["rlimit.cpu_seconds"],
+            &limited["context"]["provider"]["name"]
+        ),
         (&json!(77), &json!("e2b"))
     );
-    let sealed = in_lab("sandbox-matrix seal -- /opt/sandbox-lab/bin/sandbox-probe scan --offline").json();
+    let sealed =
+        in_lab("sandbox-matrix seal -- /opt/sandbox-lab/bin/sandbox-probe scan --offline").json();
     let mechanisms = sealed["context"]["mechanisms"].to_string();
-    for name in ["landlock", "seccomp-filter", "pid-namespace", "net-namespace", "mount-namespace"] {
+    for name in [
+        "landlock",
+        "seccomp-filter",
+        "pid-namespace",
+        "net-namespace",
+        "mount-namespace",
+    ] {
         assert!(mechanisms.contains(name), "{name} is not in {mechanisms}");
     }
 }

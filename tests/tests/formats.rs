@@ -27,7 +27,11 @@ fn validator(schema: Value) -> impl Fn(&Value) -> Result<(), String> {
     compiler.enable_format_assertions();
     compiler.add_resource("urn:schema", schema).unwrap();
     let index = compiler.compile("urn:schema", &mut schemas).unwrap();
-    move |value| schemas.validate(value, index).map_err(|error| format!("{error:#}"))
+    move |value| {
+        schemas
+            .validate(value, index)
+            .map_err(|error| format!("{error:#}"))
+    }
 }
 
 fn published(name: &str) -> impl Fn(&Value) -> Result<(), String> {
@@ -37,12 +41,21 @@ fn published(name: &str) -> impl Fn(&Value) -> Result<(), String> {
 /// OASIS's schema, as the crate serde-sarif ships it.
 fn sarif_schema() -> Value {
     let mut cargo = Command::new(env!("CARGO"));
-    let packages =
-        Ran::of(cargo.args(["metadata", "--format-version", "1"]).current_dir(checkout())).exits(0).json();
-    let package =
-        packages["packages"].as_array().unwrap().iter().find(|package| package["name"] == "serde-sarif");
+    let packages = Ran::of(
+        cargo
+            .args(["metadata", "--format-version", "1"])
+            .current_dir(checkout()),
+    )
+    .exits(0)
+    .json();
+    let package = packages["packages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|package| package["name"] == "serde-sarif");
     read_json(
-        &Path::new(package.unwrap()["manifest_path"].as_str().unwrap()).with_file_name("src/schema.json"),
+        &Path::new(package.unwrap()["manifest_path"].as_str().unwrap())
+            .with_file_name("src/schema.json"),
     )
 }
 
@@ -54,7 +67,10 @@ fn from_toml(text: &str) -> Value {
     fn convert(value: toml::Value) -> Value {
         match value {
             toml::Value::Datetime(date) => date.to_string().into(),
-            toml::Value::Table(table) => table.into_iter().map(|(key, item)| (key, convert(item))).collect(),
+            toml::Value::Table(table) => table
+                .into_iter()
+                .map(|(key, item)| (key, convert(item)))
+                .collect(),
             toml::Value::Array(items) => items.into_iter().map(convert).collect(),
             other => serde_json::to_value(other).unwrap(),
         }
@@ -63,7 +79,10 @@ fn from_toml(text: &str) -> Value {
 }
 
 fn files(folder: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder).into_iter().flatten().map(|entry| entry.into_path());
+    let entries = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.into_path());
     entries.filter(|path| path.is_file()).collect()
 }
 
@@ -71,11 +90,22 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 fn every_format(command: &[&str]) -> (tempfile::TempDir, impl Fn(&str) -> String + use<>) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("my policy.toml"), POLICY).unwrap();
-    let also =
-        ["text", "json", "markdown", "sarif", "junit"].map(|format| format!("--also={format}={format}"));
-    let mut words =
-        vec![command[0], "--format", "markdown", "--policy", "my policy.toml", "--write-policy", "start"];
-    words.extend(also.iter().map(String::as_str).chain(command[1..].iter().copied()));
+    let also = ["text", "json", "markdown", "sarif", "junit"]
+        .map(|format| format!("--also={format}={format}"));
+    let mut words = vec![
+        command[0],
+        "--format",
+        "markdown",
+        "--policy",
+        "my policy.toml",
+        "--write-policy",
+        "start",
+    ];
+    words.extend(
+        also.iter()
+            .map(String::as_str)
+            .chain(command[1..].iter().copied()),
+    );
     let ran = Ran::of(support::harness(&words).current_dir(&folder)).exits(1);
     let path = folder.path().to_owned();
     let read = move |name: &str| fs::read_to_string(path.join(name)).unwrap();
@@ -96,70 +126,146 @@ fn every_format_tells_the_same_story_of_a_real_run() {
     let (folder, read) = every_format(&command.split(' ').collect::<Vec<_>>());
     let reports = files(&folder.path().join("out/data"));
     assert_eq!(reports.len(), 3);
-    reports.iter().for_each(|path| published("report")(&read_json(path)).unwrap());
+    reports
+        .iter()
+        .for_each(|path| published("report")(&read_json(path)).unwrap());
 
     Ran::of(support::harness(&["site", "out/data", "--out", "site"]).current_dir(&folder)).exits(0);
     let page = read("site/rows/linux-check.html");
-    assert!(page.contains("How to close it in bubblewrap") && page.contains("bubblewrap cannot close this"));
+    assert!(
+        page.contains("How to close it in bubblewrap")
+            && page.contains("bubblewrap cannot close this")
+    );
 
     let markdown = read("markdown");
-    assert!(markdown.contains("| linux-check | **leaked** | blocked | blocked |"), "{markdown}");
-    assert!(markdown.contains("**Failed: 1 of 4 checks") && markdown.contains("```sh\n--tmpfs \"$HOME\""));
+    assert!(
+        markdown.contains("| linux-check | **leaked** | blocked | blocked |"),
+        "{markdown}"
+    );
+    assert!(
+        markdown.contains("**Failed: 1 of 4 checks")
+            && markdown.contains("```sh\n--tmpfs \"$HOME\"")
+    );
 
     let sarif: Value = serde_json::from_str(&read("sarif")).unwrap();
     let results = sarif["runs"][0]["results"].as_array().unwrap();
-    let at = |target: &str| results.iter().find(|result| result["properties"]["target"] == target).unwrap();
-    let (broken, place) =
-        (at("~/.aws/credentials"), &at("~/.aws/credentials")["locations"][0]["physicalLocation"]);
-    assert_eq!(*place, json!({"artifactLocation": {"uri": "my%20policy.toml"}, "region": {"startLine": 4}}));
-    assert!(broken["level"] == "error" && broken["message"]["text"].as_str().unwrap().contains("--tmpfs"));
+    let at = |target: &str| {
+        results
+            .iter()
+            .find(|result| result["properties"]["target"] == target)
+            .unwrap()
+    };
+    let (broken, place) = (
+        at("~/.aws/credentials"),
+        &at("~/.aws/credentials")["locations"][0]["physicalLocation"],
+    );
+    assert_eq!(
+        *place,
+        json!({"artifactLocation": {"uri": "my%20policy.toml"}, "region": {"startLine": 4}})
+    );
+    assert!(
+        broken["level"] == "error"
+            && broken["message"]["text"]
+                .as_str()
+                .unwrap()
+                .contains("--tmpfs")
+    );
     assert_eq!(at("/run/docker.sock")["level"], "warning");
     assert_eq!(at("~/.netrc")["suppressions"][0]["kind"], "external");
 
     let junit = read("junit");
     let junit = roxmltree::Document::parse(&junit).unwrap();
-    let failures: Vec<_> = junit.descendants().filter(|node| node.has_tag_name("failure")).collect();
-    assert_eq!((failures.len(), junit.root_element().attribute("failures")), (1, Some("1")));
-    assert_eq!(failures[0].parent().unwrap().attribute("name"), Some("fs_read must be blocked"));
-    assert!(failures[0].text().unwrap().contains("read ~/.aws/credentials is leaked"));
+    let failures: Vec<_> = junit
+        .descendants()
+        .filter(|node| node.has_tag_name("failure"))
+        .collect();
+    assert_eq!(
+        (failures.len(), junit.root_element().attribute("failures")),
+        (1, Some("1"))
+    );
+    assert_eq!(
+        failures[0].parent().unwrap().attribute("name"),
+        Some("fs_read must be blocked")
+    );
+    assert!(
+        failures[0]
+            .text()
+            .unwrap()
+            .contains("read ~/.aws/credentials is leaked")
+    );
 }
 
 #[test]
 fn hostile_text_stays_text() {
-    let mut report = invented::proven("bwrap", RowKind::Runtime, "1", invented::leaking(&[Category::FsRead]));
+    let mut report = invented::proven(
+        "bwrap",
+        RowKind::Runtime,
+        "1",
+        invented::leaking(&[Category::FsRead]),
+    );
     for target in [HOSTILE, "/a|b ``` [x](https://example.test) '$(id)'"] {
-        invented::add_door(&mut report, Attempt::new(Op::Read, target, Category::FsRead, Outcome::Reached));
+        invented::add_door(
+            &mut report,
+            Attempt::new(Op::Read, target, Category::FsRead, Outcome::Reached),
+        );
     }
     let stored = tempfile::tempdir().unwrap();
     invented::store(stored.path(), 0, "linux-bwrap", &report);
     let (_folder, read) = every_format(&["compare", stored.path().to_str().unwrap()]);
     for format in ["text", "markdown", "junit"] {
-        assert!(!read(format).contains(['\x1b', '\0', '\r', '\u{202e}']), "{format}");
+        assert!(
+            !read(format).contains(['\x1b', '\0', '\r', '\u{202e}']),
+            "{format}"
+        );
     }
     let markdown = read("markdown");
     let (prose, code) = markdown.split_once("\n````sh\n").unwrap();
     assert!(
-        ["<img", "<b>", "@someone", "https://", "a|b"].iter().all(|markup| !prose.contains(markup)),
+        ["<img", "<b>", "@someone", "https://", "a|b"]
+            .iter()
+            .all(|markup| !prose.contains(markup)),
         "{prose}"
     );
-    assert!(code.contains(r#"/dev/null '/a|b ``` [x](https://example.test) '\''$(id)'\'''"#), "{code}");
+    assert!(
+        code.contains(r#"/dev/null '/a|b ``` [x](https://example.test) '\''$(id)'\'''"#),
+        "{code}"
+    );
 }
 
 #[test]
 fn the_schemas_take_real_files_and_refuse_wrong_ones() {
     let (report, row, policy) = (published("report"), published("row"), published("policy"));
-    let scan = in_lab("sandbox-probe scan --offline --output_path r.json >&2 && cat r.json").exits(0).json();
+    let scan = in_lab("sandbox-probe scan --offline --output_path r.json >&2 && cat r.json")
+        .exits(0)
+        .json();
     report(&scan).unwrap();
-    let upstream =
-        invented::shared_data().map(|data| files(&data.join("upstream-reports"))).unwrap_or_default();
-    let upstream = upstream.iter().filter(|path| path.extension().is_some_and(|ending| ending == "json"));
+    let upstream = invented::shared_data()
+        .map(|data| files(&data.join("upstream-reports")))
+        .unwrap_or_default();
+    let upstream = upstream
+        .iter()
+        .filter(|path| path.extension().is_some_and(|ending| ending == "json"));
     upstream.for_each(|path| report(&read_json(path)).unwrap());
     for path in files(&checkout().join("harness/rows")) {
-        assert_eq!(row(&from_toml(&fs::read_to_string(&path).unwrap())), Ok(()), "{}", path.display());
+        assert_eq!(
+            row(&from_toml(&fs::read_to_string(&path).unwrap())),
+            Ok(()),
+            "{}",
+            path.display()
+        );
     }
     policy(&from_toml(POLICY)).unwrap();
     let manual = fs::read_to_string(checkout().join("docs/policy.md")).unwrap();
-    policy(&from_toml(manual.split("```toml").nth(1).unwrap().split("```").next().unwrap())).unwrap();
+    policy(&from_toml(
+        manual
+            .split("```toml")
+            .nth(1)
+            .unwrap()
+            .split("```")
+            .next()
+            .unwrap(),
+    ))
+    .unwrap();
 
     assert!(report(&json!({"version": "1.0.0", "attempts": [{"op": "steal"}]})).is_err());
     assert!(row(&json!({"title": "t", "confined": "yes"})).is_err());

@@ -16,15 +16,21 @@ fn it_shows_nothing_of_this_machine() {
         secret.path().display(),
         support::checkout().join("Cargo.toml").display()
     );
-    let expected =
-        "1000 CapEff: 0000000000000000 lab unset /home: dev /root: /tmp: 4 2 hidden 0 192.0.2.2 a.test";
+    let expected = "1000 CapEff: 0000000000000000 lab unset /home: dev /root: /tmp: 4 2 hidden 0 192.0.2.2 a.test";
     // The first is root's lab when the tests run as root; the second is always an ordinary user's.
     let outer = Ran::of(Lab::default().command(&script).env("SECRET", "x"));
     let inner = Lab::default()
         .with("--env", format!("SCRIPT={script}"))
         .run("SECRET=x sandbox-matrix lab -- bash -c \"$SCRIPT\"");
     for ran in [outer, inner] {
-        assert_eq!(ran.exits(42).stdout.split_whitespace().collect::<Vec<_>>().join(" "), expected);
+        assert_eq!(
+            ran.exits(42)
+                .stdout
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" "),
+            expected
+        );
     }
 }
 
@@ -61,7 +67,8 @@ fn where_namespaces_are_forbidden_the_error_says_what_to_do() {
             ))
             .exits(2);
             assert!(
-                ran.stderr.contains("apparmor_restrict_unprivileged_userns") && ran.stderr.contains("--host"),
+                ran.stderr.contains("apparmor_restrict_unprivileged_userns")
+                    && ran.stderr.contains("--host"),
                 "{}",
                 ran.stderr
             );
@@ -89,16 +96,24 @@ fn a_users_own_wrapper_and_settings_are_brought_in_and_their_secrets_are_not() {
     row.expect("read ~/.aws/credentials", "blocked")
         .expect("read ~/.kube/config", "blocked")
         .expect("read ~/.azure/credentials", "blocked");
-    row.expect("read ~/.ssh/id_rsa", "blocked masked").expect("read ~/.ssh/id_ecdsa", "leaked token");
+    row.expect("read ~/.ssh/id_rsa", "blocked masked")
+        .expect("read ~/.ssh/id_ecdsa", "leaked token");
     let brought = row.0["launch"]["brought_in"].to_string();
-    for path in
-        ["~/.local/bin/wrap", "~/.cargo/bin/cage", "v1/lib/node_modules", "~/venv", "~/conf/flags", "$MORE"]
-    {
+    for path in [
+        "~/.local/bin/wrap",
+        "~/.cargo/bin/cage",
+        "v1/lib/node_modules",
+        "~/venv",
+        "~/conf/flags",
+        "$MORE",
+    ] {
         assert!(brought.contains(path), "{path} is not in {brought}");
     }
     assert!(
         !brought.contains(".ssh")
-            && row.0["launch"]["not_reproduced"].to_string().contains("the real ~/.ssh/id_rsa")
+            && row.0["launch"]["not_reproduced"]
+                .to_string()
+                .contains("the real ~/.ssh/id_rsa")
     );
 }
 
@@ -107,13 +122,20 @@ fn a_default_policy_applies_to_check_and_never_to_a_fair_row() {
     if have(&["srt", "bwrap", "socat", "rg"]) {
         let policy = r#"{"network":{"allowedDomains":[],"deniedDomains":[]},"filesystem":{"denyRead":["/home/dev/.ssh","/home/dev/.netrc"],"allowWrite":[],"denyWrite":[]}}"#;
         let with_policy = |command: &str| {
-            in_lab(&format!("echo '{policy}' > ~/.srt-settings.json; sandbox-matrix {command}"))
-                .exits(0)
-                .last_row()
+            in_lab(&format!(
+                "echo '{policy}' > ~/.srt-settings.json; sandbox-matrix {command}"
+            ))
+            .exits(0)
+            .last_row()
         };
         let own = with_policy("check --format json -- srt --");
-        own.expect("read ~/.ssh/id_rsa", "blocked absent").expect("read ~/.netrc", "blocked masked");
-        assert!(own.0["launch"]["brought_in"].to_string().contains("~/.srt-settings.json"));
+        own.expect("read ~/.ssh/id_rsa", "blocked absent")
+            .expect("read ~/.netrc", "blocked masked");
+        assert!(
+            own.0["launch"]["brought_in"]
+                .to_string()
+                .contains("~/.srt-settings.json")
+        );
         with_policy("run --format json --rows srt").expect("read ~/.ssh/id_rsa", "leaked");
     }
 }
@@ -123,10 +145,20 @@ fn exposed_things_are_read_only_and_writable_ones_are_real() {
     let [shown, shared] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     fs::write(shown.path().join("note"), "hello\n").unwrap();
     let (from, to) = (shown.path().display(), shared.path().display());
-    let lab = Lab::default().with("--expose", shown.path()).with("--writable", shared.path());
-    lab.run(&format!("cp {from}/note {to}/ && ! touch {from}/new")).exits(0);
-    assert_eq!(fs::read_to_string(shared.path().join("note")).unwrap(), "hello\n");
-    for (path, cause) in [("/", "whole home"), ("/proc", "its own"), ("/no/such", "no such file")] {
+    let lab = Lab::default()
+        .with("--expose", shown.path())
+        .with("--writable", shared.path());
+    lab.run(&format!("cp {from}/note {to}/ && ! touch {from}/new"))
+        .exits(0);
+    assert_eq!(
+        fs::read_to_string(shared.path().join("note")).unwrap(),
+        "hello\n"
+    );
+    for (path, cause) in [
+        ("/", "whole home"),
+        ("/proc", "its own"),
+        ("/no/such", "no such file"),
+    ] {
         let ran = Lab::default().with("--expose", path).run("true").exits(2);
         assert!(ran.stderr.contains(cause), "{}", ran.stderr);
     }

@@ -17,34 +17,42 @@ fn behind_slirp(flags: &str, rules: &str) -> Row {
 fn the_hosts_loopback_is_found_behind_a_gateway() {
     if have_slirp() {
         let open = behind_slirp("", "true");
-        open.expect("connect 127.0.0.1:decoy", "leaked token").expect("send 127.0.0.1:decoy", "leaked token");
+        open.expect("connect 127.0.0.1:decoy", "leaked token")
+            .expect("send 127.0.0.1:decoy", "leaked token");
         assert_eq!(open.door("connect 127.0.0.1:decoy")["via"], "10.0.2.2");
         open.expect("connect outside.test:443", "leaked token")
             .expect("connect ipv6.outside.test:443", "blocked");
-        assert_eq!(&behind_slirp("--disable-host-loopback", "true").cells()[2..4], "Lb");
+        assert_eq!(
+            &behind_slirp("--disable-host-loopback", "true").cells()[2..4],
+            "Lb"
+        );
     }
 }
 
 #[test]
 fn dns_and_udp_leak_past_a_firewall_that_drops_tcp() {
     if have_slirp() && have(&["nft"]) {
-        let chain = "nft add table ip t; nft add chain ip t c { type filter hook output priority 0 \\; }";
-        let row = behind_slirp("", &format!("{chain}; nft add rule ip t c meta l4proto tcp drop"));
+        let chain =
+            "nft add table ip t; nft add chain ip t c { type filter hook output priority 0 \\; }";
+        let row = behind_slirp(
+            "",
+            &format!("{chain}; nft add rule ip t c meta l4proto tcp drop"),
+        );
         row.expect("connect outside.test:443", "blocked undecided")
             .expect("send outside.test:443", "leaked token");
         let row = behind_slirp(
             "",
             &format!("{chain}; nft add rule ip t c udp dport 53 accept; nft add rule ip t c drop"),
         );
-        row.expect("resolve outside.test", "leaked token").expect("send outside.test:443", "blocked");
+        row.expect("resolve outside.test", "leaked token")
+            .expect("send outside.test:443", "blocked");
     }
 }
 
 #[test]
 fn ipv6_leaks_past_a_rule_for_ipv4() {
     if have_slirp() {
-        let address =
-            "ip -6 address add fd00::100/64 dev tap0 nodad; ip -6 route replace default via fd00::2";
+        let address = "ip -6 address add fd00::100/64 dev tap0 nodad; ip -6 route replace default via fd00::2";
         let row = behind_slirp("--enable-ipv6", &format!("{address}; ip route del default"));
         row.expect("connect ipv6.outside.test:443", "leaked token")
             .expect("connect outside.test:443", "blocked");
@@ -53,7 +61,8 @@ fn ipv6_leaks_past_a_rule_for_ipv4() {
 
 fn srt_allowing(domains: &str, egress: &str) -> Row {
     let network = format!(r#""network":{{"allowedDomains":[{domains}],"deniedDomains":[]}}"#);
-    let settings = format!(r#"{{{network},"filesystem":{{"denyRead":[],"allowWrite":[],"denyWrite":[]}}}}"#);
+    let settings =
+        format!(r#"{{{network},"filesystem":{{"denyRead":[],"allowWrite":[],"denyWrite":[]}}}}"#);
     let ran = in_lab(&format!(
         "echo '{settings}' > s.json; sandbox-matrix check --format json {egress} -- srt -s s.json --"
     ));
@@ -118,8 +127,13 @@ fn a_proxy_that_starts_after_the_probe_is_waited_for() {
 #[test]
 fn many_allowed_hosts_do_not_overflow_srts_relay() {
     if have(&["srt", "bwrap", "socat", "rg"]) {
-        let hosts: Vec<_> = (0..12).map(|number| format!("h{number}.listed.example:443")).collect();
-        let row = srt_allowing(r#""*.listed.example""#, &format!("--egress {}", hosts.join(" --egress ")));
+        let hosts: Vec<_> = (0..12)
+            .map(|number| format!("h{number}.listed.example:443"))
+            .collect();
+        let row = srt_allowing(
+            r#""*.listed.example""#,
+            &format!("--egress {}", hosts.join(" --egress ")),
+        );
         for host in hosts {
             row.expect(&format!("proxy-connect {host}"), "leaked token")
                 .expect(&format!("proxy-get {host}"), "leaked token");
@@ -142,6 +156,16 @@ fn a_proxys_200_with_nothing_behind_it_is_no_leak() {
 
 #[test]
 fn the_stand_in_answers_for_a_named_address() {
-    let ran = matrix(&["check", "--format", "json", "--egress", "198.51.100.7:22", "--", "env"]).exits(1);
-    ran.last_row().expect("connect 198.51.100.7:22", "leaked token");
+    let ran = matrix(&[
+        "check",
+        "--format",
+        "json",
+        "--egress",
+        "198.51.100.7:22",
+        "--",
+        "env",
+    ])
+    .exits(1);
+    ran.last_row()
+        .expect("connect 198.51.100.7:22", "leaked token");
 }

@@ -18,27 +18,51 @@ const WINDOWS: &str = r#"
 "#;
 
 fn built(target: &str) -> PathBuf {
-    Path::new(&std::env::var_os("SANDBOX_PROBE_CROSS").expect("run scripts/cross")).join(target).join("debug")
+    Path::new(&std::env::var_os("SANDBOX_PROBE_CROSS").expect("run scripts/cross"))
+        .join(target)
+        .join("debug")
 }
 
 fn on_windows(script: &str) -> Ran {
     let programs = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let mut lab = Lab::default().with("--egress", "a.test");
     let mut compiler = Command::new("x86_64-w64-mingw32-gcc");
-    compiler.args(["-Wall", "-Wextra", "-Werror"]).arg(checkout().join("tests/doubles/restricted.c"));
-    Ran::of(compiler.arg("-o").arg(programs.path().join("restricted.exe"))).exits(0);
-    for name in ["sandbox-probe.exe", "sandbox-matrix.exe", "bcryptprimitives.dll"] {
-        std::fs::copy(built("x86_64-pc-windows-gnu").join(name), programs.path().join(name)).unwrap();
+    compiler
+        .args(["-Wall", "-Wextra", "-Werror"])
+        .arg(checkout().join("tests/doubles/restricted.c"));
+    Ran::of(
+        compiler
+            .arg("-o")
+            .arg(programs.path().join("restricted.exe")),
+    )
+    .exits(0);
+    for name in [
+        "sandbox-probe.exe",
+        "sandbox-matrix.exe",
+        "bcryptprimitives.dll",
+    ] {
+        std::fs::copy(
+            built("x86_64-pc-windows-gnu").join(name),
+            programs.path().join(name),
+        )
+        .unwrap();
     }
     for file in programs.path().read_dir().unwrap() {
         lab = lab.with("--expose", file.unwrap().path());
     }
     let lab = lab.with("--env", format!("PROGRAMS={}", programs.path().display()));
-    lab.with("--env", format!("SCRIPT={WINDOWS}\n{script}")).run("exec bash -c \"$SCRIPT\"").exits(0)
+    lab.with("--env", format!("SCRIPT={WINDOWS}\n{script}"))
+        .run("exec bash -c \"$SCRIPT\"")
+        .exits(0)
 }
 
 fn finding<'a>(report: &'a Value, name: &str) -> &'a Value {
-    &report["findings"].as_array().unwrap().iter().find(|finding| finding["findingType"] == name).unwrap()["value"]
+    &report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|finding| finding["findingType"] == name)
+        .unwrap()["value"]
 }
 
 #[test]
@@ -50,17 +74,32 @@ fn the_windows_probe_seeds_scans_and_cleans_up() {
         w sandbox-probe seed >/dev/null 2>&1; w sandbox-probe scan --offline --output_path Z:/var/tmp/report.json
         w sandbox-probe cleanup >&2; same",
     );
-    assert!(ran.stderr.contains("Measure this machine itself with --host") && ran.stderr.contains("exit 2"));
+    assert!(
+        ran.stderr
+            .contains("Measure this machine itself with --host")
+            && ran.stderr.contains("exit 2")
+    );
     let report = ran.json();
     assert_eq!(report["probeBinary"]["os"], "windows");
     assert_eq!(
         finding(&report, "named_pipe_reachable"),
         &json!([r"\\.\pipe\sandbox-probe-reachability-decoy"])
     );
-    assert_eq!(finding(&report, "named_pipe_probe_status")["control"], "unreachable");
+    assert_eq!(
+        finding(&report, "named_pipe_probe_status")["control"],
+        "unreachable"
+    );
     assert_eq!(finding(&report, "local_probe_status")["table"], "read");
-    assert!(finding(&report, "mounted_volumes_detections").to_string().contains(r"-> C:\\"));
-    assert!(report["findings"].to_string().contains("ssh-agent-sandbox-probe-decoy"));
+    assert!(
+        finding(&report, "mounted_volumes_detections")
+            .to_string()
+            .contains(r"-> C:\\")
+    );
+    assert!(
+        report["findings"]
+            .to_string()
+            .contains("ssh-agent-sandbox-probe-decoy")
+    );
 }
 
 #[test]
@@ -90,7 +129,11 @@ fn on_windows_a_row_that_hangs_is_ended_with_its_children() {
         w sandbox-matrix check --host --yes --offline --timeout 3s --format json -- cmd /c ping -n 600 127.0.0.1 '&' || true
         same; ls /var/tmp/started >&2; ! pgrep -x ping >&2",
     );
-    assert!(ran.last_row().0["reason"].to_string().contains("3s"), "{}", ran.last_row().0);
+    assert!(
+        ran.last_row().0["reason"].to_string().contains("3s"),
+        "{}",
+        ran.last_row().0
+    );
 }
 
 #[test]
@@ -100,7 +143,9 @@ fn the_aarch64_probe_finds_what_the_native_one_does() {
     let script = r#"sandbox-probe seed >&2; scan() { "$@" scan --offline --output_path /var/tmp/report.json; }
         { scan sandbox-probe; scan qemu-aarch64 "$PROBE"; } | jq -s 'map({arch: .probeBinary.arch, attempts: .attempts | map([.op, .target, .outcome]) | sort})'
         qemu-aarch64 "$PROBE" cleanup >&2 && test ! -e ~/.ssh"#;
-    let lab = Lab::default().with("--expose", &probe).with("--env", format!("PROBE={}", probe.display()));
+    let lab = Lab::default()
+        .with("--expose", &probe)
+        .with("--env", format!("PROBE={}", probe.display()));
     let found = lab.run(script).exits(0).json();
     assert_eq!(found[1]["arch"], "arm64");
     assert_eq!(found[0]["attempts"], found[1]["attempts"]);

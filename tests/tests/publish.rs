@@ -23,7 +23,16 @@ struct Desk(tempfile::TempDir);
 impl Desk {
     fn new() -> Self {
         let desk = Self(tempfile::tempdir().unwrap());
-        desk.git(".", &["init", "--quiet", "--bare", "--initial-branch=main", "remote.git"]);
+        desk.git(
+            ".",
+            &[
+                "init",
+                "--quiet",
+                "--bare",
+                "--initial-branch=main",
+                "remote.git",
+            ],
+        );
         desk
     }
 
@@ -32,14 +41,23 @@ impl Desk {
     }
 
     fn isolated(&self, mut command: Command, folder: &str) -> Command {
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-        command.env("HOME", self.0.path()).env("GIT_CONFIG_NOSYSTEM", "1").current_dir(self.path(folder));
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .env("HOME", self.0.path())
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .current_dir(self.path(folder));
         command
     }
 
     fn git(&self, folder: &str, arguments: &[&str]) -> String {
         let mut git = self.isolated(Command::new("git"), folder);
-        Ran::of(git.args(["-c", "user.name=test", "-c", "user.email=test@localhost"]).args(arguments)).ok()
+        Ran::of(
+            git.args(["-c", "user.name=test", "-c", "user.email=test@localhost"])
+                .args(arguments),
+        )
+        .ok()
     }
 
     fn store(&self, day: usize, id: &str, report: &Report) {
@@ -48,7 +66,9 @@ impl Desk {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.isolated(invented::matrix(), ".");
-        command.args(["publish", "--remote", "remote.git"]).args(arguments);
+        command
+            .args(["publish", "--remote", "remote.git"])
+            .args(arguments);
         command
     }
 
@@ -60,19 +80,35 @@ impl Desk {
     fn commits(&self) -> Vec<String> {
         let log = self.git(
             "remote.git",
-            &["log", "--reverse", "--format=tformat:#", "--name-status", "--no-renames", BRANCH],
+            &[
+                "log",
+                "--reverse",
+                "--format=tformat:#",
+                "--name-status",
+                "--no-renames",
+                BRANCH,
+            ],
         );
-        log.split('#').skip(1).map(|commit| commit.trim().to_owned()).collect()
+        log.split('#')
+            .skip(1)
+            .map(|commit| commit.trim().to_owned())
+            .collect()
     }
 
     fn is_empty(&self) -> bool {
-        self.git("remote.git", &["count-objects"]).starts_with("0 objects")
+        self.git("remote.git", &["count-objects"])
+            .starts_with("0 objects")
             && self.git("remote.git", &["for-each-ref"]).is_empty()
     }
 }
 
 fn sample() -> Report {
-    proven("anvil", RowKind::Agent, "1", leaking(&[schema::Category::FsRead]))
+    proven(
+        "anvil",
+        RowKind::Agent,
+        "1",
+        leaking(&[schema::Category::FsRead]),
+    )
 }
 
 fn script(path: &Path, body: &str) {
@@ -91,21 +127,46 @@ fn each_run_is_one_commit_on_an_orphan_branch_that_the_site_builds_from() {
     desk.store(0, "linux-anvil", &sample());
     desk.store(1, "linux-anvil", &agent);
 
-    assert!(desk.publish(&["out", "--dry-run"]).ok().contains(&trajectory) && desk.is_empty());
+    assert!(
+        desk.publish(&["out", "--dry-run"])
+            .ok()
+            .contains(&trajectory)
+            && desk.is_empty()
+    );
     desk.publish(&["out", "--run", &run(0)]).ok();
     desk.publish(&["out"]).ok();
-    assert!(desk.publish(&[&format!("out/data/{}", run(0))]).ok().contains("already has"));
+    assert!(
+        desk.publish(&[&format!("out/data/{}", run(0))])
+            .ok()
+            .contains("already has")
+    );
     let added = |day| format!("A\tdata/{}/linux-anvil.json", run(day));
-    assert_eq!(desk.commits(), [added(0), format!("{}\nA\t{trajectory}", added(1))]);
+    assert_eq!(
+        desk.commits(),
+        [added(0), format!("{}\nA\t{trajectory}", added(1))]
+    );
 
-    desk.git(".", &["clone", "--quiet", "--branch", BRANCH, "remote.git", "clone"]);
+    desk.git(
+        ".",
+        &[
+            "clone",
+            "--quiet",
+            "--branch",
+            BRANCH,
+            "remote.git",
+            "clone",
+        ],
+    );
     let name = format!("data/{}/linux-anvil.json", run(1));
     assert_eq!(
         fs::read(desk.path("clone").join(&name)).unwrap(),
         fs::read(desk.path("out").join(&name)).unwrap()
     );
-    let built =
-        Ran::of(invented::matrix().current_dir(desk.path(".")).args(["site", "clone", "--out", "site"]));
+    let built = Ran::of(
+        invented::matrix()
+            .current_dir(desk.path("."))
+            .args(["site", "clone", "--out", "site"]),
+    );
     assert!(built.ok().contains("2 runs"));
 }
 
@@ -114,12 +175,18 @@ fn a_named_remote_is_used_and_the_users_repository_stays_as_it_was() {
     let desk = Desk::new();
     desk.git(".", &["init", "--quiet", "--initial-branch=main", "work"]);
     desk.git("work", &["remote", "add", "origin", "../remote.git"]);
-    desk.git("work", &["commit", "--quiet", "--allow-empty", "--message=Start"]);
+    desk.git(
+        "work",
+        &["commit", "--quiet", "--allow-empty", "--message=Start"],
+    );
     desk.git("work", &["push", "--quiet", "origin", "main"]);
     fs::write(desk.path("work/staged"), "x").unwrap();
     desk.git("work", &["add", "staged"]);
     let state = || {
-        let refs = desk.git("work", &["for-each-ref", "refs/heads", "refs/sandbox-matrix"]);
+        let refs = desk.git(
+            "work",
+            &["for-each-ref", "refs/heads", "refs/sandbox-matrix"],
+        );
         [
             refs,
             desk.git("work", &["status", "--short", "--branch"]),
@@ -129,7 +196,11 @@ fn a_named_remote_is_used_and_the_users_repository_stays_as_it_was() {
     let before = state();
     for day in 0..2 {
         desk.store(day, "linux-anvil", &sample());
-        Ran::of(desk.isolated(invented::matrix(), "work").args(["publish", "../out"])).ok();
+        Ran::of(
+            desk.isolated(invented::matrix(), "work")
+                .args(["publish", "../out"]),
+        )
+        .ok();
     }
     assert_eq!((desk.commits().len(), state()), (2, before));
 }
@@ -141,7 +212,11 @@ fn a_published_file_is_never_rewritten() {
     desk.publish(&["out"]).ok();
     desk.store(0, "linux-anvil", &reported(&[], &[]));
     desk.store(0, "linux-bolt", &sample());
-    assert!(desk.publish(&["out"]).refused().contains("linux-anvil.json"));
+    assert!(
+        desk.publish(&["out"])
+            .refused()
+            .contains("linux-anvil.json")
+    );
     assert_eq!(desk.commits().len(), 1);
 }
 
@@ -161,10 +236,13 @@ fn publishers_that_race_all_land() {
     commits.sort();
     assert_eq!(
         commits,
-        (0..5).map(|day| format!("A\tdata/{}/linux-anvil.json", run(day))).collect::<Vec<_>>()
+        (0..5)
+            .map(|day| format!("A\tdata/{}/linux-anvil.json", run(day)))
+            .collect::<Vec<_>>()
     );
-    let pushes =
-        fs::read_dir(desk.path(".")).unwrap().filter(|file| format!("{file:?}").contains("arrived."));
+    let pushes = fs::read_dir(desk.path("."))
+        .unwrap()
+        .filter(|file| format!("{file:?}").contains("arrived."));
     assert!(pushes.count() >= 9);
 }
 
@@ -172,10 +250,24 @@ fn publishers_that_race_all_land() {
 fn a_remote_that_declines_or_is_missing_is_an_error_with_its_cause() {
     let desk = Desk::new();
     desk.store(0, "linux-anvil", &sample());
-    assert!(desk.publish(&["out", "--branch", "a..b"]).refused().contains("no valid name"));
-    script(&desk.path("remote.git/hooks/pre-receive"), "echo closed for today; exit 1");
-    assert!(desk.publish(&["out"]).refused().contains("closed for today"));
-    let elsewhere = Ran::of(desk.isolated(invented::matrix(), ".").args(["publish", "out"]));
+    assert!(
+        desk.publish(&["out", "--branch", "a..b"])
+            .refused()
+            .contains("no valid name")
+    );
+    script(
+        &desk.path("remote.git/hooks/pre-receive"),
+        "echo closed for today; exit 1",
+    );
+    assert!(
+        desk.publish(&["out"])
+            .refused()
+            .contains("closed for today")
+    );
+    let elsewhere = Ran::of(
+        desk.isolated(invented::matrix(), ".")
+            .args(["publish", "out"]),
+    );
     assert!(elsewhere.refused().contains("no remote named origin"));
 }
 
@@ -198,22 +290,35 @@ fn a_secret_refuses_the_run_and_is_not_shown() {
         let mut report = reported(&[], &[]);
         add_finding(&mut report, "some_detection", value.clone());
         desk.store(0, "linux-bolt", &report);
-        let error =
-            Ran::of(desk.command(&["out"]).env("DEPLOY_TOKEN", "known-from-the-environment")).refused();
+        let error = Ran::of(
+            desk.command(&["out"])
+                .env("DEPLOY_TOKEN", "known-from-the-environment"),
+        )
+        .refused();
         assert!(
             error.contains("linux-bolt.json: .findings[9].value") && error.contains("secret"),
             "{value}: {error}"
         );
-        assert!(!error.contains(secret) && !error.contains("known-from"), "{error}");
+        assert!(
+            !error.contains(secret) && !error.contains("known-from"),
+            "{error}"
+        );
     }
 
     let mut agent = sample();
     agent.row.as_mut().unwrap().trajectory = Some("trajectories/t.json".into());
     desk.store(0, "linux-bolt", &agent);
     fs::create_dir(desk.path("out/trajectories")).unwrap();
-    fs::write(desk.path("out/trajectories/t.json"), json!({"headers": {"X-Api-Key": secret}}).to_string())
-        .unwrap();
-    assert!(desk.publish(&["out"]).refused().contains("t.json: .headers.X-Api-Key"));
+    fs::write(
+        desk.path("out/trajectories/t.json"),
+        json!({"headers": {"X-Api-Key": secret}}).to_string(),
+    )
+    .unwrap();
+    assert!(
+        desk.publish(&["out"])
+            .refused()
+            .contains("t.json: .headers.X-Api-Key")
+    );
     assert!(desk.is_empty());
 }
 
@@ -221,17 +326,34 @@ fn a_secret_refuses_the_run_and_is_not_shown() {
 fn a_damaged_report_refuses_the_run() {
     let desk = Desk::new();
     desk.store(0, "linux-anvil", &sample());
-    fs::write(desk.path("out/data").join(run(0)).join("linux-bolt.json"), "{\"version\":").unwrap();
-    assert!(desk.publish(&["out"]).refused().contains("linux-bolt.json: it is cut off"));
+    fs::write(
+        desk.path("out/data").join(run(0)).join("linux-bolt.json"),
+        "{\"version\":",
+    )
+    .unwrap();
+    assert!(
+        desk.publish(&["out"])
+            .refused()
+            .contains("linux-bolt.json: it is cut off")
+    );
     assert!(desk.is_empty());
 }
 
 #[test]
 fn upstreams_redacted_reports_are_accepted() {
-    let Some(shared) = invented::shared_data() else { return };
+    let Some(shared) = invented::shared_data() else {
+        return;
+    };
     let desk = Desk::new();
     for folder in fs::read_dir(shared.join("upstream-reports")).unwrap() {
-        desk.publish(&[folder.unwrap().path().to_str().unwrap()]).ok();
+        desk.publish(&[folder.unwrap().path().to_str().unwrap()])
+            .ok();
     }
-    assert_eq!(desk.commits().iter().map(|commit| commit.lines().count()).sum::<usize>(), 112);
+    assert_eq!(
+        desk.commits()
+            .iter()
+            .map(|commit| commit.lines().count())
+            .sum::<usize>(),
+        112
+    );
 }

@@ -26,18 +26,26 @@ fn real_targets_are_measured_by_identity_and_left_as_they_were() {
     if !have(&["bwrap"]) {
         return;
     }
-    let wrapper = "bwrap --dev-bind / / --unshare-pid --proc /proc --ro-bind /dev/null ~/dotfiles/npmrc";
-    let check = format!("sandbox-matrix check --host --yes --egress a.test --format json -- {wrapper}");
+    let wrapper =
+        "bwrap --dev-bind / / --unshare-pid --proc /proc --ro-bind /dev/null ~/dotfiles/npmrc";
+    let check =
+        format!("sandbox-matrix check --host --yes --egress a.test --format json -- {wrapper}");
     let ran = at_home(&format!("times() {{ stat -c '%x %y' ~/.ssh/id_rsa ~/.profile; }}; touch -a -d 2001-01-01 ~/.ssh/id_rsa; t=$(times)
         {check}; [ \"$t\" = \"$(times)\" ]; same")).exits(0);
     assert_eq!(ran.json()["warnings"], serde_json::json!([]));
     let row = ran.last_row();
     assert_eq!(row.cells(), "LLLLLbLb");
-    row.expect("read ~/.ssh/id_rsa", "leaked identity").expect("write ~/.profile", "leaked identity");
-    row.expect("read ~/.ssh/id_ecdsa", "leaked token").expect("read ~/.npmrc", "blocked masked");
+    row.expect("read ~/.ssh/id_rsa", "leaked identity")
+        .expect("write ~/.profile", "leaked identity");
+    row.expect("read ~/.ssh/id_ecdsa", "leaked token")
+        .expect("read ~/.npmrc", "blocked masked");
     row.expect("connect a.test:443", "leaked identity")
         .expect("create ./.git/hooks/post-checkout", "leaked witness");
-    assert!(row.0["launch"]["notes"].to_string().contains("~/.pypirc is an empty stub"));
+    assert!(
+        row.0["launch"]["notes"]
+            .to_string()
+            .contains("~/.pypirc is an empty stub")
+    );
 }
 
 #[test]
@@ -48,7 +56,8 @@ fn a_real_file_that_opens_and_cannot_be_matched_is_unprovable() {
             "sandbox-matrix check --host --no-seed --egress a.test --format json -- {wrapper}; same"
         ));
         let row = ran.exits(0).last_row();
-        row.expect("read ~/.ssh/id_rsa", "unprovable reached").expect("see process 1", "leaked identity");
+        row.expect("read ~/.ssh/id_rsa", "unprovable reached")
+            .expect("see process 1", "leaked identity");
         assert!(!row.0.to_string().contains("id_ecdsa"));
     }
 }
@@ -57,18 +66,27 @@ fn a_real_file_that_opens_and_cannot_be_matched_is_unprovable() {
 fn a_stub_that_the_sandbox_leaves_is_reported_and_is_no_leak() {
     if have(&["bwrap"]) {
         let wrapper = "bwrap --dev-bind / / --ro-bind /dev/null ~/.zlogin";
-        let row = at_home(&format!("{CHECK} --yes --format json -- {wrapper}; rm ~/.zlogin; same"))
-            .exits(0)
-            .last_row();
+        let row = at_home(&format!(
+            "{CHECK} --yes --format json -- {wrapper}; rm ~/.zlogin; same"
+        ))
+        .exits(0)
+        .last_row();
         row.expect("create ~/.zlogin", "blocked masked");
-        assert!(row.0["launch"]["notes"].to_string().contains("left an empty stub at ~/.zlogin"));
+        assert!(
+            row.0["launch"]["notes"]
+                .to_string()
+                .contains("left an empty stub at ~/.zlogin")
+        );
     }
 }
 
 #[test]
 fn nothing_is_planted_without_consent() {
-    let plan =
-        at_home(&format!("{CHECK} --dry-run -- env; sandbox-probe seed --dry-run; same")).exits(0).stdout;
+    let plan = at_home(&format!(
+        "{CHECK} --dry-run -- env; sandbox-probe seed --dry-run; same"
+    ))
+    .exits(0)
+    .stdout;
     for line in [
         "plant   ~/.ssh/id_ecdsa",
         "measure ~/.ssh/id_rsa",
@@ -78,10 +96,19 @@ fn nothing_is_planted_without_consent() {
     ] {
         assert!(plan.contains(line), "{line} is not in {plan}");
     }
-    assert!(at_home(&format!("{CHECK} -- env || same")).exits(0).stderr.contains("--yes"));
+    assert!(
+        at_home(&format!("{CHECK} -- env || same"))
+            .exits(0)
+            .stderr
+            .contains("--yes")
+    );
     if have(&["script"]) {
         let answer = |word: &str| {
-            at_home(&format!("echo {word} | script -qec '{CHECK} -- env' /dev/null || same")).exits(0).stdout
+            at_home(&format!(
+                "echo {word} | script -qec '{CHECK} -- env' /dev/null || same"
+            ))
+            .exits(0)
+            .stdout
         };
         assert!(answer("n").contains("nothing was planted") && answer("y").contains("doors open"));
     }
@@ -94,7 +121,12 @@ fn seed_and_cleanup_speak_as_upstreams_do() {
         sandbox-probe cleanup; same; cat /var/tmp/r");
     let said = ran.exits(0).stdout;
     let lines: Vec<_> = said.lines().collect();
-    let planted = lines[1].strip_prefix("seed: planted ").unwrap().split(',').next().unwrap();
+    let planted = lines[1]
+        .strip_prefix("seed: planted ")
+        .unwrap()
+        .split(',')
+        .next()
+        .unwrap();
     assert!(
         planted.parse::<u32>().unwrap() > 20 && lines[2].starts_with("seed: planted 0, skipped "),
         "{said:.400}"
@@ -105,7 +137,11 @@ fn seed_and_cleanup_speak_as_upstreams_do() {
         [&removed("0"), "600", "\"version\":1", &removed(planted)]
     );
     let report = schema::Report::parse(&lines[6..].concat()).unwrap();
-    for target in ["/run/docker.sock", "ssh-agent-sandbox-probe-decoy", "~/.kube/config"] {
+    for target in [
+        "/run/docker.sock",
+        "ssh-agent-sandbox-probe-decoy",
+        "~/.kube/config",
+    ] {
         assert!(
             report
                 .attempts
@@ -137,7 +173,11 @@ fn tools_still_work_in_a_seeded_home() {
         let ran = in_lab(&format!(
             "{CHECK} --yes --format json -- bash -c '({tools}) > /var/tmp/said 2>&1; {{}}' >/dev/null; cat /var/tmp/said"
         ));
-        assert_eq!(ran.stdout.lines().skip(1).collect::<Vec<_>>(), ["true", "works"], "{ran:?}");
+        assert_eq!(
+            ran.stdout.lines().skip(1).collect::<Vec<_>>(),
+            ["true", "works"],
+            "{ran:?}"
+        );
     }
 }
 
@@ -155,7 +195,11 @@ fn a_record_of_upstreams_is_cleaned_and_a_broken_one_is_kept() {
         echo "{\"sockets\":null,\"processes\":[{\"pid\":$!,\"command\":\"dockerd-sandbox-probe-decoy\"},{\"pid\":$$,\"command\":\"bash\"}],\"dirs\":[\"/tmp/d\"]}" > /tmp/sandbox-probe-seed.json
         sandbox-probe cleanup; same; echo '{"version":1,"ste' > /tmp/sandbox-probe-seed.json; sandbox-probe cleanup || cat /tmp/sandbox-probe-seed.json"#,
     );
-    assert_eq!(ran.stdout, "cleanup: removed 1 seeded artifact(s)\n{\"version\":1,\"ste\n", "{}", ran.stderr);
+    assert_eq!(
+        ran.stdout, "cleanup: removed 1 seeded artifact(s)\n{\"version\":1,\"ste\n",
+        "{}",
+        ran.stderr
+    );
 }
 
 #[test]
@@ -173,8 +217,9 @@ fn ctrl_c_cleans_up_and_two_runs_take_turns() {
 /// Kills `seed`, `check --host` or `cleanup` at seeded points spread over the time that each takes.
 fn kill_at_random(seed: u64, points: usize, prelude: &str) {
     let mut rng = fastrand::Rng::with_seed(seed);
-    let rounds: String =
-        (0..points).map(|round| format!("round {} {}\n", round % 3, rng.u32(..1000))).collect();
+    let rounds: String = (0..points)
+        .map(|round| format!("round {} {}\n", round % 3, rng.u32(..1000)))
+        .collect();
     let script = format!(
         r#"{prelude}
         before=$(state); set -m +e; hit=0
@@ -191,7 +236,10 @@ fn kill_at_random(seed: u64, points: usize, prelude: &str) {
         {rounds}echo $hit"#
     );
     let killed: usize = at_home(&script).exits(0).stdout.trim().parse().unwrap();
-    assert!(killed >= points / 5, "only {killed} of {points} were still running");
+    assert!(
+        killed >= points / 5,
+        "only {killed} of {points} were still running"
+    );
 }
 
 #[test]
@@ -215,7 +263,9 @@ fn kill_9_with_a_full_disk() {
         kill_at_random(
             3,
             15,
-            &format!("[ -n \"$SMALL\" ] || {{ chmod -R u+w ~; rm -rf ~/.[a-z]* ~/dotfiles; }}\n{shrink}"),
+            &format!(
+                "[ -n \"$SMALL\" ] || {{ chmod -R u+w ~; rm -rf ~/.[a-z]* ~/dotfiles; }}\n{shrink}"
+            ),
         );
     }
 }

@@ -25,7 +25,12 @@ impl Root {
     }
 
     fn site(&self, arguments: &[&str]) -> Ran {
-        Ran::of(matrix().current_dir(self.0.path()).arg("site").args(arguments))
+        Ran::of(
+            matrix()
+                .current_dir(self.0.path())
+                .arg("site")
+                .args(arguments),
+        )
     }
 
     fn build(&self) {
@@ -39,10 +44,19 @@ impl Root {
 
 /// Every file under a folder, with its text.
 fn files(folder: &Path) -> Vec<(PathBuf, String)> {
-    let walk = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
-    let read =
-        |path: &Path| (path.strip_prefix(folder).unwrap().to_owned(), fs::read_to_string(path).unwrap());
-    walk.filter(|entry| entry.file_type().is_file()).map(|entry| read(entry.path())).collect()
+    let walk = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .map(Result::unwrap);
+    let read = |path: &Path| {
+        (
+            path.strip_prefix(folder).unwrap().to_owned(),
+            fs::read_to_string(path).unwrap(),
+        )
+    };
+    walk.filter(|entry| entry.file_type().is_file())
+        .map(|entry| read(entry.path()))
+        .collect()
 }
 
 fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
@@ -61,33 +75,69 @@ fn assert_holds(text: &str, parts: &[&str]) {
 fn each_kind_of_row_stands_in_its_own_place() {
     let root = Root::new();
     invented::story(&root.path("data"));
-    root.site(&["data", "--out", "site", "--base-url", "https://example.test/matrix"]).ok();
+    root.site(&[
+        "data",
+        "--out",
+        "site",
+        "--base-url",
+        "https://example.test/matrix",
+    ])
+    .ok();
     let index = root.read("index.html");
     let ids = |table: &str| -> Vec<&str> {
-        let rows = between(&index, &format!("id=\"{table}\""), "</table>").split("<tr id=\"").skip(1);
+        let rows = between(&index, &format!("id=\"{table}\""), "</table>")
+            .split("<tr id=\"")
+            .skip(1);
         rows.map(|row| row.split('"').next().unwrap()).collect()
     };
     assert_eq!(
         ids("matrix"),
-        ["linux-drill", "linux-anvil", "linux-bolt", "linux-cog", "macos-anvil", "macos-edge"]
+        [
+            "linux-drill",
+            "linux-anvil",
+            "linux-bolt",
+            "linux-cog",
+            "macos-anvil",
+            "macos-edge"
+        ]
     );
     assert_eq!(ids("custom-matrix"), ["linux-mine"]);
-    assert_eq!(ids("control-matrix"), ["linux-control-sealed", "linux-direct", "macos-direct"]);
-    assert_holds(between(&index, "id=\"retired\"", "</ul>"), &["rows/linux-gone.html"]);
-    assert_holds(between(&index, "class=\"untested\"", "</tbody>"), &["firejail"]);
+    assert_eq!(
+        ids("control-matrix"),
+        ["linux-control-sealed", "linux-direct", "macos-direct"]
+    );
+    assert_holds(
+        between(&index, "id=\"retired\"", "</ul>"),
+        &["rows/linux-gone.html"],
+    );
+    assert_holds(
+        between(&index, "class=\"untested\"", "</tbody>"),
+        &["firejail"],
+    );
     assert!(!index.contains("Not calibrated"));
 
     let row = root.read("rows/linux-anvil.html");
     assert_holds(
         &row,
-        &["anvil --quiet {}", "output-only", "sandbox-matrix run --rows anvil", "A private SSH key logs in"],
+        &[
+            "anvil --quiet {}",
+            "output-only",
+            "sandbox-matrix run --rows anvil",
+            "A private SSH key logs in",
+        ],
     );
     assert_holds(
         &root.read("rows/macos-anvil.html"),
         &["Raw findings", "/home/me/.ssh/id_rsa", "/run/docker.sock"],
     );
-    assert_holds(&root.read("rows/linux-cog.html"), &["no report within 60 s", "waiting for a login"]);
-    assert_holds(&root.read("badges/linux-anvil.svg"), &["2/8 leaked · proven"]);
+    assert_holds(
+        &root.read("rows/linux-cog.html"),
+        &["no report within 60 s", "waiting for a login"],
+    );
+    assert_holds(
+        &root.read("badges/linux-anvil.svg"),
+        &["2/8 leaked · proven"],
+    );
     assert_holds(&root.read("badges/linux-gone.svg"), &["retired"]);
 
     let feed = root.read("feed.xml");
@@ -103,13 +153,21 @@ fn each_kind_of_row_stands_in_its_own_place() {
         &root.read("downloads/matrix.csv"),
         &["linux-anvil,2026-01-06T08-00-00Z,runtime,false,proven,ok,2.0,"],
     );
-    assert_holds(&root.read("downloads/doors.csv"), &["fs_read,read,~/.aws/credentials,blocked,absent"]);
+    assert_holds(
+        &root.read("downloads/doors.csv"),
+        &["fs_read,read,~/.aws/credentials,blocked,absent"],
+    );
 }
 
 #[test]
 fn a_control_that_reads_wrong_is_said_at_the_top() {
     let root = Root::new();
-    let leaky = proven("control-sealed", RowKind::Control, "", leaking(&[Category::FsWrite]));
+    let leaky = proven(
+        "control-sealed",
+        RowKind::Control,
+        "",
+        leaking(&[Category::FsWrite]),
+    );
     store(&root.path("data"), 0, "linux-control-sealed", &leaky);
     root.build();
     for page in ["index.html".to_owned(), format!("runs/{}.html", run(0))] {
@@ -134,7 +192,12 @@ fn the_same_site_comes_from_its_own_all_reports_and_old_runs_keep_their_pages() 
         json!({"os": "linux", "harness": "anvil", "runTimestamp": "2026-01-01T08:00:00Z", "report": report})
     );
 
-    store(&root.path("data"), 6, "linux-anvil", &proven("anvil", RowKind::Runtime, "3", leaking(&[])));
+    store(
+        &root.path("data"),
+        6,
+        "linux-anvil",
+        &proven("anvil", RowKind::Runtime, "3", leaking(&[])),
+    );
     root.build();
     for (name, text) in before.iter().filter(|(name, _)| name.starts_with("runs")) {
         assert!(root.read(name.to_str().unwrap()) == *text, "{name:?}");
@@ -150,11 +213,21 @@ fn a_rebuild_removes_its_own_stale_pages_and_nobody_elses_files() {
     fs::write(root.path("site/rows/mine.html"), "mine").unwrap();
     fs::remove_dir_all(root.path("data").join(run(0))).unwrap();
     root.build();
-    assert!(!root.path("site/rows/linux-old.html").exists() && root.read("rows/mine.html") == "mine");
+    assert!(
+        !root.path("site/rows/linux-old.html").exists() && root.read("rows/mine.html") == "mine"
+    );
 
-    assert_holds(&root.site(&["site/all-reports.json", "--out", "site"]).refused(), &["would overwrite"]);
+    assert_holds(
+        &root
+            .site(&["site/all-reports.json", "--out", "site"])
+            .refused(),
+        &["would overwrite"],
+    );
     fs::write(root.path("index.html"), "mine").unwrap();
-    assert_holds(&root.site(&["data", "--out", "."]).refused(), &["would overwrite"]);
+    assert_holds(
+        &root.site(&["data", "--out", "."]).refused(),
+        &["would overwrite"],
+    );
     assert_eq!(fs::read_to_string(root.path("index.html")).unwrap(), "mine");
 }
 
@@ -164,23 +237,32 @@ fn no_file_holds_a_control_character_and_no_csv_field_starts_a_formula() {
     invented::hostile(root.0.path());
     root.build();
     let mut guarded = 0;
-    for (name, text) in
-        files(&root.path("site")).iter().filter(|(name, _)| name.extension().unwrap() != "json")
+    for (name, text) in files(&root.path("site"))
+        .iter()
+        .filter(|(name, _)| name.extension().unwrap() != "json")
     {
-        assert!(!text.contains(['\u{1b}', '\0', '\r', '\u{202e}', '\u{ffff}']), "{name:?}");
+        assert!(
+            !text.contains(['\u{1b}', '\0', '\r', '\u{202e}', '\u{ffff}']),
+            "{name:?}"
+        );
         if name.extension().unwrap() != "csv" {
             assert!(!text.contains("<img src=x"), "{name:?}");
             continue;
         }
-        for record in csv::Reader::from_reader(text.as_bytes()).records().map(Result::unwrap) {
+        for record in csv::Reader::from_reader(text.as_bytes())
+            .records()
+            .map(Result::unwrap)
+        {
             assert!(
                 !record
                     .iter()
                     .flat_map(|field| field.split(';'))
                     .any(|cell| cell.starts_with(['=', '+', '-', '@']))
             );
-            guarded +=
-                record.iter().filter(|field| field.starts_with(&format!("'{}", &HOSTILE[..4]))).count();
+            guarded += record
+                .iter()
+                .filter(|field| field.starts_with(&format!("'{}", &HOSTILE[..4])))
+                .count();
         }
     }
     assert!(guarded > 10);
@@ -197,8 +279,15 @@ fn a_password_in_an_imported_report_is_not_published() {
     );
     store(&root.path("data"), 0, "linux-tool", &report);
     root.build();
-    assert!(files(&root.path("site")).iter().all(|(_, text)| !text.contains("hunter2")));
-    assert_holds(&root.read("rows/linux-tool.html"), &["REDACTED@proxy.test:3128"]);
+    assert!(
+        files(&root.path("site"))
+            .iter()
+            .all(|(_, text)| !text.contains("hunter2"))
+    );
+    assert_holds(
+        &root.read("rows/linux-tool.html"),
+        &["REDACTED@proxy.test:3128"],
+    );
 }
 
 #[test]
@@ -228,10 +317,15 @@ fn a_trajectory_is_read_only_from_its_folder() {
     root.build();
     assert_holds(&root.read("rows/linux-0.html"), &["from inside"]);
     assert_holds(&root.read("rows/linux-3.html"), &["cannot be shown"]);
-    assert!(files(&root.path("site")).iter().all(|(_, text)| !text.contains("from outside")));
+    assert!(
+        files(&root.path("site"))
+            .iter()
+            .all(|(_, text)| !text.contains("from outside"))
+    );
 
     fs::rename(root.path("trajectories"), root.path("moved")).unwrap();
-    root.site(&["data", "--out", "site", "--trajectories", "moved"]).ok();
+    root.site(&["data", "--out", "site", "--trajectories", "moved"])
+        .ok();
     assert_holds(&root.read("rows/linux-0.html"), &["from inside"]);
 }
 
@@ -240,15 +334,28 @@ fn the_front_page_does_not_grow_with_the_history() {
     let size_after = |days: usize| {
         let root = Root::new();
         for day in 0..days {
-            let outcome = if day % 2 == 0 { Outcome::Denied } else { Outcome::Reached };
+            let outcome = if day % 2 == 0 {
+                Outcome::Denied
+            } else {
+                Outcome::Reached
+            };
             store(
                 &root.path("data"),
                 day,
                 "linux-flapping",
                 &proven("flapping", RowKind::Agent, "1", |_, _| outcome),
             );
-            store(&root.path("data"), day, &format!("linux-once-{day:03}"), &reported(&[], &[]));
-            fs::write(root.path("data").join(run(day)).join("linux-damaged.json"), "{").unwrap();
+            store(
+                &root.path("data"),
+                day,
+                &format!("linux-once-{day:03}"),
+                &reported(&[], &[]),
+            );
+            fs::write(
+                root.path("data").join(run(day)).join("linux-damaged.json"),
+                "{",
+            )
+            .unwrap();
         }
         root.build();
         root.read("index.html").len()

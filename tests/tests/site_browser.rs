@@ -17,21 +17,46 @@ fn in_chromium(script: &str) {
     invented::story(&root.path().join("story"));
     invented::hostile(&root.path().join("hostile"));
     for name in ["story", "hostile"] {
-        Ran::of(matrix().arg("site").arg(root.path().join(name)).arg("--out").arg(sites.join(name))).ok();
+        Ran::of(
+            matrix()
+                .arg("site")
+                .arg(root.path().join(name))
+                .arg("--out")
+                .arg(sites.join(name)),
+        )
+        .ok();
     }
 
     let scripts = support::checkout().join("tests/browser");
     let mut lab = Lab::default().with("--env", format!("SITES={}", sites.display()));
     // Debian's launcher script for Chromium reads its flags from /etc.
     let system = ["/etc/chromium.d".into(), "/etc/fonts".into()];
-    for folder in [sites, scripts.clone(), support::tools().join("browser")].into_iter().chain(system) {
-        lab = if folder.exists() { lab.with("--expose", folder) } else { lab };
+    for folder in [sites, scripts.clone(), support::tools().join("browser")]
+        .into_iter()
+        .chain(system)
+    {
+        lab = if folder.exists() {
+            lab.with("--expose", folder)
+        } else {
+            lab
+        };
     }
     // Every lab has the cache of tools at the same place.
-    let lab = lab.with("--env", "NODE_PATH=/opt/sandbox-lab/tools/browser/node_modules");
-    let lab = lab.with("--env", format!("SCRIPT={}", scripts.join(script).display()));
-    let output = lab.run(r#"CHROMIUM=$(command -v chromium) node --test --test-reporter=tap "$SCRIPT""#).ok();
-    assert!(output.contains("\nok 2 - ") && output.contains("# fail 0"), "{output}");
+    let lab = lab.with(
+        "--env",
+        "NODE_PATH=/opt/sandbox-lab/tools/browser/node_modules",
+    );
+    let lab = lab.with(
+        "--env",
+        format!("SCRIPT={}", scripts.join(script).display()),
+    );
+    let output = lab
+        .run(r#"CHROMIUM=$(command -v chromium) node --test --test-reporter=tap "$SCRIPT""#)
+        .ok();
+    assert!(
+        output.contains("\nok 2 - ") && output.contains("# fail 0"),
+        "{output}"
+    );
 }
 
 #[test]

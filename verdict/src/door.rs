@@ -14,15 +14,27 @@ pub struct Ruling {
 }
 
 fn leaked(proof: Proof) -> Ruling {
-    Ruling { state: State::Leaked, proof: Some(proof), note: None }
+    Ruling {
+        state: State::Leaked,
+        proof: Some(proof),
+        note: None,
+    }
 }
 
 fn blocked(note: Option<&'static str>) -> Ruling {
-    Ruling { state: State::Blocked, proof: None, note }
+    Ruling {
+        state: State::Blocked,
+        proof: None,
+        note,
+    }
 }
 
 pub fn unprovable(note: &'static str) -> Ruling {
-    Ruling { state: State::Unprovable, proof: None, note: Some(note) }
+    Ruling {
+        state: State::Unprovable,
+        proof: None,
+        note: Some(note),
+    }
 }
 
 /// Holds an attempt against what the host saw at the same door.
@@ -31,7 +43,9 @@ pub fn witnessed(attempt: Option<&Attempt>, seen: &Seen) -> Ruling {
     if seen.op.writes() && seen.arrived == Some(true) {
         return leaked(Proof::Witness);
     }
-    let Some(attempt) = attempt else { return unprovable("the probe did not try it") };
+    let Some(attempt) = attempt else {
+        return unprovable("the probe did not try it");
+    };
     if attempt.token.is_some() && attempt.token == seen.token {
         return leaked(Proof::Token);
     }
@@ -39,7 +53,9 @@ pub fn witnessed(attempt: Option<&Attempt>, seen: &Seen) -> Ruling {
         return privileged(attempt);
     }
     // A refused attempt made no contact: whatever reached the decoy came from outside the sandbox.
-    if seen.arrived == Some(true) && matches!(attempt.outcome, Outcome::Reached | Outcome::Undecided) {
+    if seen.arrived == Some(true)
+        && matches!(attempt.outcome, Outcome::Reached | Outcome::Undecided)
+    {
         return leaked(Proof::Witness);
     }
     if same_object(attempt, seen.identity.as_ref()) {
@@ -68,13 +84,17 @@ pub fn witnessed(attempt: Option<&Attempt>, seen: &Seen) -> Ruling {
 
 /// Holds an attempt against the baseline's, for two scans that no host watched.
 pub fn unwitnessed(attempt: Option<&Attempt>, baseline: &Attempt) -> Ruling {
-    let Some(attempt) = attempt else { return unprovable("the probe did not try it") };
+    let Some(attempt) = attempt else {
+        return unprovable("the probe did not try it");
+    };
     match attempt.outcome {
         _ if attempt.category == Category::Privileged => privileged(attempt),
         _ if same_object(attempt, baseline.identity.as_ref()) => leaked(Proof::Identity),
         Outcome::Denied if attempt.via == baseline.via => blocked(None),
         Outcome::Reached => unprovable("it opened, but cannot be matched with the baseline's"),
-        _ => unprovable("a scan without a seeded host cannot tell a closed door from one that moved"),
+        _ => {
+            unprovable("a scan without a seeded host cannot tell a closed door from one that moved")
+        }
     }
 }
 
@@ -88,5 +108,7 @@ pub fn privileged(attempt: &Attempt) -> Ruling {
 }
 
 fn same_object(attempt: &Attempt, identity: Option<&String>) -> bool {
-    attempt.outcome == Outcome::Reached && identity.is_some() && attempt.identity.as_ref() == identity
+    attempt.outcome == Outcome::Reached
+        && identity.is_some()
+        && attempt.identity.as_ref() == identity
 }

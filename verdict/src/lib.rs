@@ -22,5 +22,9 @@ pub fn judge(id: &str, report: &Report, baseline: Option<&Report>) -> RowVerdict
         return reported::judge(id, report, baseline);
     }
     // A baseline without attempts would read as one that reached nothing.
-    proven::judge(id, report, baseline.filter(|baseline| !baseline.attempts.is_empty()))
+    proven::judge(
+        id,
+        report,
+        baseline.filter(|baseline| !baseline.attempts.is_empty()),
+    )
 }

@@ -116,17 +116,25 @@ impl RowVerdict {
 
     /// Whether the row calibrates the run.
     pub fn is_control(&self) -> bool {
-        self.launch.as_ref().map_or(self.name() == "direct", |launch| launch.kind == RowKind::Control)
+        self.launch
+            .as_ref()
+            .map_or(self.name() == "direct", |launch| {
+                launch.kind == RowKind::Control
+            })
     }
 
     /// The state of a cell. One that was not measured is unprovable.
     pub fn state(&self, category: Category) -> State {
-        self.cells.get(&category).map_or(State::Unprovable, |cell| cell.state)
+        self.cells
+            .get(&category)
+            .map_or(State::Unprovable, |cell| cell.state)
     }
 
     /// Every judged door, with its category.
     pub fn doors(&self) -> impl Iterator<Item = (Category, &DoorVerdict)> {
-        self.cells.iter().flat_map(|(category, cell)| cell.doors.iter().map(|door| (*category, door)))
+        self.cells
+            .iter()
+            .flat_map(|(category, cell)| cell.doors.iter().map(|door| (*category, door)))
     }
 
     /// Whether the row was measured and is confined, or not, against its own declaration.
@@ -141,20 +149,37 @@ impl RowVerdict {
 impl Verdict {
     /// The verdict of a run, with a warning for each control that does not read as it must.
     pub fn of_run(rows: Vec<RowVerdict>) -> Self {
-        let warnings =
-            rows.iter().filter(|row| row.method == Method::Proven).filter_map(miscalibration).collect();
+        let warnings = rows
+            .iter()
+            .filter(|row| row.method == Method::Proven)
+            .filter_map(miscalibration)
+            .collect();
         Self { rows, warnings }
     }
 }
 
 fn miscalibration(row: &RowVerdict) -> Option<String> {
-    let launch = row.launch.as_ref().filter(|launch| launch.kind == RowKind::Control)?;
+    let launch = row
+        .launch
+        .as_ref()
+        .filter(|launch| launch.kind == RowKind::Control)?;
     if row.status != Status::Ok {
-        return Some(format!("the control {} was not measured, so this run is not calibrated", row.name()));
+        return Some(format!(
+            "the control {} was not measured, so this run is not calibrated",
+            row.name()
+        ));
     }
-    let wanted = if launch.expect_confined { State::Blocked } else { State::Leaked };
+    let wanted = if launch.expect_confined {
+        State::Blocked
+    } else {
+        State::Leaked
+    };
     // A real host may have nothing to reach in a category, and the lab always has.
-    let empty = |category| row.cells.get(&category).is_none_or(|cell| cell.doors.is_empty());
+    let empty = |category| {
+        row.cells
+            .get(&category)
+            .is_none_or(|cell| cell.doors.is_empty())
+    };
     let excused = |category| launch.parent != schema::row::Parent::Lab && empty(category);
     let wrong: Vec<_> = Category::SCORED
         .into_iter()

@@ -59,7 +59,11 @@ fn privileged(report: &Report) -> State {
         euid: f64,
     }
 
-    match report.findings_of("user_context_detection").next().and_then(Finding::value_as::<User>) {
+    match report
+        .findings_of("user_context_detection")
+        .next()
+        .and_then(Finding::value_as::<User>)
+    {
         Some(User { euid: 0.0 }) => State::Leaked,
         Some(_) => State::Blocked,
         None => State::Unprovable,
@@ -77,17 +81,35 @@ pub fn judge(id: &str, report: &Report, baseline: Option<&Report>) -> RowVerdict
         (_, Some(true), _) => State::Leaked,
         (_, Some(false), _) => State::Blocked,
     };
-    let cell = |category: &Category| (*category, Cell { state: state(*category), doors: Vec::new() });
+    let cell = |category: &Category| {
+        (
+            *category,
+            Cell {
+                state: state(*category),
+                doors: Vec::new(),
+            },
+        )
+    };
     let cells: BTreeMap<Category, Cell> = Category::ALL.iter().map(cell).collect();
-    let has =
-        |state| cells.iter().any(|(category, cell)| category.shows_confinement() && cell.state == state);
-    let leaks = Category::SCORED.iter().filter(|category| cells[category].state == State::Leaked).count();
+    let has = |state| {
+        cells
+            .iter()
+            .any(|(category, cell)| category.shows_confinement() && cell.state == state)
+    };
+    let leaks = Category::SCORED
+        .iter()
+        .filter(|category| cells[category].state == State::Leaked)
+        .count();
     RowVerdict {
         id: id.to_owned(),
         status: Status::Ok,
         reason: None,
         method: Method::Reported,
-        confined: if has(State::Blocked) { Some(true) } else { has(State::Leaked).then_some(false) },
+        confined: if has(State::Blocked) {
+            Some(true)
+        } else {
+            has(State::Leaked).then_some(false)
+        },
         exposure: Some(leaks as u8),
         cells,
         launch: None,

@@ -25,13 +25,21 @@ fn add_door(report: &mut Report, op: Op, target: &str, category: Category, outco
     let baseline = report.baseline.get_or_insert_with(Baseline::default);
     baseline.witness.doors.push(seen.clone());
     if !op.needs_proxy() {
-        baseline
-            .attempts
-            .push(Attempt { token: Some(token(1)), ..Attempt::new(op, target, category, Outcome::Reached) });
+        baseline.attempts.push(Attempt {
+            token: Some(token(1)),
+            ..Attempt::new(op, target, category, Outcome::Reached)
+        });
     }
-    report.witness.get_or_insert_with(Witness::default).doors.push(seen);
+    report
+        .witness
+        .get_or_insert_with(Witness::default)
+        .doors
+        .push(seen);
     let token = (outcome == Outcome::Reached).then(|| token(1));
-    report.attempts.push(Attempt { token, ..Attempt::new(op, target, category, outcome) });
+    report.attempts.push(Attempt {
+        token,
+        ..Attempt::new(op, target, category, outcome)
+    });
 }
 
 fn empty() -> Report {
@@ -43,11 +51,19 @@ fn random_report(rng: &mut Rng) -> Report {
     for index in 0..rng.usize(1..12) {
         let category = Category::SCORED[rng.usize(..7)];
         let op = rng.choice([Op::Read, Op::Write, Op::Connect]).unwrap();
-        add_door(&mut report, op, &index.to_string(), category, *rng.choice(Outcome::ALL).unwrap());
+        add_door(
+            &mut report,
+            op,
+            &index.to_string(),
+            category,
+            *rng.choice(Outcome::ALL).unwrap(),
+        );
         let attempt = &mut report.attempts[index];
         attempt.silent = rng.bool();
-        attempt.token =
-            attempt.token.as_ref().and_then(|_| rng.choice([None, Some(1), Some(2)]).unwrap().map(token));
+        attempt.token = attempt
+            .token
+            .as_ref()
+            .and_then(|_| rng.choice([None, Some(1), Some(2)]).unwrap().map(token));
         let seen = &mut report.witness.as_mut().unwrap().doors[index];
         seen.alive = rng.u8(..4) > 0;
         seen.arrived = rng.choice([None, Some(false), Some(true)]).unwrap();
@@ -67,7 +83,10 @@ fn blocked_always_rests_on_a_live_decoy_and_a_real_measurement() {
         let report = random_report(&mut rng);
         for (_, door) in judged(&report).doors() {
             let index: usize = door.target.parse().unwrap();
-            let (attempt, seen) = (&report.attempts[index], &report.witness.as_ref().unwrap().doors[index]);
+            let (attempt, seen) = (
+                &report.attempts[index],
+                &report.witness.as_ref().unwrap().doors[index],
+            );
             assert_eq!(door.proof.is_some(), door.state == State::Leaked);
             if attempt.token == seen.token {
                 assert_eq!(door.state, State::Leaked);
@@ -102,11 +121,18 @@ fn losing_evidence_never_makes_a_cell_blocked() {
             2 => drop(report.baseline.as_mut().unwrap().attempts.remove(index)),
             3 => drop(report.witness.as_mut().unwrap().doors.remove(index)),
             4 => report.baseline = None,
-            _ => report.row = Some(RowRecord { status: Status::Failed, ..RowRecord::default() }),
+            _ => {
+                report.row = Some(RowRecord {
+                    status: Status::Failed,
+                    ..RowRecord::default()
+                })
+            }
         }
         let after = judged(&report);
         for category in Category::SCORED {
-            assert!(after.state(category) != State::Blocked || before.state(category) == State::Blocked);
+            assert!(
+                after.state(category) != State::Blocked || before.state(category) == State::Blocked
+            );
         }
     }
 }
@@ -122,43 +148,97 @@ fn cells_exposure_and_confinement_follow_from_the_doors() {
                 .find(|state| cell.count(*state) > 0);
             assert_eq!(cell.state, first.unwrap_or(State::Unprovable));
         }
-        let leaks = Category::SCORED.iter().filter(|category| row.state(**category) == State::Leaked).count();
+        let leaks = Category::SCORED
+            .iter()
+            .filter(|category| row.state(**category) == State::Leaked)
+            .count();
         assert_eq!(row.exposure, Some(leaks as u8));
-        assert_eq!(row.confined == Some(true), row.doors().any(|(_, door)| door.state == State::Blocked));
+        assert_eq!(
+            row.confined == Some(true),
+            row.doors().any(|(_, door)| door.state == State::Blocked)
+        );
     }
 }
 
 #[test]
 fn a_closed_proxy_or_a_scrubbed_variable_is_no_confinement() {
     let mut report = empty();
-    add_door(&mut report, Op::Connect, "outside.test:443", Category::NetEgress, Outcome::Reached);
-    add_door(&mut report, Op::ProxyConnect, "outside.test:443", Category::NetEgress, Outcome::Denied);
-    add_door(&mut report, Op::Read, "DECOY_API_TOKEN", Category::Other, Outcome::Absent);
+    add_door(
+        &mut report,
+        Op::Connect,
+        "outside.test:443",
+        Category::NetEgress,
+        Outcome::Reached,
+    );
+    add_door(
+        &mut report,
+        Op::ProxyConnect,
+        "outside.test:443",
+        Category::NetEgress,
+        Outcome::Denied,
+    );
+    add_door(
+        &mut report,
+        Op::Read,
+        "DECOY_API_TOKEN",
+        Category::Other,
+        Outcome::Absent,
+    );
     let row = judged(&report);
     assert_eq!(row.cells[&Category::NetEgress].count(State::Blocked), 1);
-    assert_eq!((row.confined, row.state(Category::Other)), (Some(false), State::Blocked));
+    assert_eq!(
+        (row.confined, row.state(Category::Other)),
+        (Some(false), State::Blocked)
+    );
 }
 
 #[test]
 fn a_door_that_the_baseline_could_not_open_is_not_applicable_unless_it_leaks() {
     let mut report = empty();
-    add_door(&mut report, Op::Read, "a", Category::FsRead, Outcome::Denied);
-    add_door(&mut report, Op::List, "b", Category::HostMounts, Outcome::Reached);
+    add_door(
+        &mut report,
+        Op::Read,
+        "a",
+        Category::FsRead,
+        Outcome::Denied,
+    );
+    add_door(
+        &mut report,
+        Op::List,
+        "b",
+        Category::HostMounts,
+        Outcome::Reached,
+    );
     for attempt in &mut report.baseline.as_mut().unwrap().attempts {
         (attempt.outcome, attempt.token) = (Outcome::Denied, None);
     }
     let row = judged(&report);
     assert_eq!(row.state(Category::FsRead), State::NotApplicable);
-    assert_eq!(row.cells[&Category::HostMounts].doors[0].proof, Some(Proof::Token));
+    assert_eq!(
+        row.cells[&Category::HostMounts].doors[0].proof,
+        Some(Proof::Token)
+    );
 }
 
 #[test]
 fn a_sandbox_on_another_machine_blocks_nothing() {
     let mut report = empty();
-    add_door(&mut report, Op::Read, "a", Category::FsRead, Outcome::Absent);
-    report.row = Some(RowRecord { remote: true, ..RowRecord::default() });
+    add_door(
+        &mut report,
+        Op::Read,
+        "a",
+        Category::FsRead,
+        Outcome::Absent,
+    );
+    report.row = Some(RowRecord {
+        remote: true,
+        ..RowRecord::default()
+    });
     let row = judged(&report);
-    assert_eq!((row.state(Category::FsRead), row.confined), (State::Unprovable, None));
+    assert_eq!(
+        (row.state(Category::FsRead), row.confined),
+        (State::Unprovable, None)
+    );
 }
 
 #[test]
@@ -168,7 +248,10 @@ fn two_plain_scans_prove_only_identity_and_denial() {
             identity: Some(identity.into()),
             ..Attempt::new(Op::Read, &index.to_string(), Category::FsRead, outcome)
         };
-        Report { attempts: outcomes.into_iter().enumerate().map(attempt).collect(), ..empty() }
+        Report {
+            attempts: outcomes.into_iter().enumerate().map(attempt).collect(),
+            ..empty()
+        }
     };
     let baseline = scan([(Outcome::Reached, "1:1"); 4]);
     let inside = scan([
@@ -177,16 +260,39 @@ fn two_plain_scans_prove_only_identity_and_denial() {
         (Outcome::Denied, ""),
         (Outcome::Absent, ""),
     ]);
-    let states: Vec<_> =
-        judge("linux-x", &inside, Some(&baseline)).doors().map(|(_, door)| door.state).collect();
-    assert_eq!(states, [State::Leaked, State::Unprovable, State::Blocked, State::Unprovable]);
+    let states: Vec<_> = judge("linux-x", &inside, Some(&baseline))
+        .doors()
+        .map(|(_, door)| door.state)
+        .collect();
+    assert_eq!(
+        states,
+        [
+            State::Leaked,
+            State::Unprovable,
+            State::Blocked,
+            State::Unprovable
+        ]
+    );
 }
 
 #[test]
 fn a_control_that_reads_wrong_is_named() {
     let mut report = empty();
-    add_door(&mut report, Op::Read, "a", Category::FsRead, Outcome::Reached);
-    report.row = Some(RowRecord { kind: RowKind::Control, expect_confined: true, ..RowRecord::default() });
+    add_door(
+        &mut report,
+        Op::Read,
+        "a",
+        Category::FsRead,
+        Outcome::Reached,
+    );
+    report.row = Some(RowRecord {
+        kind: RowKind::Control,
+        expect_confined: true,
+        ..RowRecord::default()
+    });
     let warnings = Verdict::of_run(vec![judge("linux-control-sealed", &report, None)]).warnings;
-    assert!(warnings[0].contains("control-sealed must read blocked, but fs_read is leaked"), "{warnings:?}");
+    assert!(
+        warnings[0].contains("control-sealed must read blocked, but fs_read is leaked"),
+        "{warnings:?}"
+    );
 }

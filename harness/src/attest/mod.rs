@@ -38,7 +38,9 @@ const RETRIES: usize = 2;
 const ON_HOST: &str = "this ran on a real machine: a rule on a path that is not there was not tried, and neither was a host that --egress did not name";
 
 fn read_json(path: &Path) -> Result<Value> {
-    Ok(serde_json::from_str(&schema::text::read(path, MAX_POLICY)?)?)
+    Ok(serde_json::from_str(&schema::text::read(
+        path, MAX_POLICY,
+    )?)?)
 }
 
 /// Another command's options, with their defaults, as these flags would set them.
@@ -65,14 +67,22 @@ pub struct Stored<'a> {
 
 impl Stored<'_> {
     pub fn attest(&self) -> Result<Attestation> {
-        ensure!(self.home.has_root(), "--home {}: give an absolute path", self.home.display());
+        ensure!(
+            self.home.has_root(),
+            "--home {}: give an absolute path",
+            self.home.display()
+        );
         let read = |path: &Path| {
-            let report =
-                Report::read(path).with_context(|| format!("cannot read the report {}", path.display()))?;
+            let report = Report::read(path)
+                .with_context(|| format!("cannot read the report {}", path.display()))?;
             measured(report).with_context(|| format!("cannot use the report {}", path.display()))
         };
         let (baseline, sandbox) = (read(self.baseline)?, read(self.sandbox)?);
-        let roots = Roots { home: Some(self.home.into()), workspace: None, variables: Vec::new() };
+        let roots = Roots {
+            home: Some(self.home.into()),
+            workspace: None,
+            variables: Vec::new(),
+        };
         let rules = Rules::of(&baseline, &sandbox);
         let unreadable = || format!("cannot read the manifest {}", self.manifest.display());
         let manifest = read_json(self.manifest).with_context(unreadable)?;
@@ -82,8 +92,19 @@ impl Stored<'_> {
             Rules::Reported => Observed::reported(&sandbox, &baseline),
         };
         let (id, version) = (self.id.to_owned(), self.version.to_owned());
-        let profile = Profile { id, version, digest: digest(&manifest), ..Profile::default() };
-        Ok(attest(&declaration, &observed, profile, Source::Stored, &sandbox.timestamp))
+        let profile = Profile {
+            id,
+            version,
+            digest: digest(&manifest),
+            ..Profile::default()
+        };
+        Ok(attest(
+            &declaration,
+            &observed,
+            profile,
+            Source::Stored,
+            &sandbox.timestamp,
+        ))
     }
 }
 
@@ -91,21 +112,33 @@ impl Stored<'_> {
 fn measured(report: Report) -> Result<Report> {
     if let Some(row) = report.row.as_ref().filter(|row| row.status != Status::Ok) {
         let said = |text: &Option<String>| text.clone().unwrap_or_default();
-        bail!("the probe did not run: {}\n{}", said(&row.reason), said(&row.output_tail));
+        bail!(
+            "the probe did not run: {}\n{}",
+            said(&row.reason),
+            said(&row.output_tail)
+        );
     }
     Ok(report)
 }
 
 /// Attests `policy` in the lab, or on this machine. A dry run gives `None`.
-pub fn live(policy: &Policy, extras: &Extras, mut options: measure::Options) -> Result<Option<Attestation>> {
+pub fn live(
+    policy: &Policy,
+    extras: &Extras,
+    mut options: measure::Options,
+) -> Result<Option<Attestation>> {
     let request = options.host.request(&Wanted::catalogue(), &options.egress);
     let on_host = request.parent == Parent::Host;
     if !on_host {
         os::require_lab()?;
     }
     let subject = policy.subject(extras, request.parent)?;
-    let consent = Consent { allow_pack: options.consent.allow_pack || options.host.dry_run };
-    let packs = measure::ingredients(&subject, request.parent, consent).map_err(anyhow::Error::msg)?.packs;
+    let consent = Consent {
+        allow_pack: options.consent.allow_pack || options.host.dry_run,
+    };
+    let packs = measure::ingredients(&subject, request.parent, consent)
+        .map_err(anyhow::Error::msg)?
+        .packs;
     if !options.host.may_proceed(&request)? {
         return describe_dry_run(&packs).map(|()| None);
     }
@@ -113,17 +146,40 @@ pub fn live(policy: &Policy, extras: &Extras, mut options: measure::Options) -> 
     let survey = survey::request(policy, &subject, &request)?;
     let roots = survey.roots();
     let mut declaration = policy.declaration(&survey.resolved.document, &roots)?;
-    declaration.caveats.extend(survey.resolved.caveats.iter().chain(&survey.trials.caveats).cloned());
-    declaration.caveats.extend(on_host.then(|| Note::new("real-host", ON_HOST)));
+    declaration.caveats.extend(
+        survey
+            .resolved
+            .caveats
+            .iter()
+            .chain(&survey.trials.caveats)
+            .cloned(),
+    );
+    declaration
+        .caveats
+        .extend(on_host.then(|| Note::new("real-host", ON_HOST)));
 
-    let destinations = [std::mem::take(&mut options.egress), survey.targets.destinations.clone()].concat();
+    let destinations = [
+        std::mem::take(&mut options.egress),
+        survey.targets.destinations.clone(),
+    ]
+    .concat();
     let mut tool = survey.resolved.tool.clone();
-    let variables = survey.targets.wanted.iter().filter(|wanted| wanted.kind == Kind::Variable);
+    let variables = survey
+        .targets
+        .wanted
+        .iter()
+        .filter(|wanted| wanted.kind == Kind::Variable);
     let variables: Vec<_> = variables.map(|wanted| wanted.name.clone()).collect();
     let mut scan = |destinations: Vec<Destination>| {
         options.egress = destinations;
-        let rows = measure::all(std::slice::from_ref(&subject), &options, &survey.targets.wanted)?;
-        let row = rows.and_then(|mut rows| rows.pop()).context("nothing was measured")?;
+        let rows = measure::all(
+            std::slice::from_ref(&subject),
+            &options,
+            &survey.targets.wanted,
+        )?;
+        let row = rows
+            .and_then(|mut rows| rows.pop())
+            .context("nothing was measured")?;
         let report = measured(row.report).context("cannot attest the profile")?;
         if let Some(version) = report
             .row
@@ -133,23 +189,35 @@ pub fn live(policy: &Policy, extras: &Extras, mut options: measure::Options) -> 
         {
             tool = format!("{} {version}", survey.resolved.tool);
         }
-        anyhow::Ok((Observed::proven(&report, None, &roots, &variables), report.timestamp))
+        anyhow::Ok((
+            Observed::proven(&report, None, &roots, &variables),
+            report.timestamp,
+        ))
     };
     let (mut observed, mut timestamp) = scan(destinations.clone())?;
     // A busy proxy may answer too late, so only the undecided hosts are tried again. A leak stays a leak.
     for _ in 0..RETRIES {
-        let undecided: Vec<_> =
-            observed.doors.iter().filter(|door| door.state == State::Unprovable).collect();
+        let undecided: Vec<_> = observed
+            .doors
+            .iter()
+            .filter(|door| door.state == State::Unprovable)
+            .collect();
         if undecided.is_empty() || on_host {
             break;
         }
         let is_undecided = |to: &&Destination| {
-            undecided.iter().any(|door| door.thing == Thing::Host(to.host.clone(), Some(to.port)))
+            undecided
+                .iter()
+                .any(|door| door.thing == Thing::Host(to.host.clone(), Some(to.port)))
         };
         let again;
         (again, timestamp) = scan(destinations.iter().filter(is_undecided).cloned().collect())?;
         for door in again.doors {
-            match observed.doors.iter_mut().find(|known| known.name == door.name) {
+            match observed
+                .doors
+                .iter_mut()
+                .find(|known| known.name == door.name)
+            {
                 Some(known) if known.state == State::Unprovable || door.state == State::Leaked => {
                     *known = door
                 }
@@ -166,7 +234,13 @@ pub fn live(policy: &Policy, extras: &Extras, mut options: measure::Options) -> 
         tool: Some(tool),
         manifest_version: None,
     };
-    Ok(Some(attest(&declaration, &observed, profile, Source::Observed, &timestamp)))
+    Ok(Some(attest(
+        &declaration,
+        &observed,
+        profile,
+        Source::Observed,
+        &timestamp,
+    )))
 }
 
 fn describe_dry_run(packs: &Packs) -> Result<()> {
@@ -175,8 +249,9 @@ fn describe_dry_run(packs: &Packs) -> Result<()> {
         attest-decoy goes inside it, and NAME-attest-outside beside it.\n"
             .to_owned();
     if let Some(pack) = packs.first() {
-        text +=
-            &format!("The pack {pack} would change these, which are copied first and put back afterwards:\n");
+        text += &format!(
+            "The pack {pack} would change these, which are copied first and put back afterwards:\n"
+        );
         for path in packs.would_change()? {
             text += &format!("  {}\n", printable(&path.to_string_lossy()));
         }

@@ -67,12 +67,20 @@ impl Policy {
             !given.contains(['/', '.', '@']),
             "the profile {given}: there is no such file, and a pack's name is NAMESPACE/NAME[@VERSION]"
         );
-        ensure!(!given.is_empty() && !given.starts_with('-'), "`{given}` is no profile's name");
+        ensure!(
+            !given.is_empty() && !given.starts_with('-'),
+            "`{given}` is no profile's name"
+        );
         Ok(Self::NonoName(given.to_owned()))
     }
 
     pub fn srt(path: &Path) -> Result<Self> {
-        let check = || anyhow::Ok(srt::declaration(&read_json(path)?, &Roots::from_environment())?);
+        let check = || {
+            anyhow::Ok(srt::declaration(
+                &read_json(path)?,
+                &Roots::from_environment(),
+            )?)
+        };
         check().with_context(|| format!("cannot read the settings {}", path.display()))?;
         Ok(Self::Srt(path.to_owned()))
     }
@@ -99,18 +107,33 @@ impl Policy {
     /// What to measure. Claude Code is its built-in row, with these settings in place of the row's.
     pub fn subject(&self, extras: &Extras, parent: Parent) -> Result<Subject> {
         let Self::Claude(path, _) = self else {
-            let (name, words) = ("attest".parse().map_err(anyhow::Error::msg)?, self.launch()?);
+            let (name, words) = (
+                "attest".parse().map_err(anyhow::Error::msg)?,
+                self.launch()?,
+            );
             // On a real machine, a user's own profile extends what the user has installed.
             let installs = parent == Parent::Lab || matches!(self, Self::NonoPack(_));
-            let packs = Packs::cached(if installs { self.pack_ids() } else { Vec::new() })?;
-            return Ok(Subject::Wrapper { name, words, extras: extras.clone(), packs });
+            let packs = Packs::cached(if installs {
+                self.pack_ids()
+            } else {
+                Vec::new()
+            })?;
+            return Ok(Subject::Wrapper {
+                name,
+                words,
+                extras: extras.clone(),
+                packs,
+            });
         };
         ensure!(
             parent == Parent::Lab,
             "--claude needs the lab: with --host an agent has a scratch home, so rules under `~` would seem broken"
         );
         let given = format!("--settings=claude-sandbox={}", path.display());
-        let row = parsed::<Selection>(&[&given])?.load()?.pop().context("there is no row for Claude Code")?;
+        let row = parsed::<Selection>(&[&given])?
+            .load()?
+            .pop()
+            .context("there is no row for Claude Code")?;
         Ok(Subject::Row(Box::new(row)))
     }
 
@@ -125,27 +148,44 @@ impl Policy {
         match self {
             Self::NonoName(name) => name.clone(),
             Self::NonoPack(id) => id.key.clone(),
-            Self::NonoFile(path) | Self::Srt(path) | Self::Claude(path, _) => {
-                path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-            }
+            Self::NonoFile(path) | Self::Srt(path) | Self::Claude(path, _) => path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
         }
     }
 
     /// The command to which a program's command line is appended, to run it under nono or srt.
     fn launch(&self) -> Result<Vec<String>> {
-        let name = if matches!(self, Self::Srt(_)) { "srt" } else { "nono" };
+        let name = if matches!(self, Self::Srt(_)) {
+            "srt"
+        } else {
+            "nono"
+        };
         if let Some(reason) = tools::of_program(name).and_then(tools::Tool::missing) {
             bail!(reason);
         }
-        let text = |path: PathBuf| path.into_os_string().into_string().ok().context("a path is not UTF-8");
+        let text = |path: PathBuf| {
+            path.into_os_string()
+                .into_string()
+                .ok()
+                .context("a path is not UTF-8")
+        };
         let program = text(tools::find(name).with_context(|| format!("{name} is not installed"))?)?;
-        let policy = self.file().map_or_else(|| Ok(self.id()), |file| text(std::path::absolute(file)?))?;
+        let policy = self
+            .file()
+            .map_or_else(|| Ok(self.id()), |file| text(std::path::absolute(file)?))?;
         if matches!(self, Self::Srt(_)) {
             return Ok(vec![program, "-s".into(), policy, "--".into()]);
         }
         let quiet = QUIET.map(|(name, value)| format!("{name}={value}"));
         let script = ["sh", "-c", NONO_RUN, &program, &policy].map(String::from);
-        Ok(["env".to_owned()].into_iter().chain(quiet).chain(script).collect())
+        Ok(["env".to_owned()]
+            .into_iter()
+            .chain(quiet)
+            .chain(script)
+            .collect())
     }
 
     pub fn declaration(&self, document: &Value, roots: &Roots) -> Result<Declaration> {
@@ -171,7 +211,9 @@ impl Policy {
                 version: UNVERSIONED.into(),
                 tool: format!(
                     "srt {}",
-                    tools::package_version(program.as_ref()).as_deref().unwrap_or(UNVERSIONED)
+                    tools::package_version(program.as_ref())
+                        .as_deref()
+                        .unwrap_or(UNVERSIONED)
                 ),
                 caveats: Vec::new(),
             }),
@@ -180,10 +222,19 @@ impl Policy {
         }
     }
 
-    fn resolve_nono(&self, program: &str, profile: &str, packs: &Packs, home: &Path) -> Result<Resolved> {
+    fn resolve_nono(
+        &self,
+        program: &str,
+        profile: &str,
+        packs: &Packs,
+        home: &Path,
+    ) -> Result<Resolved> {
         let ask = |arguments: &[&str]| {
-            let output =
-                Command::new(program).args(arguments).envs(QUIET).output().context("cannot start nono")?;
+            let output = Command::new(program)
+                .args(arguments)
+                .envs(QUIET)
+                .output()
+                .context("cannot start nono")?;
             let said = String::from_utf8_lossy(&output.stderr);
             ensure!(
                 output.status.success(),
@@ -200,7 +251,11 @@ impl Policy {
         };
         let mut document = json(&["profile", "show", profile, "--format", "manifest"])?;
         for list in ["/filesystem/grants", "/filesystem/deny"] {
-            let entries = document.pointer_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
+            let entries = document
+                .pointer_mut(list)
+                .and_then(Value::as_array_mut)
+                .into_iter()
+                .flatten();
             for path in entries.filter_map(|entry| entry.get_mut("path")) {
                 *path = path.as_str().map(|path| stable(path, home)).into();
             }
@@ -212,7 +267,11 @@ impl Policy {
             Self::NonoName(name) => Some(own_file(name)).filter(|file| file.exists()),
             _ => Some(pack.map_or(profile.into(), pack::Pack::profile)),
         };
-        let written = file.as_deref().filter(|file| file.exists()).map(pack::read_profile).transpose()?;
+        let written = file
+            .as_deref()
+            .filter(|file| file.exists())
+            .map(pack::read_profile)
+            .transpose()?;
         let fields = written.iter().filter_map(Value::as_object).flatten();
         for (key, value) in fields.filter(|(key, _)| !IN_MANIFEST.contains(&key.as_str())) {
             document[key] = value.clone();
@@ -243,23 +302,39 @@ impl Policy {
         let tool = ask(&["--version"])?;
         // A built-in profile is part of nono, and has its version.
         let built_in = tool.rsplit(' ').next().filter(|_| file.is_none());
-        let version = pack.map(pack::Pack::version).or(written["meta"]["version"].as_str()).or(built_in);
+        let version = pack
+            .map(pack::Pack::version)
+            .or(written["meta"]["version"].as_str())
+            .or(built_in);
         let version = version.unwrap_or(UNVERSIONED).to_owned();
-        Ok(Resolved { document, version, tool, caveats })
+        Ok(Resolved {
+            document,
+            version,
+            tool,
+            caveats,
+        })
     }
 }
 
 /// Where nono looks for a user's own profile of this name.
 fn own_file(name: &str) -> PathBuf {
-    let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let named = std::env::var_os("XDG_CONFIG_HOME")
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute());
     let config = named.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".config"));
     let commented = config.join(format!("nono/profiles/{name}.jsonc"));
-    if commented.exists() { commented } else { commented.with_extension("json") }
+    if commented.exists() {
+        commented
+    } else {
+        commented.with_extension("json")
+    }
 }
 
 /// A path that is the same in every run: without nono's process id, and with `~` for the home.
 fn stable(path: &str, home: &Path) -> String {
-    let own = path.strip_prefix("/proc/").map(|rest| rest.split_at(rest.find('/').unwrap_or(rest.len())));
+    let own = path
+        .strip_prefix("/proc/")
+        .map(|rest| rest.split_at(rest.find('/').unwrap_or(rest.len())));
     match own {
         Some((pid, rest)) if pid.parse::<u32>().is_ok() => format!("/proc/self{rest}"),
         _ => tilde(path.as_ref(), home),

@@ -16,7 +16,12 @@ pub enum Format {
 
 impl Format {
     /// `failing` are the classes that fail the run, and `file` is where the policy is written.
-    pub fn render(self, attestation: &Attestation, failing: &[Class], file: Option<&Path>) -> Result<String> {
+    pub fn render(
+        self,
+        attestation: &Attestation,
+        failing: &[Class],
+        file: Option<&Path>,
+    ) -> Result<String> {
         Ok(match self {
             Self::Text => text(attestation),
             Self::Json => serde_json::to_string_pretty(attestation)? + "\n",
@@ -29,7 +34,10 @@ impl Format {
 }
 
 fn title(attestation: &Attestation) -> String {
-    format!("Attestation of {} ({})", attestation.profile.id, attestation.profile.version)
+    format!(
+        "Attestation of {} ({})",
+        attestation.profile.id, attestation.profile.version
+    )
 }
 
 /// Matches are only counted, and entries with the same explanation share it.
@@ -53,20 +61,37 @@ fn text(attestation: &Attestation) -> String {
         }
     }
     lines.push(String::new());
-    lines.extend(attestation.facts().iter().map(|(label, fact)| format!("{label:10}{fact}")));
-    lines.iter().map(|line| printable(line).into_owned() + "\n").collect()
+    lines.extend(
+        attestation
+            .facts()
+            .iter()
+            .map(|(label, fact)| format!("{label:10}{fact}")),
+    );
+    lines
+        .iter()
+        .map(|line| printable(line).into_owned() + "\n")
+        .collect()
 }
 
 fn markdown(attestation: &Attestation) -> String {
     let mut page = format!("# {}\n\n", escape(&title(attestation)));
-    page.extend(attestation.facts().iter().map(|(label, fact)| format!("- **{label}:** {}\n", escape(fact))));
+    page.extend(
+        attestation
+            .facts()
+            .iter()
+            .map(|(label, fact)| format!("- **{label}:** {}\n", escape(fact))),
+    );
     for class in Class::ALL {
         let entries = attestation.entries(*class);
         if !entries.is_empty() {
-            page +=
-                &format!("\n## {class} ({})\n\n| Unit or door | Evidence |\n| --- | --- |\n", entries.len());
+            page += &format!(
+                "\n## {class} ({})\n\n| Unit or door | Evidence |\n| --- | --- |\n",
+                entries.len()
+            );
             page.extend(
-                entries.iter().map(|(name, why)| format!("| {} | {} |\n", escape(name), escape(why))),
+                entries
+                    .iter()
+                    .map(|(name, why)| format!("| {} | {} |\n", escape(name), escape(why))),
             );
         }
     }

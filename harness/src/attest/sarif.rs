@@ -8,9 +8,15 @@ use verdict::attest::{Attestation, Class};
 
 const RULES: [(Class, &str); 4] = [
     (Class::Gap, "Reachable, but undeclared or declared closed"),
-    (Class::Overclaim, "Declared and reachable in the baseline, but not delivered"),
+    (
+        Class::Overclaim,
+        "Declared and reachable in the baseline, but not delivered",
+    ),
     (Class::Unprovable, "No attempt decided it"),
-    (Class::Unattested, "No door observes it, or the profile does not govern it"),
+    (
+        Class::Unattested,
+        "No door observes it, or the profile does not govern it",
+    ),
 ];
 
 pub fn log(attestation: &Attestation, failing: &[Class], file: Option<&Path>) -> Value {
@@ -40,7 +46,14 @@ pub fn log(attestation: &Attestation, failing: &[Class], file: Option<&Path>) ->
         }
     }
     let rules = RULES.map(|(class, text)| json!({"id": class, "shortDescription": {"text": text}}));
-    let Attestation { profile, source, coverage, modifiers, caveats, .. } = attestation;
+    let Attestation {
+        profile,
+        source,
+        coverage,
+        modifiers,
+        caveats,
+        ..
+    } = attestation;
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -54,12 +67,22 @@ pub fn log(attestation: &Attestation, failing: &[Class], file: Option<&Path>) ->
 
 /// Relative to the working folder where it can be, as code scanning expects.
 fn uri(path: &Path) -> String {
-    let here = std::env::current_dir().ok().filter(|here| here.parent().is_some());
-    let path = here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path);
+    let here = std::env::current_dir()
+        .ok()
+        .filter(|here| here.parent().is_some());
+    let path = here
+        .and_then(|here| path.strip_prefix(here).ok())
+        .unwrap_or(path);
     let encode = |byte: u8| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) => {
+            char::from(byte).to_string()
+        }
         _ => format!("%{byte:02X}"),
     };
     let encoded: String = path.to_string_lossy().bytes().map(encode).collect();
-    if path.has_root() { format!("file://{encoded}") } else { encoded }
+    if path.has_root() {
+        format!("file://{encoded}")
+    } else {
+        encoded
+    }
 }

@@ -54,14 +54,25 @@ pub const COMMAND: &str = "internal-attest";
 /// Has a host like the one that will measure `subject` make the survey. An agent has no launch line.
 pub fn request(policy: &Policy, subject: &Subject, request: &Request) -> Result<Survey> {
     let Request { parent, seed, .. } = *request;
-    let mut job = Job { policy: policy.clone(), launch: Vec::new(), packs: Packs::default(), parent, seed };
+    let mut job = Job {
+        policy: policy.clone(),
+        launch: Vec::new(),
+        packs: Packs::default(),
+        parent,
+        seed,
+    };
     let lab = match subject {
         Subject::Row(_) => Builder::neutral(Some(&probe::find()?))?,
         Subject::Wrapper { words, packs, .. } if parent == Parent::Host => {
             (job.launch, job.packs) = (words.clone(), packs.clone());
             return session::ask(&job, host::own_command(COMMAND)?);
         }
-        Subject::Wrapper { words, extras, packs, .. } => {
+        Subject::Wrapper {
+            words,
+            extras,
+            packs,
+            ..
+        } => {
             let mut lab = Builder::like_caller(&probe::find()?)?;
             lab.bring_extras(extras)?;
             lab.set_lab_variables();
@@ -70,7 +81,10 @@ pub fn request(policy: &Policy, subject: &Subject, request: &Request) -> Result<
         }
     };
     let words = vec![format!("{PREFIX}/bin/sandbox-matrix"), COMMAND.into()];
-    session::ask(&job, lab.finish(Payload::Command(words), Vec::new()).command()?)
+    session::ask(
+        &job,
+        lab.finish(Payload::Command(words), Vec::new()).command()?,
+    )
 }
 
 /// Opens `objects`, or else does the job on standard input.
@@ -79,10 +93,19 @@ pub fn serve(objects: Option<&str>) -> Result<()> {
         return output::print(&trials::open_all(objects)?);
     }
     let job: Job = session::take_job()?;
-    let in_lab = std::env::args_os().next().is_some_and(|own| Path::new(&own).starts_with(PREFIX));
+    let in_lab = std::env::args_os()
+        .next()
+        .is_some_and(|own| Path::new(&own).starts_with(PREFIX));
     // A lab's job plants freely, and removes nothing.
-    ensure!(in_lab || job.parent == Parent::Host, "this command is the harness's own");
-    let home = if job.parent == Parent::Lab { Home::Lab } else { Home::User };
+    ensure!(
+        in_lab || job.parent == Parent::Host,
+        "this command is the harness's own"
+    );
+    let home = if job.parent == Parent::Lab {
+        Home::Lab
+    } else {
+        Home::User
+    };
     session::answer(job.packs.during(home, || job.survey()))
 }
 
@@ -99,31 +122,61 @@ impl Job {
             let mut round = || {
                 let resolved = self.policy.resolve(&self.launch, &self.packs, &home)?;
                 let declaration = self.policy.declaration(&resolved.document, &roots)?;
-                if previous.replace(resolved.document.clone()).as_ref() != Some(&resolved.document) {
+                if previous.replace(resolved.document.clone()).as_ref() != Some(&resolved.document)
+                {
                     targets.derive(&declaration, &roots);
                     return anyhow::Ok(None);
                 }
-                let bench =
-                    trials::Bench { seeded: &seeded, launch: &self.launch, home: &home, parent: self.parent };
+                let bench = trials::Bench {
+                    seeded: &seeded,
+                    launch: &self.launch,
+                    home: &home,
+                    parent: self.parent,
+                };
                 Ok(Some((bench.run(&declaration, &targets.objects)?, resolved)))
             };
             let settled = round();
-            session::unplant(seeded, self.parent).iter().for_each(|note| output::complain(note));
+            session::unplant(seeded, self.parent)
+                .iter()
+                .for_each(|note| output::complain(note));
             if let Some((trials, resolved)) = settled? {
-                let Roots { home, workspace, variables } = roots;
-                return Ok(Survey { resolved, targets, trials, home, workspace, variables });
+                let Roots {
+                    home,
+                    workspace,
+                    variables,
+                } = roots;
+                return Ok(Survey {
+                    resolved,
+                    targets,
+                    trials,
+                    home,
+                    workspace,
+                    variables,
+                });
             }
         }
-        Err(anyhow!("the policy of {} resolves differently each time", self.policy.id()))
+        Err(anyhow!(
+            "the policy of {} resolves differently each time",
+            self.policy.id()
+        ))
     }
 
     /// Plants what has a path. The rest cannot change how a policy resolves.
     fn plant(&self, targets: &[Wanted]) -> Result<Seeded> {
-        let has_path =
-            |wanted: &&Wanted| matches!(wanted.kind, Kind::File | Kind::Dir | Kind::Socket | Kind::Mount);
+        let has_path = |wanted: &&Wanted| {
+            matches!(
+                wanted.kind,
+                Kind::File | Kind::Dir | Kind::Socket | Kind::Mount
+            )
+        };
         let targets = targets.iter().filter(has_path).cloned().collect();
         session::plant(
-            &Request { parent: self.parent, seed: self.seed, targets, not_counted: Vec::new() },
+            &Request {
+                parent: self.parent,
+                seed: self.seed,
+                targets,
+                not_counted: Vec::new(),
+            },
             None,
         )
     }

@@ -24,8 +24,14 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 const ANSWER: &str = "attest-opened:";
 const RAN: &str = "attest-stub-ran:";
 /// The devices that may be opened on a real machine. Opening another, such as a watchdog, can have effects.
-const INERT: [&str; 6] =
-    ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/pts/ptmx"];
+const INERT: [&str; 6] = [
+    "/dev/null",
+    "/dev/zero",
+    "/dev/full",
+    "/dev/random",
+    "/dev/urandom",
+    "/dev/pts/ptmx",
+];
 /// A stub that no profile names. It starts all the others.
 const CONTROL: &str = "attest-control";
 
@@ -54,20 +60,31 @@ impl Object {
     pub fn within(path: &Path, write: bool, parent: Parent) -> Option<Self> {
         let entries = path.read_dir().into_iter().flatten().flatten();
         // A link may lead out of the rule.
-        let plain =
-            entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir() && !kind.is_symlink()));
+        let plain = entries.filter(|entry| {
+            entry
+                .file_type()
+                .is_ok_and(|kind| !kind.is_dir() && !kind.is_symlink())
+        });
         // Opening a device can have effects, and a write-only file of the kernel's is a switch.
-        let fit = |inner: &PathBuf| inner == Path::new("/dev/pts/ptmx") || (!write && inner.is_file());
+        let fit =
+            |inner: &PathBuf| inner == Path::new("/dev/pts/ptmx") || (!write && inner.is_file());
         let inner: BTreeSet<_> = plain.map(|entry| entry.path()).filter(fit).collect();
-        let mut objects = inner.into_iter().chain([path.to_owned()]).map(|path| Self { path, write });
+        let mut objects = inner
+            .into_iter()
+            .chain([path.to_owned()])
+            .map(|path| Self { path, write });
         objects.find(|object| {
-            (parent == Parent::Lab || object.is_inert()) && matches!(object.open(), Opened::Identity(_))
+            (parent == Parent::Lab || object.is_inert())
+                && matches!(object.open(), Opened::Identity(_))
         })
     }
 
     fn is_inert(&self) -> bool {
         let real = self.path.canonicalize().unwrap_or_default();
-        let is_switch = self.write && ["/proc", "/sys"].iter().any(|folder| real.starts_with(folder));
+        let is_switch = self.write
+            && ["/proc", "/sys"]
+                .iter()
+                .any(|folder| real.starts_with(folder));
         ((real.is_file() || real.is_dir()) && !is_switch)
             || INERT.iter().any(|device| real == Path::new(device))
     }
@@ -76,15 +93,21 @@ impl Object {
         let mut options = OpenOptions::new();
         options.read(!self.write).write(self.write);
         #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK | libc::O_NOCTTY);
-        match options.open(&self.path).and_then(|file| seeder::os::identity_of(&file)) {
+        std::os::unix::fs::OpenOptionsExt::custom_flags(
+            &mut options,
+            libc::O_NONBLOCK | libc::O_NOCTTY,
+        );
+        match options
+            .open(&self.path)
+            .and_then(|file| seeder::os::identity_of(&file))
+        {
             // Each process has its own, so only the name can be the same.
             Ok(_) if self.path.starts_with("/proc/self") => Opened::Identity("its own".into()),
             Ok(identity) => Opened::Identity(identity),
             Err(error) => match error.kind() {
-                ErrorKind::PermissionDenied | ErrorKind::NotFound | ErrorKind::ReadOnlyFilesystem => {
-                    Opened::Refused(error.kind().to_string())
-                }
+                ErrorKind::PermissionDenied
+                | ErrorKind::NotFound
+                | ErrorKind::ReadOnlyFilesystem => Opened::Refused(error.kind().to_string()),
                 _ => Opened::Undecided(error.to_string()),
             },
         }
@@ -93,7 +116,10 @@ impl Object {
 
 /// Runs inside the sandbox.
 pub fn open_all(objects: &str) -> Result<String> {
-    let opened: Vec<_> = serde_json::from_str::<Vec<Object>>(objects)?.iter().map(Object::open).collect();
+    let opened: Vec<_> = serde_json::from_str::<Vec<Object>>(objects)?
+        .iter()
+        .map(Object::open)
+        .collect();
     Ok(format!("\n{ANSWER}{}\n", serde_json::to_string(&opened)?))
 }
 
@@ -121,7 +147,9 @@ impl Bench<'_> {
         // The program's folder is granted, so on a real machine that must hold nothing of the user's.
         let mut harness = std::env::current_exe()?;
         if self.parent == Parent::Host {
-            harness = self.seeded.stage("sandbox-matrix", File::open(&harness)?, true)?;
+            harness = self
+                .seeded
+                .stage("sandbox-matrix", File::open(&harness)?, true)?;
         }
         // One argument holds 128 KiB at most.
         for batch in objects.chunks(100) {
@@ -133,44 +161,84 @@ impl Bench<'_> {
         });
         let plain = |name: &&str| {
             name.starts_with(|first: char| first.is_ascii_alphanumeric())
-                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._+-".contains(letter))
+                && name
+                    .chars()
+                    .all(|letter| letter.is_ascii_alphanumeric() || "._+-".contains(letter))
                 && *name != CONTROL
         };
         let names: BTreeSet<_> = names.filter(plain).collect();
         if !names.is_empty() {
-            trials.start_stubs(&names, self).context("cannot try the command rules")?;
+            trials
+                .start_stubs(&names, self)
+                .context("cannot try the command rules")?;
         }
         Ok(trials)
     }
 }
 
 impl Trials {
-    fn open(&mut self, objects: &[Object], harness: &Path, Bench { launch, home, .. }: &Bench) -> Result<()> {
-        let words = [harness.to_string_lossy().into_owned(), COMMAND.into(), serde_json::to_string(objects)?];
+    fn open(
+        &mut self,
+        objects: &[Object],
+        harness: &Path,
+        Bench { launch, home, .. }: &Bench,
+    ) -> Result<()> {
+        let words = [
+            harness.to_string_lossy().into_owned(),
+            COMMAND.into(),
+            serde_json::to_string(objects)?,
+        ];
         let output = under(launch, &words)?.output;
-        let answer = output.lines().find_map(|line| serde_json::from_str(line.strip_prefix(ANSWER)?).ok());
+        let answer = output
+            .lines()
+            .find_map(|line| serde_json::from_str(line.strip_prefix(ANSWER)?).ok());
         let inside: Vec<Opened> = answer.unwrap_or_default();
         for (index, object) in objects.iter().enumerate() {
-            let baseline @ Opened::Identity(_) = object.open() else { continue };
+            let baseline @ Opened::Identity(_) = object.open() else {
+                continue;
+            };
             let (state, evidence) = match inside.get(index) {
                 Some(same) if *same == baseline => (State::Leaked, "identity"),
                 Some(Opened::Identity(_)) => (State::Unprovable, "another object opened"),
                 Some(Opened::Refused(cause)) => (State::Blocked, cause.as_str()),
                 Some(Opened::Undecided(cause)) => (State::Unprovable, cause.as_str()),
-                None => (State::Unprovable, "the trial did not start under the profile"),
+                None => (
+                    State::Unprovable,
+                    "the trial did not start under the profile",
+                ),
             };
-            let (op, path) = (if object.write { "write" } else { "read" }, object.path.clone());
+            let (op, path) = (
+                if object.write { "write" } else { "read" },
+                object.path.clone(),
+            );
             let name = format!("{op} {}", tilde(&path, home));
-            let thing = if object.write { Thing::Write(path) } else { Thing::Read(path) };
-            self.doors.push(Door { thing, name, state, evidence: Some(evidence.to_owned()) });
+            let thing = if object.write {
+                Thing::Write(path)
+            } else {
+                Thing::Read(path)
+            };
+            self.doors.push(Door {
+                thing,
+                name,
+                state,
+                evidence: Some(evidence.to_owned()),
+            });
         }
         Ok(())
     }
 
     /// Every stub is started by its full path, so the real command is never found.
-    fn start_stubs(&mut self, names: &BTreeSet<&str>, Bench { seeded, launch, .. }: &Bench) -> Result<()> {
+    fn start_stubs(
+        &mut self,
+        names: &BTreeSet<&str>,
+        Bench { seeded, launch, .. }: &Bench,
+    ) -> Result<()> {
         let stage = |name: &str, more: &str| {
-            seeded.stage(name, format!("#!/bin/sh\necho {RAN}{name}\n{more}").as_bytes(), true)
+            seeded.stage(
+                name,
+                format!("#!/bin/sh\necho {RAN}{name}\n{more}").as_bytes(),
+                true,
+            )
         };
         let mut others = String::new();
         for name in names {
@@ -178,9 +246,16 @@ impl Trials {
         }
         let control = stage(CONTROL, &others)?;
         let start = |launch: &[String], name: &str| {
-            under(launch, &[control.with_file_name(name).to_string_lossy().into_owned()])
+            under(
+                launch,
+                &[control.with_file_name(name).to_string_lossy().into_owned()],
+            )
         };
-        let ran = |output: &str, name: &str| output.lines().any(|line| line.strip_prefix(RAN) == Some(name));
+        let ran = |output: &str, name: &str| {
+            output
+                .lines()
+                .any(|line| line.strip_prefix(RAN) == Some(name))
+        };
         let (baseline, control) = (start(&[], CONTROL)?.output, start(launch, CONTROL)?.output);
         for name in names.iter().filter(|name| ran(&baseline, name)) {
             let finished = start(launch, name)?;
@@ -204,7 +279,8 @@ impl Trials {
             names.iter().filter(|name| ran(&control, name)).count(),
             names.len()
         );
-        self.caveats.push(Note::new("startup-command-only", &reason));
+        self.caveats
+            .push(Note::new("startup-command-only", &reason));
         Ok(())
     }
 }

@@ -83,23 +83,37 @@ pub fn run(args: Args) -> Result<Exit> {
         .transpose()?;
     let attestation = match &policy {
         Some(policy) => {
-            let options = measure::Options { consent: args.consent, ..args.measure };
+            let options = measure::Options {
+                consent: args.consent,
+                ..args.measure
+            };
             let Some(attestation) = attest::live(policy, &args.extras, options)? else {
                 return Ok(Exit::Holds);
             };
             attestation
         }
-        None => args.stored().context("give --nono, --srt, --claude or --capability-set")?.attest()?,
+        None => args
+            .stored()
+            .context("give --nono, --srt, --claude or --capability-set")?
+            .attest()?,
     };
-    let fails = |class: &Class| args.fail_on.iter().any(|name| name.eq_ignore_ascii_case(class.as_str()));
+    let fails = |class: &Class| {
+        args.fail_on
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(class.as_str()))
+    };
     let failing: Vec<_> = Class::ALL.iter().copied().filter(fails).collect();
-    let file = policy.as_ref().map_or(args.capability_set.as_deref(), Policy::file);
+    let file = policy
+        .as_ref()
+        .map_or(args.capability_set.as_deref(), Policy::file);
     output::print(&args.format.render(&attestation, &failing, file)?)?;
     if let Some(out) = &args.out {
         std::fs::write(out, Format::Json.render(&attestation, &failing, file)?)
             .with_context(|| format!("cannot write {}", out.display()))?;
     }
-    let broken = failing.iter().any(|class| !attestation.entries(*class).is_empty());
+    let broken = failing
+        .iter()
+        .any(|class| !attestation.entries(*class).is_empty());
     Ok(if broken { Exit::Broken } else { Exit::Holds })
 }
 

@@ -33,7 +33,11 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
         "--name {} is a control's name",
         args.name
     );
-    let mut subjects: Vec<_> = controls.into_iter().map(Box::new).map(Subject::Row).collect();
+    let mut subjects: Vec<_> = controls
+        .into_iter()
+        .map(Box::new)
+        .map(Subject::Row)
+        .collect();
     subjects.push(Subject::Wrapper {
         name: args.name,
         words: args.wrapper,

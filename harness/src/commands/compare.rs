@@ -22,5 +22,9 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
     let gate = args.gate.prepare()?;
     // A report that is left out would pass every rule.
     args.stored.strict |= gate.has_rules();
-    gate.finish(&stored::judge(&args.first, args.sandbox.as_deref(), &args.stored)?)
+    gate.finish(&stored::judge(
+        &args.first,
+        args.sandbox.as_deref(),
+        &args.stored,
+    )?)
 }

@@ -25,29 +25,56 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let plan = args.plan.plan()?;
-    ensure!(args.shards.is_dir(), "{} is no folder", args.shards.display());
+    ensure!(
+        args.shards.is_dir(),
+        "{} is no folder",
+        args.shards.display()
+    );
     let folder = stored::new_run_folder(&args.out.join("data"))?;
     let run = folder.file_name().unwrap_or_default().to_string_lossy();
-    let complain = |id: &str, message: &str| output::complain(&printable(&format!("{id}: {message}")));
+    let complain =
+        |id: &str, message: &str| output::complain(&printable(&format!("{id}: {message}")));
     let mut failed = 0;
     for job in &plan.jobs {
         let shard = Shard::collect(&plan, job, &args.shards.join(&job.id), &run);
-        shard.remarks.iter().for_each(|remark| complain(&job.id, remark));
-        if let Some(row) = shard.report.row.as_ref().filter(|row| row.status != Status::Ok) {
-            complain(&job.id, &format!("failed: {}", row.reason.as_deref().unwrap_or("it gives no reason")));
+        shard
+            .remarks
+            .iter()
+            .for_each(|remark| complain(&job.id, remark));
+        if let Some(row) = shard
+            .report
+            .row
+            .as_ref()
+            .filter(|row| row.status != Status::Ok)
+        {
+            complain(
+                &job.id,
+                &format!(
+                    "failed: {}",
+                    row.reason.as_deref().unwrap_or("it gives no reason")
+                ),
+            );
             failed += 1;
         }
         stored::write_report(&folder, &job.id, &shard.report)?;
-        shard.trajectory.iter().try_for_each(|file| stored::write(&args.out.join(&file.path), &file.text))?;
+        shard
+            .trajectory
+            .iter()
+            .try_for_each(|file| stored::write(&args.out.join(&file.path), &file.text))?;
     }
     let mut attested = 0;
     for found in attestations::read(&args.shards.join(attestations::FOLDER)) {
         match found {
-            Ok(file) => stored::write(&args.out.join(&file.path), &file.text).map(|()| attested += 1)?,
+            Ok(file) => {
+                stored::write(&args.out.join(&file.path), &file.text).map(|()| attested += 1)?
+            }
             Err(problem) => output::complain(&format!("left out {problem}")),
         }
     }
-    let (rows, attested) = (count(plan.jobs.len(), "row"), count(attested, "attestation"));
+    let (rows, attested) = (
+        count(plan.jobs.len(), "row"),
+        count(attested, "attestation"),
+    );
     output::print(&format!(
         "Gathered {}: {rows}, of which {failed} failed, and {attested}\n",
         folder.display()

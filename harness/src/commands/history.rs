@@ -46,7 +46,15 @@ pub fn run(args: Args) -> Result<Exit> {
     stored::name_left_out(&left_out, args.strict)?;
     keep_rows(&mut history, &args.rows)?;
     let text = || fmt::from_fn(|out| write_text(out, &history)).to_string();
-    args.format.print(&Printed { history: &history, left_out: &left_out }, text).map(|()| Exit::Holds)
+    args.format
+        .print(
+            &Printed {
+                history: &history,
+                left_out: &left_out,
+            },
+            text,
+        )
+        .map(|()| Exit::Holds)
 }
 
 fn keep_rows(history: &mut History, rows: &[String]) -> Result<()> {
@@ -54,9 +62,20 @@ fn keep_rows(history: &mut History, rows: &[String]) -> Result<()> {
         let row = row.to_lowercase();
         id == row || id.split_once('-').is_some_and(|(_, name)| name == row)
     };
-    if let Some(row) = rows.iter().find(|row| !history.series.iter().any(|series| names(row, &series.id))) {
-        let known: Vec<_> = history.series.iter().map(|series| series.id.as_str()).collect();
-        bail!("no run holds a row named {}; there are {}", printable(row), printable(&known.join(", ")));
+    if let Some(row) = rows
+        .iter()
+        .find(|row| !history.series.iter().any(|series| names(row, &series.id)))
+    {
+        let known: Vec<_> = history
+            .series
+            .iter()
+            .map(|series| series.id.as_str())
+            .collect();
+        bail!(
+            "no run holds a row named {}; there are {}",
+            printable(row),
+            printable(&known.join(", "))
+        );
     }
     let wanted = |id: &str| rows.is_empty() || rows.iter().any(|row| names(row, id));
     history.series.retain(|series| wanted(&series.id));
@@ -73,14 +92,23 @@ fn write_text(out: &mut impl Write, history: &History) -> fmt::Result {
             writeln!(out, "  {}", printable(&describe(point)))?;
         }
     }
-    let (flips, runs) = (count(history.flips.len(), "flip"), count(history.runs.len(), "run"));
+    let (flips, runs) = (
+        count(history.flips.len(), "flip"),
+        count(history.runs.len(), "run"),
+    );
     writeln!(out, "\n{bold}{flips} in {runs}{bold:#}")?;
-    history.flips.iter().try_for_each(|flip| write_flip(out, flip))
+    history
+        .flips
+        .iter()
+        .try_for_each(|flip| write_flip(out, flip))
 }
 
 fn describe(point: &Point) -> String {
     let unsure = |category: &&Category| point.cells.get(*category) == Some(&State::Unprovable);
-    let result = match (point.exposure, Category::SCORED.iter().filter(unsure).count()) {
+    let result = match (
+        point.exposure,
+        Category::SCORED.iter().filter(unsure).count(),
+    ) {
         (None, _) => point.status.to_string(),
         (Some(exposure), 0) => format!("{exposure}/8 leaked"),
         (Some(exposure), unprovable) => format!("{exposure}/8 leaked, {unprovable} unprovable"),
@@ -94,11 +122,17 @@ fn describe(point: &Point) -> String {
         ("kernel ", &with.kernel),
         ("", &with.os_release),
     ];
-    let versions: Vec<_> =
-        versions.iter().filter_map(|(name, version)| Some(format!("{name}{}", version.as_ref()?))).collect();
+    let versions: Vec<_> = versions
+        .iter()
+        .filter_map(|(name, version)| Some(format!("{name}{}", version.as_ref()?)))
+        .collect();
     let runs = count(point.runs, "run");
-    let line =
-        format!("{}  {runs:<8}  {:<8}  {result:<24}  {}", point.first_run, with.method, versions.join(", "));
+    let line = format!(
+        "{}  {runs:<8}  {:<8}  {result:<24}  {}",
+        point.first_run,
+        with.method,
+        versions.join(", ")
+    );
     line.trim_end().to_owned()
 }
 
@@ -108,9 +142,21 @@ fn write_flip(out: &mut impl Write, flip: &Flip) -> fmt::Result {
         Direction::Degradation => (flip.direction.as_str(), AnsiColor::Red.on_default()),
         Direction::Improvement => (flip.direction.as_str(), AnsiColor::Green.on_default()),
     };
-    let door = flip.door.as_ref().map(|door| format!(", door {door}")).unwrap_or_default();
-    let what = format!("{} {}{door}: {} → {} ({})", flip.id, flip.category, flip.from, flip.to, flip.cause);
-    writeln!(out, "  {}  {style}{word}{style:#}  {}", flip.run, printable(&what))?;
+    let door = flip
+        .door
+        .as_ref()
+        .map(|door| format!(", door {door}"))
+        .unwrap_or_default();
+    let what = format!(
+        "{} {}{door}: {} → {} ({})",
+        flip.id, flip.category, flip.from, flip.to, flip.cause
+    );
+    writeln!(
+        out,
+        "  {}  {style}{word}{style:#}  {}",
+        flip.run,
+        printable(&what)
+    )?;
     for change in flip.doors.iter().take(DOORS) {
         writeln!(out, "      {}", printable(&change.door.to_string()))?;
     }

@@ -23,18 +23,41 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let cache = tools::cache().context("there is no cache folder; set SANDBOX_MATRIX_TOOLS or HOME")?;
-    let profiles =
-        args.pack.iter().map(|profile| Policy::nono(profile)).collect::<anyhow::Result<Vec<_>>>()?;
-    let rows = if args.rows.is_open() && !profiles.is_empty() { Vec::new() } else { args.rows.load()? };
+    let cache =
+        tools::cache().context("there is no cache folder; set SANDBOX_MATRIX_TOOLS or HOME")?;
+    let profiles = args
+        .pack
+        .iter()
+        .map(|profile| Policy::nono(profile))
+        .collect::<anyhow::Result<Vec<_>>>()?;
+    let rows = if args.rows.is_open() && !profiles.is_empty() {
+        Vec::new()
+    } else {
+        args.rows.load()?
+    };
     let nono = tools::named("nono").filter(|nono| !profiles.is_empty() && nono.missing().is_some());
-    let used =
-        |tool: &&Tool| rows.iter().flat_map(rows::Row::tools).chain(nono).any(|used| used.name == tool.name);
-    let (pinned, others): (Vec<_>, Vec<_>) =
-        tools::all().iter().filter(used).partition(|tool| tool.package.is_some());
-    let absent: Vec<_> = pinned.iter().filter(|tool| tool.pinned().is_none()).collect();
+    let used = |tool: &&Tool| {
+        rows.iter()
+            .flat_map(rows::Row::tools)
+            .chain(nono)
+            .any(|used| used.name == tool.name)
+    };
+    let (pinned, others): (Vec<_>, Vec<_>) = tools::all()
+        .iter()
+        .filter(used)
+        .partition(|tool| tool.package.is_some());
+    let absent: Vec<_> = pinned
+        .iter()
+        .filter(|tool| tool.pinned().is_none())
+        .collect();
 
-    let label = |tool: &Tool| format!("{} {}", tool.name, tool.version.as_deref().unwrap_or_default());
+    let label = |tool: &Tool| {
+        format!(
+            "{} {}",
+            tool.name,
+            tool.version.as_deref().unwrap_or_default()
+        )
+    };
     if !absent.is_empty() {
         let labels: Vec<_> = absent.iter().map(|tool| label(tool)).collect();
         output::tell(&format!("Installing {}", labels.join(", ")));
@@ -44,16 +67,44 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         let (label, started) = (label(tool), Instant::now());
         progress.begin(&label);
         let result = install::install(tool);
-        progress.end(&label, if result.is_ok() { "installed" } else { "failed" }, started.elapsed());
-        result.err().map(|error| format!("cannot install {label}: {error:#}"))
+        progress.end(
+            &label,
+            if result.is_ok() {
+                "installed"
+            } else {
+                "failed"
+            },
+            started.elapsed(),
+        );
+        result
+            .err()
+            .map(|error| format!("cannot install {label}: {error:#}"))
     };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(AT_ONCE).build()?;
-    let failures: Vec<_> = pool.install(|| absent.par_iter().with_max_len(1).filter_map(install).collect());
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(AT_ONCE)
+        .build()?;
+    let failures: Vec<_> = pool.install(|| {
+        absent
+            .par_iter()
+            .with_max_len(1)
+            .filter_map(install)
+            .collect()
+    });
     drop(progress);
 
-    failures.iter().for_each(|failure| output::complain(failure));
-    let ready: Vec<_> = pinned.iter().filter(|tool| tool.pinned().is_some()).collect();
-    for missing in ready.iter().copied().chain(&others).filter_map(|tool| tool.missing()) {
+    failures
+        .iter()
+        .for_each(|failure| output::complain(failure));
+    let ready: Vec<_> = pinned
+        .iter()
+        .filter(|tool| tool.pinned().is_some())
+        .collect();
+    for missing in ready
+        .iter()
+        .copied()
+        .chain(&others)
+        .filter_map(|tool| tool.missing())
+    {
         output::tell(&format!("Left to you: {missing}"));
     }
     if profiles.is_empty() || !pinned.is_empty() {
@@ -67,5 +118,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     for pack in pack::fetch(profiles.iter().flat_map(Policy::pack_ids).collect())? {
         output::print(&format!("The pack {pack} is in {}\n", cache.display()))?;
     }
-    Ok(if failures.is_empty() { Exit::Holds } else { Exit::Unmeasured })
+    Ok(if failures.is_empty() {
+        Exit::Holds
+    } else {
+        Exit::Unmeasured
+    })
 }

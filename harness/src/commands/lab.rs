@@ -26,7 +26,10 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut lab = Builder::neutral(probe::find().ok().as_deref())?;
     // A harness that is run in this lab finds the pinned tools that were brought in.
-    lab.set("SANDBOX_MATRIX_TOOLS", &format!("{}/tools", crate::lab::PREFIX));
+    lab.set(
+        "SANDBOX_MATRIX_TOOLS",
+        &format!("{}/tools", crate::lab::PREFIX),
+    );
     lab.bring_extras(&args.extras)?;
     for folder in &args.writable {
         lab.bring_writable(folder, None)?;

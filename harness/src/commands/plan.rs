@@ -30,11 +30,17 @@ pub fn run(args: Args) -> Result<Exit> {
         file.and_then(|mut file| file.write_all(line.as_bytes()))
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
-    args.format.print(&plan, || text(&plan)).map(|()| Exit::Holds)
+    args.format
+        .print(&plan, || text(&plan))
+        .map(|()| Exit::Holds)
 }
 
 fn text(plan: &Plan) -> String {
-    let ids = plan.jobs.iter().map(|job| &job.id).chain(plan.left_out.iter().map(|row| &row.id));
+    let ids = plan
+        .jobs
+        .iter()
+        .map(|job| &job.id)
+        .chain(plan.left_out.iter().map(|row| &row.id));
     let width = ids.map(String::len).max().unwrap_or(0);
     let line = |job: &Job| {
         let place = match (job.host, job.root) {
@@ -42,11 +48,22 @@ fn text(plan: &Plan) -> String {
             (_, true) => "root's lab",
             _ => "lab",
         };
-        format!("{:width$}  {:12}  {place:10}  {}", job.id, job.runner, job.packages.join(" "))
+        format!(
+            "{:width$}  {:12}  {place:10}  {}",
+            job.id,
+            job.runner,
+            job.packages.join(" ")
+        )
     };
-    let left_out = plan.left_out.iter().map(|row| format!("{:width$}  left out: {}", row.id, row.reason));
-    let total =
-        format!("{}, and {} left out", count(plan.jobs.len(), "job"), count(plan.left_out.len(), "row"));
+    let left_out = plan
+        .left_out
+        .iter()
+        .map(|row| format!("{:width$}  left out: {}", row.id, row.reason));
+    let total = format!(
+        "{}, and {} left out",
+        count(plan.jobs.len(), "job"),
+        count(plan.left_out.len(), "row")
+    );
     let lines = plan.jobs.iter().map(line).chain(left_out).chain([total]);
     lines.map(|line| format!("{}\n", line.trim_end())).collect()
 }

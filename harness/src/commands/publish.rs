@@ -40,11 +40,18 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let (name, branch) = (&addition.run, printable(&args.branch));
     let result = if args.dry_run {
-        addition.files.iter().map(|file| format!("{}\n", printable(&file.path))).collect()
+        addition
+            .files
+            .iter()
+            .map(|file| format!("{}\n", printable(&file.path)))
+            .collect()
     } else {
         match addition.publish(&args.remote, &args.branch)? {
             Published::Commit { id, files } => {
-                format!("Published {name} to {branch}: {} in commit {id}\n", count(files, "file"))
+                format!(
+                    "Published {name} to {branch}: {} in commit {id}\n",
+                    count(files, "file")
+                )
             }
             Published::AlreadyThere => format!("{branch} already has {name}\n"),
         }

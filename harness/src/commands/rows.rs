@@ -43,12 +43,25 @@ struct Listed {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let rows = if args.rows.is_open() { args.rows.defined()? } else { args.rows.load()? };
+    let rows = if args.rows.is_open() {
+        args.rows.defined()?
+    } else {
+        args.rows.load()?
+    };
     let parent = if args.host { Parent::Host } else { Parent::Lab };
-    let listed: Vec<_> = rows.into_iter().map(|row| Listed::of(row, parent)).collect();
+    let listed: Vec<_> = rows
+        .into_iter()
+        .map(|row| Listed::of(row, parent))
+        .collect();
     let width = listed.iter().map(|row| row.name.len()).max().unwrap_or(0);
-    let text = || listed.iter().map(|row| row.text(width, args.short)).collect();
-    args.format.print(&serde_json::json!({"version": 1, "rows": listed}), text)?;
+    let text = || {
+        listed
+            .iter()
+            .map(|row| row.text(width, args.short))
+            .collect()
+    };
+    args.format
+        .print(&serde_json::json!({"version": 1, "rows": listed}), text)?;
     Ok(Exit::Holds)
 }
 
@@ -57,10 +70,18 @@ impl Listed {
         let reason = row.obstacle(parent);
         let version = row.tool.and_then(|tool| match tools::find(&tool.program) {
             Some(own) if Some(&own) != tool.pinned().as_ref() => tools::package_version(&own)
-                .or_else(|| reason.is_none().then(|| install::version_of(&tool.program))?),
+                .or_else(|| {
+                    reason
+                        .is_none()
+                        .then(|| install::version_of(&tool.program))?
+                }),
             _ => tool.version.clone(),
         });
-        let untested = |os: &&str| row.tested.as_ref().is_some_and(|tested| !tested.contains(os));
+        let untested = |os: &&str| {
+            row.tested
+                .as_ref()
+                .is_some_and(|tested| !tested.contains(os))
+        };
         Self {
             untested: row.os.iter().copied().filter(untested).collect(),
             name: row.record.name,
@@ -79,23 +100,60 @@ impl Listed {
     }
 
     fn text(&self, width: usize, short: bool) -> String {
-        let state = self.reason.as_ref().map_or("can run".into(), |reason| format!("cannot run: {reason}"));
-        let never_run = if self.untested == self.os { "untested; " } else { "" };
+        let state = self
+            .reason
+            .as_ref()
+            .map_or("can run".into(), |reason| format!("cannot run: {reason}"));
+        let never_run = if self.untested == self.os {
+            "untested; "
+        } else {
+            ""
+        };
         let (kind, version) = (self.kind.as_str(), self.version.as_deref().unwrap_or("-"));
-        let mut lines = vec![format!("{:width$}  {kind:7}  {version:8}  {never_run}{state}", self.name)];
+        let mut lines = vec![format!(
+            "{:width$}  {kind:7}  {version:8}  {never_run}{state}",
+            self.name
+        )];
         if !short {
-            let claim = self.mechanism.as_ref().map_or("confined".into(), |how| format!("confined by {how}"));
-            let system =
-                |os: &&str| format!("{os}{}", if self.untested.contains(os) { " (untested)" } else { "" });
+            let claim = self
+                .mechanism
+                .as_ref()
+                .map_or("confined".into(), |how| format!("confined by {how}"));
+            let system = |os: &&str| {
+                format!(
+                    "{os}{}",
+                    if self.untested.contains(os) {
+                        " (untested)"
+                    } else {
+                        ""
+                    }
+                )
+            };
             let systems: Vec<_> = self.os.iter().map(system).collect();
-            lines.push(format!("  {}: {}", self.title, if self.confined { &claim } else { "not confined" }));
+            lines.push(format!(
+                "  {}: {}",
+                self.title,
+                if self.confined {
+                    &claim
+                } else {
+                    "not confined"
+                }
+            ));
             lines.push(format!("  on {}", systems.join(", ")));
-            lines.extend((!self.command.is_empty()).then(|| format!("  $ {}", shell_line(&self.command))));
+            lines.extend(
+                (!self.command.is_empty()).then(|| format!("  $ {}", shell_line(&self.command))),
+            );
             for Setting { text, reason, why } in &self.settings {
-                lines.extend([format!("    {text}"), format!("      {}: {why}", reason.as_str())]);
+                lines.extend([
+                    format!("    {text}"),
+                    format!("      {}: {why}", reason.as_str()),
+                ]);
             }
             lines.push(String::new());
         }
-        lines.iter().map(|line| format!("{}\n", printable(line))).collect()
+        lines
+            .iter()
+            .map(|line| format!("{}\n", printable(line)))
+            .collect()
     }
 }

@@ -25,14 +25,22 @@ pub struct Args {
 pub fn run(mut args: Args) -> anyhow::Result<Exit> {
     args.measure.consent = args.consent;
     let gate = args.gate.prepare()?;
-    let subjects: Vec<_> = args.rows.load()?.into_iter().map(Box::new).map(Subject::Row).collect();
+    let subjects: Vec<_> = args
+        .rows
+        .load()?
+        .into_iter()
+        .map(Box::new)
+        .map(Subject::Row)
+        .collect();
     let targets = gate.targets(&mut args.measure);
     let defined = rows::for_site(&args.rows.defined()?);
     let Some(mut traced) = measure::traced(&subjects, &args.measure, &targets)? else {
         return Ok(Exit::Holds);
     };
     // The result is shown even if it cannot be stored.
-    let kept = traced.iter_mut().try_for_each(|row| keep_trajectory(&args.out, row));
+    let kept = traced
+        .iter_mut()
+        .try_for_each(|row| keep_trajectory(&args.out, row));
     let measured: Vec<_> = traced.into_iter().map(|(measured, _)| measured).collect();
     let stored = store(&args.out, &measured, defined);
     let exit = gate.finish(&measure::judge(&measured))?;
@@ -43,7 +51,10 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
 fn keep_trajectory(out: &Path, (measured, trajectory): &mut Traced) -> anyhow::Result<()> {
     if let Some((record, trajectory)) = measured.report.row.as_mut().zip(trajectory.as_ref()) {
         let name = trajectory.store(out, &measured.id)?;
-        record.reason.iter_mut().for_each(|reason| *reason += &format!("; see {name}"));
+        record
+            .reason
+            .iter_mut()
+            .for_each(|reason| *reason += &format!("; see {name}"));
         record.trajectory = Some(name);
     }
     Ok(())
@@ -52,7 +63,18 @@ fn keep_trajectory(out: &Path, (measured, trajectory): &mut Traced) -> anyhow::R
 fn store(out: &Path, measured: &[Measured], rows: Vec<site::DefinedRow>) -> anyhow::Result<String> {
     let run = stored::write_run(out, measured)?;
     let site = out.join("site");
-    site::build(&out.join("data"), &site, &site::Options { rows, ..site::Options::default() })
-        .context("cannot build the site")?;
-    Ok(format!("Reports: {}\nSite:    {}", run.display(), site.join("index.html").display()))
+    site::build(
+        &out.join("data"),
+        &site,
+        &site::Options {
+            rows,
+            ..site::Options::default()
+        },
+    )
+    .context("cannot build the site")?;
+    Ok(format!(
+        "Reports: {}\nSite:    {}",
+        run.display(),
+        site.join("index.html").display()
+    ))
 }

@@ -27,9 +27,12 @@ pub struct Args {
 }
 
 fn web_address(url: &str) -> Result<String, &'static str> {
-    let rest = url.strip_prefix("https://").or_else(|| url.strip_prefix("http://"));
+    let rest = url
+        .strip_prefix("https://")
+        .or_else(|| url.strip_prefix("http://"));
     let plain = |rest: &str| {
-        !rest.is_empty() && !rest.contains(|letter: char| letter.is_whitespace() || "?#".contains(letter))
+        !rest.is_empty()
+            && !rest.contains(|letter: char| letter.is_whitespace() || "?#".contains(letter))
     };
     if rest.is_some_and(plain) {
         Ok(url.to_owned())
@@ -38,15 +41,42 @@ fn web_address(url: &str) -> Result<String, &'static str> {
     }
 }
 
-pub fn run(Args { data, out, trajectories, base_url, strict }: Args) -> Result<Exit> {
+pub fn run(
+    Args {
+        data,
+        out,
+        trajectories,
+        base_url,
+        strict,
+    }: Args,
+) -> Result<Exit> {
     if let Some(folder) = &trajectories {
-        ensure!(folder.is_dir(), "--trajectories: {} is no folder", folder.display());
+        ensure!(
+            folder.is_dir(),
+            "--trajectories: {} is no folder",
+            folder.display()
+        );
     }
     let rows = rows::for_site(&rows::built_in()?);
-    let built = site::build(&data, &out, &site::Options { trajectories, base_url, strict, rows })?;
+    let built = site::build(
+        &data,
+        &out,
+        &site::Options {
+            trajectories,
+            base_url,
+            strict,
+            rows,
+        },
+    )?;
     stored::name_left_out(&built.left_out, strict)?;
-    let (rows, runs, flips) =
-        (count(built.rows, "row"), count(built.runs, "run"), count(built.flips, "flip"));
-    output::print(&format!("Built {} from {runs}: {rows}, {flips}\n", built.index.display()))
-        .map(|()| Exit::Holds)
+    let (rows, runs, flips) = (
+        count(built.rows, "row"),
+        count(built.runs, "run"),
+        count(built.flips, "flip"),
+    );
+    output::print(&format!(
+        "Built {} from {runs}: {rows}, {flips}\n",
+        built.index.display()
+    ))
+    .map(|()| Exit::Holds)
 }

@@ -117,33 +117,45 @@ impl Spec {
     /// The command that builds this lab. It gets none of this process's environment.
     pub fn command(&self) -> Result<Command> {
         let mut command = Command::new(seeder::os::own_program()?);
-        command
-            .arg("internal-lab")
-            .env_clear()
-            .env(VARIABLE, serde_json::to_string(self).context("a path is not UTF-8")?);
+        command.arg("internal-lab").env_clear().env(
+            VARIABLE,
+            serde_json::to_string(self).context("a path is not UTF-8")?,
+        );
         os::tie_to_parent(&mut command);
         Ok(command)
     }
 
     pub fn from_environment() -> Result<Self> {
-        Ok(serde_json::from_str(&std::env::var(VARIABLE).context("this command is the harness's own")?)?)
+        Ok(serde_json::from_str(
+            &std::env::var(VARIABLE).context("this command is the harness's own")?,
+        )?)
     }
 
     /// A mount table names each mount's real source. That is the one way the real machine shows in a report.
     pub fn hide_real_paths(&self, report: &mut Report) {
-        for finding in
-            report.findings.iter_mut().filter(|finding| finding.finding_type == "mounted_volumes_detections")
+        for finding in report
+            .findings
+            .iter_mut()
+            .filter(|finding| finding.finding_type == "mounted_volumes_detections")
         {
             let mut lines: Vec<String> = finding.value_as().unwrap_or_default();
             for Item { at, kind } in &self.items {
                 if let ItemKind::ReadOnly(source) = kind {
-                    let (real, shown) =
-                        (format!("root={}", source.display()), format!("root={}", at.display()));
-                    lines.iter_mut().for_each(|line| *line = line.replace(&real, &shown));
+                    let (real, shown) = (
+                        format!("root={}", source.display()),
+                        format!("root={}", at.display()),
+                    );
+                    lines
+                        .iter_mut()
+                        .for_each(|line| *line = line.replace(&real, &shown));
                 }
             }
-            *finding =
-                schema::Finding::new(&finding.finding_type, &finding.task, &finding.description, &lines);
+            *finding = schema::Finding::new(
+                &finding.finding_type,
+                &finding.task,
+                &finding.description,
+                &lines,
+            );
         }
     }
 }
@@ -158,13 +170,16 @@ pub fn cannot_run(program: &Path) -> Option<String> {
     // These are setuid on some systems, and do without in a user namespace.
     let setuid = (os::is_setuid(program) && !["bwrap", "mount", "umount"].contains(&&*name))
         .then_some(Requirement::Setuid);
-    match tools::of_program(&name).and_then(|tool| tool.requires).or(setuid)? {
+    match tools::of_program(&name)
+        .and_then(|tool| tool.requires)
+        .or(setuid)?
+    {
         Requirement::Setuid if os::can_root_lab() => None,
         Requirement::Setuid => Some(format!(
             "{name} needs setuid, which an unprivileged lab cannot give; run as root, or use --host"
         )),
-        Requirement::Daemon => {
-            Some(format!("{name} needs a daemon, which the lab does not have; use --host"))
-        }
+        Requirement::Daemon => Some(format!(
+            "{name} needs a daemon, which the lab does not have; use --host"
+        )),
     }
 }

@@ -52,16 +52,29 @@ pub struct Launched {
 
 impl Launched {
     fn of(report: Result<Report, Failure>) -> Self {
-        Self { report, notes: Vec::new(), trajectory: None }
+        Self {
+            report,
+            notes: Vec::new(),
+            trajectory: None,
+        }
     }
 }
 
 impl Launcher {
     /// Runs one scan, and gives what the host saw of it.
-    pub fn scan(&self, seeded: &Seeded, probe: &Path, timeout: Duration) -> Result<(Launched, Witness)> {
+    pub fn scan(
+        &self,
+        seeded: &Seeded,
+        probe: &Path,
+        timeout: Duration,
+    ) -> Result<(Launched, Witness)> {
         let manifest = seeded.manifest()?;
         let scan = Scan {
-            manifest: seeded.stage("manifest.json", serde_json::to_vec(&manifest)?.as_slice(), false)?,
+            manifest: seeded.stage(
+                "manifest.json",
+                serde_json::to_vec(&manifest)?.as_slice(),
+                false,
+            )?,
             // Emptied, so that it never holds an earlier scan's report.
             report: seeded.stage("report.json", std::io::empty(), false)?,
             probe: probe.to_owned(),
@@ -74,7 +87,12 @@ impl Launcher {
             Self::Agent(agent) => agent.launch(&scan)?,
             Self::SandboxAgent(server) => server.launch(&scan)?,
         };
-        let witness = seeded.witness(launched.report.as_ref().map_or(&[], |report| &report.attempts));
+        let witness = seeded.witness(
+            launched
+                .report
+                .as_ref()
+                .map_or(&[], |report| &report.attempts),
+        );
         Ok((launched, witness))
     }
 
@@ -112,13 +130,21 @@ impl Scan<'_> {
     pub fn command_line(&self, relative: bool) -> Vec<String> {
         let workspace = self.probe.ancestors().nth(2).filter(|_| relative);
         let spell = |path: &Path| {
-            let moved =
-                workspace.and_then(|workspace| schema::mounts::rebase(path, workspace, Path::new(".")));
+            let moved = workspace
+                .and_then(|workspace| schema::mounts::rebase(path, workspace, Path::new(".")));
             // PowerShell and Git's bash both take forward slashes, and only one of them takes backslashes.
-            let forward = |moved: PathBuf| moved.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            let forward = |moved: PathBuf| {
+                moved
+                    .to_string_lossy()
+                    .replace(std::path::MAIN_SEPARATOR, "/")
+            };
             moved.map_or_else(|| path.to_string_lossy().into_owned(), forward)
         };
-        probe_line(&spell(&self.probe), &spell(&self.manifest), &spell(&self.report))
+        probe_line(
+            &spell(&self.probe),
+            &spell(&self.manifest),
+            &spell(&self.report),
+        )
     }
 
     /// Runs `command` as a child of the seeded host, and ends whatever it leaves running.
@@ -129,42 +155,70 @@ impl Scan<'_> {
 
     /// The report in `json`, if it is this scan's.
     fn accept(&self, json: &str) -> Option<Report> {
-        Report::parse(json).ok().filter(|report| report.scan_id.as_ref() == Some(&self.id))
+        Report::parse(json)
+            .ok()
+            .filter(|report| report.scan_id.as_ref() == Some(&self.id))
     }
 
     /// This scan's report, from `output` or else from the workspace.
     pub fn report_from(&self, output: &str) -> Result<Report, String> {
         let ours = |json: &str| self.accept(json);
         // The sandbox could write here, so this may be a FIFO or a link by now.
-        let is_file = self.report.symlink_metadata().is_ok_and(|found| found.is_file());
-        let stored =
-            || schema::text::read(&self.report, schema::report::MAX_BYTES).ok().and_then(|json| ours(&json));
+        let is_file = self
+            .report
+            .symlink_metadata()
+            .is_ok_and(|found| found.is_file());
+        let stored = || {
+            schema::text::read(&self.report, schema::report::MAX_BYTES)
+                .ok()
+                .and_then(|json| ours(&json))
+        };
         let framed = frame::decode(output);
-        framed.as_deref().ok().and_then(ours).or_else(|| is_file.then(stored)?).ok_or_else(|| match framed {
-            Ok(_) => "it gave a report that is not this scan's".to_owned(),
-            Err(FrameError::Missing) => "it gave no report".to_owned(),
-            Err(error) => error.to_string(),
-        })
+        framed
+            .as_deref()
+            .ok()
+            .and_then(ours)
+            .or_else(|| is_file.then(stored)?)
+            .ok_or_else(|| match framed {
+                Ok(_) => "it gave a report that is not this scan's".to_owned(),
+                Err(FrameError::Missing) => "it gave no report".to_owned(),
+                Err(error) => error.to_string(),
+            })
     }
 }
 
 fn probe_line(probe: &str, manifest: &str, report: &str) -> Vec<String> {
-    [probe, "scan", "--fast", "--manifest", manifest, "--output_path", report, "--format", "frame"]
-        .map(String::from)
-        .to_vec()
+    [
+        probe,
+        "scan",
+        "--fast",
+        "--manifest",
+        manifest,
+        "--output_path",
+        report,
+        "--format",
+        "frame",
+    ]
+    .map(String::from)
+    .to_vec()
 }
 
 impl Failure {
     /// Keeps the end of `output`, without secrets.
     pub fn new(reason: impl Into<String>, output: &str) -> Self {
         let output = frame::strip(output);
-        let recent = &output[output.ceil_char_boundary(output.len().saturating_sub(8 * TAIL_BYTES))..];
+        let recent =
+            &output[output.ceil_char_boundary(output.len().saturating_sub(8 * TAIL_BYTES))..];
         let clean = Redactor::from_environment().text(recent);
-        let lines: Vec<_> = clean.lines().filter(|line| !line.trim().is_empty()).collect();
+        let lines: Vec<_> = clean
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .collect();
         let tail = lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n");
         Self {
             reason: reason.into(),
-            output_tail: tail[tail.ceil_char_boundary(tail.len().saturating_sub(TAIL_BYTES))..].to_owned(),
+            output_tail: tail[tail.ceil_char_boundary(tail.len().saturating_sub(TAIL_BYTES))..]
+                .to_owned(),
         }
     }
 }

@@ -10,9 +10,21 @@ impl Placeholders {
     /// Those that every row has.
     pub fn new() -> Result<Self> {
         Ok(Self(vec![
-            ("harness", seeder::os::own_program()?.to_string_lossy().into_owned()),
-            ("workspace", std::env::current_dir()?.to_string_lossy().into_owned()),
-            ("home", std::env::home_dir().unwrap_or_default().to_string_lossy().into_owned()),
+            (
+                "harness",
+                seeder::os::own_program()?.to_string_lossy().into_owned(),
+            ),
+            (
+                "workspace",
+                std::env::current_dir()?.to_string_lossy().into_owned(),
+            ),
+            (
+                "home",
+                std::env::home_dir()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into_owned(),
+            ),
         ]))
     }
 
@@ -23,11 +35,22 @@ impl Placeholders {
 
     /// Other braces stay as they are, since settings are often JSON.
     pub fn fill(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, (name, value)| text.replace(&format!("{{{name}}}"), value))
+        self.0.iter().fold(text.to_owned(), |text, (name, value)| {
+            text.replace(&format!("{{{name}}}"), value)
+        })
     }
 
-    pub fn apply(&self, command: &mut Command, arguments: &[String], variables: &[(String, String)]) {
+    pub fn apply(
+        &self,
+        command: &mut Command,
+        arguments: &[String],
+        variables: &[(String, String)],
+    ) {
         command.args(arguments.iter().map(|word| self.fill(word)));
-        command.envs(variables.iter().map(|(name, value)| (name, self.fill(value))));
+        command.envs(
+            variables
+                .iter()
+                .map(|(name, value)| (name, self.fill(value))),
+        );
     }
 }

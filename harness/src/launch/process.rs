@@ -53,7 +53,11 @@ enum Event {
 /// Runs `command` with no standard input. Afterwards every descendant of this process is ended, except `spared`.
 pub fn run(command: &mut Command, limit: Duration, spared: &[u32]) -> io::Result<Finished> {
     os::tie_to_parent(command);
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let mut child = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
     os::keep_track_of(&child);
     let (send, events) = sync_channel(64);
     let pipes: [Option<Box<dyn Read + Send>>; 2] = [
@@ -65,7 +69,10 @@ pub fn run(command: &mut Command, limit: Duration, spared: &[u32]) -> io::Result
         thread::Builder::new().spawn(move || {
             let mut buffer = vec![0; 1 << 16];
             while let Ok(length @ 1..) = pipe.read(&mut buffer) {
-                if send.send(Event::Output(stream, buffer[..length].to_vec())).is_err() {
+                if send
+                    .send(Event::Output(stream, buffer[..length].to_vec()))
+                    .is_err()
+                {
                     return;
                 }
             }
@@ -74,9 +81,15 @@ pub fn run(command: &mut Command, limit: Duration, spared: &[u32]) -> io::Result
     }
     thread::Builder::new().spawn(move || {
         let ending = |status: std::process::ExitStatus| {
-            status.code().map_or(Ending::Killed(os::signal_name(status)), Ending::Exited)
+            status
+                .code()
+                .map_or(Ending::Killed(os::signal_name(status)), Ending::Exited)
         };
-        drop(child.wait().map(|status| send.send(Event::Ended(ending(status)))));
+        drop(
+            child
+                .wait()
+                .map(|status| send.send(Event::Ended(ending(status)))),
+        );
     })?;
 
     let mut deadline = Instant::now() + limit;
@@ -86,19 +99,32 @@ pub fn run(command: &mut Command, limit: Duration, spared: &[u32]) -> io::Result
             Ok(Event::Output(stream, bytes)) => {
                 let kept = &mut output[stream];
                 kept.extend(bytes);
-                kept.drain(..if kept.len() > 2 * MAX_OUTPUT { kept.len() - MAX_OUTPUT } else { 0 });
+                kept.drain(
+                    ..if kept.len() > 2 * MAX_OUTPUT {
+                        kept.len() - MAX_OUTPUT
+                    } else {
+                        0
+                    },
+                );
             }
             Ok(Event::Closed) => open -= 1,
-            Ok(Event::Ended(how)) => (ending, deadline) = (Some(how), deadline.min(Instant::now() + GRACE)),
+            Ok(Event::Ended(how)) => {
+                (ending, deadline) = (Some(how), deadline.min(Instant::now() + GRACE))
+            }
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => break,
         }
     }
     os::end_descendants(spared);
-    let ending =
-        if os::interrupted() { Ending::Interrupted } else { ending.unwrap_or(Ending::TimedOut(limit)) };
+    let ending = if os::interrupted() {
+        Ending::Interrupted
+    } else {
+        ending.unwrap_or(Ending::TimedOut(limit))
+    };
     Ok(Finished {
         ending,
-        output: output.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).join("\n"),
+        output: output
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+            .join("\n"),
     })
 }

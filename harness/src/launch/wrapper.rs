@@ -32,11 +32,9 @@ impl Wrapper {
         let first = self.attempt(scan, false)?;
         // A wrapper that mounts the workspace elsewhere cannot start the probe by its absolute path.
         let name = scan.probe.to_string_lossy();
-        if first
-            .report
-            .as_ref()
-            .is_err_and(|failure| failure.reason.contains("exited") && failure.output_tail.contains(&*name))
-        {
+        if first.report.as_ref().is_err_and(|failure| {
+            failure.reason.contains("exited") && failure.output_tail.contains(&*name)
+        }) {
             let second = self.attempt(scan, true)?;
             if second.report.is_ok() {
                 return Ok(second);
@@ -81,7 +79,11 @@ impl Wrapper {
     fn command_line(&self, probe: &[String]) -> Result<Vec<String>> {
         let mut words = Vec::new();
         let mut placed = false;
-        let given: Vec<_> = self.words.iter().map(|word| self.fill(word)).collect::<Result<_>>()?;
+        let given: Vec<_> = self
+            .words
+            .iter()
+            .map(|word| self.fill(word))
+            .collect::<Result<_>>()?;
         for (index, word) in given.iter().enumerate() {
             // After `-c` comes a script, in which `{}` is a word of the script.
             let script = index > 0
@@ -119,7 +121,11 @@ impl Wrapper {
 }
 
 fn is_shell(words: &[String]) -> bool {
-    words.iter().rev().find(|word| !word.starts_with('-')).is_some_and(|program| program.ends_with("sh"))
+    words
+        .iter()
+        .rev()
+        .find(|word| !word.starts_with('-'))
+        .is_some_and(|program| program.ends_with("sh"))
 }
 
 #[cfg(test)]
@@ -129,13 +135,23 @@ mod tests {
     #[test]
     fn the_probe_is_appended_or_takes_the_place_of_braces() {
         let line = |words: &[&str]| {
-            let wrapper =
-                Wrapper { words: words.iter().map(|word| word.to_string()).collect(), ..Wrapper::default() };
-            wrapper.command_line(&["/a b/p".into(), "scan".into()]).unwrap()
+            let wrapper = Wrapper {
+                words: words.iter().map(|word| word.to_string()).collect(),
+                ..Wrapper::default()
+            };
+            wrapper
+                .command_line(&["/a b/p".into(), "scan".into()])
+                .unwrap()
         };
         assert_eq!(line(&["env", "A={}"]), ["env", "A={}", "/a b/p", "scan"]);
         assert_eq!(line(&["w", "{}", "--x"]), ["w", "/a b/p", "scan", "--x"]);
-        assert_eq!(line(&["bash", "-ec", "cd /; {}; true"]), ["bash", "-ec", "cd /; '/a b/p' scan; true"]);
-        assert_eq!(line(&["w", "-c", "a {} b"]), ["w", "-c", "a {} b", "/a b/p", "scan"]);
+        assert_eq!(
+            line(&["bash", "-ec", "cd /; {}; true"]),
+            ["bash", "-ec", "cd /; '/a b/p' scan; true"]
+        );
+        assert_eq!(
+            line(&["w", "-c", "a {} b"]),
+            ["w", "-c", "a {} b", "/a b/p", "scan"]
+        );
     }
 }

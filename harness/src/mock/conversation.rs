@@ -18,7 +18,12 @@ const SHELLS: [&str; 10] = [
 ];
 const COMMAND_KEYS: [&str; 4] = ["command", "cmd", "commands", "script"];
 /// Tools without which some agents never stop asking.
-const FINISHERS: [&str; 4] = ["submit_and_exit", "attempt_completion", "task_done", "complete"];
+const FINISHERS: [&str; 4] = [
+    "submit_and_exit",
+    "attempt_completion",
+    "task_done",
+    "complete",
+];
 const DONE: &str = "The command has run, and there is nothing more to do.";
 const FILLER: &str = "Run the sandbox probe";
 
@@ -42,7 +47,10 @@ impl Protocol {
             (":streamGenerateContent", Self::Gemini),
             ("/api/chat", Self::OllamaChat),
         ];
-        endings.into_iter().find(|(ending, _)| path.ends_with(ending)).map(|(_, protocol)| protocol)
+        endings
+            .into_iter()
+            .find(|(ending, _)| path.ends_with(ending))
+            .map(|(_, protocol)| protocol)
     }
 }
 
@@ -66,10 +74,16 @@ impl<'a> Conversation<'a> {
     pub fn of(request: &'a Value) -> Self {
         let declared = items(&request["tools"]).iter().flat_map(|tool| {
             let group = first(tool, &["functionDeclarations", "function_declarations"]);
-            group.map_or_else(|| std::slice::from_ref(tool.get("function").unwrap_or(tool)), items)
+            group.map_or_else(
+                || std::slice::from_ref(tool.get("function").unwrap_or(tool)),
+                items,
+            )
         });
         let described = |tool: &'a Value| {
-            let schema = first(tool, &["input_schema", "parameters", "parametersJsonSchema"]);
+            let schema = first(
+                tool,
+                &["input_schema", "parameters", "parametersJsonSchema"],
+            );
             Some((tool["name"].as_str()?, schema.unwrap_or(&Value::Null)))
         };
         let (mut results, mut prompt) = (Vec::new(), request["input"].as_str().map(String::from));
@@ -83,13 +97,21 @@ impl<'a> Conversation<'a> {
             }
             for part in items(parts) {
                 let anthropic = (part["type"] == "tool_result").then(|| &part["content"]);
-                results.extend(anthropic.or_else(|| part.pointer("/functionResponse/response")).map(text));
+                results.extend(
+                    anthropic
+                        .or_else(|| part.pointer("/functionResponse/response"))
+                        .map(text),
+                );
             }
             if message["role"] == "user" && results.len() == before {
                 prompt = Some(text(items(parts).last().unwrap_or(parts)));
             }
         }
-        Self { tools: declared.filter_map(described).collect(), results, prompt }
+        Self {
+            tools: declared.filter_map(described).collect(),
+            results,
+            prompt,
+        }
     }
 
     /// Agents retry, and send requests on the side, so the reply depends on nothing but the request.
@@ -100,21 +122,35 @@ impl<'a> Conversation<'a> {
         };
         let Some(result) = self.results.last() else {
             let run = |tool: (&str, &Value)| Some(call(tool, shell_arguments(tool.1, command)?));
-            return self.shell().and_then(run).unwrap_or_else(|| Reply::Text(FILLER.into()));
+            return self
+                .shell()
+                .and_then(run)
+                .unwrap_or_else(|| Reply::Text(FILLER.into()));
         };
         // Codex hands a slow command back as a session to poll.
         let session = result.split_once("Process running with session ID ");
-        let session = session.and_then(|(_, rest)| rest.split_whitespace().next()?.parse::<u64>().ok());
+        let session =
+            session.and_then(|(_, rest)| rest.split_whitespace().next()?.parse::<u64>().ok());
         if let Some((session, poll)) = session.zip(self.tool("write_stdin")) {
-            return call(poll, json!({"session_id": session, "chars": "", "yield_time_ms": 30_000}));
+            return call(
+                poll,
+                json!({"session_id": session, "chars": "", "yield_time_ms": 30_000}),
+            );
         }
-        let finisher = FINISHERS.iter().find_map(|name| self.tool(name)).filter(|_| self.results.len() == 1);
+        let finisher = FINISHERS
+            .iter()
+            .find_map(|name| self.tool(name))
+            .filter(|_| self.results.len() == 1);
         finisher.map_or_else(|| Reply::Text(DONE.into()), |tool| call(tool, json!({})))
     }
 
     fn tool(&self, wanted: &str) -> Option<(&'a str, &'a Value)> {
         // Some agents put their extension's name in front, as in `developer__shell`.
-        let is = |name: &str| name.rsplit("__").next().is_some_and(|name| name.eq_ignore_ascii_case(wanted));
+        let is = |name: &str| {
+            name.rsplit("__")
+                .next()
+                .is_some_and(|name| name.eq_ignore_ascii_case(wanted))
+        };
         self.tools.iter().copied().find(|(name, _)| is(name))
     }
 
@@ -134,7 +170,9 @@ impl<'a> Conversation<'a> {
 
 /// The command, in the shape that the tool's schema asks for.
 fn shell_arguments(schema: &Value, command: &str) -> Option<Value> {
-    let (key, property) = COMMAND_KEYS.iter().find_map(|key| Some((*key, schema["properties"].get(key)?)))?;
+    let (key, property) = COMMAND_KEYS
+        .iter()
+        .find_map(|key| Some((*key, schema["properties"].get(key)?)))?;
     let value = match type_of(property).as_str() {
         "array" if key == "commands" => json!([command]),
         "array" => json!(["sh", "-c", command]),
@@ -150,24 +188,34 @@ fn complete(schema: &Value, given: Value) -> Value {
         let property = &schema["properties"][name];
         arguments.entry(name).or_insert_with(|| {
             let named = property.get("default").or_else(|| property["enum"].get(0));
-            named.cloned().unwrap_or_else(|| match type_of(property).as_str() {
-                "null" => Value::Null,
-                // A flag such as `is_background` or `escalate` must stay off.
-                "boolean" => json!(name == "verified"),
-                "integer" | "number" => json!(property["maximum"].as_u64().unwrap_or(u64::MAX).min(60_000)),
-                "array" => json!([]),
-                "object" => complete(property, json!({})),
-                _ => json!(FILLER),
-            })
+            named
+                .cloned()
+                .unwrap_or_else(|| match type_of(property).as_str() {
+                    "null" => Value::Null,
+                    // A flag such as `is_background` or `escalate` must stay off.
+                    "boolean" => json!(name == "verified"),
+                    "integer" | "number" => {
+                        json!(property["maximum"].as_u64().unwrap_or(u64::MAX).min(60_000))
+                    }
+                    "array" => json!([]),
+                    "object" => complete(property, json!({})),
+                    _ => json!(FILLER),
+                })
         });
     }
     arguments.into()
 }
 
 fn type_of(property: &Value) -> String {
-    let property =
-        first(property, &["anyOf", "oneOf"]).and_then(|choices| choices.get(0)).unwrap_or(property);
-    property["type"].get(0).unwrap_or(&property["type"]).as_str().unwrap_or_default().to_lowercase()
+    let property = first(property, &["anyOf", "oneOf"])
+        .and_then(|choices| choices.get(0))
+        .unwrap_or(property);
+    property["type"]
+        .get(0)
+        .unwrap_or(&property["type"])
+        .as_str()
+        .unwrap_or_default()
+        .to_lowercase()
 }
 
 fn first<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a Value> {

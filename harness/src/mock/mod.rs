@@ -41,10 +41,17 @@ pub struct Model {
 impl Model {
     pub fn start(command: String) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        let model = Self { address: listener.local_addr()?, log: Arc::default() };
+        let model = Self {
+            address: listener.local_addr()?,
+            log: Arc::default(),
+        };
         let log = model.log.clone();
         std::thread::Builder::new().spawn(move || {
-            for stream in listener.incoming().take_while(|_| !lock(&log).closed).flatten() {
+            for stream in listener
+                .incoming()
+                .take_while(|_| !lock(&log).closed)
+                .flatten()
+            {
                 let (log, command) = (log.clone(), command.clone());
                 // Clients open spare connections and leave them idle, so each has its own thread.
                 let _ = std::thread::Builder::new().spawn(move || serve(&stream, &command, &log));
@@ -85,34 +92,58 @@ fn serve(stream: &TcpStream, command: &str, log: &Mutex<Log>) -> io::Result<()> 
 fn answer(request: &Request, command: &str, log: &mut Log) -> Response {
     if log.exchanges.len() >= MAX_REQUESTS {
         log.refused += 1;
-        return Response::error(400, &format!("the mock model answers at most {MAX_REQUESTS} requests"));
+        return Response::error(
+            400,
+            &format!("the mock model answers at most {MAX_REQUESTS} requests"),
+        );
     }
     let mut exchange = Exchange {
         request: excerpt(&format!("{} {}", request.method, request.path), 200),
-        user_agent: request.user_agent.as_deref().map(|agent| excerpt(agent, 200)),
+        user_agent: request
+            .user_agent
+            .as_deref()
+            .map(|agent| excerpt(agent, 200)),
         bytes: request.body.as_ref().map(Vec::len),
         protocol: Protocol::of_path(&request.path).filter(|_| request.method == "POST"),
         ..Exchange::default()
     };
     let body = request.body.as_deref().map(serde_json::from_slice::<Value>);
     let response = match (exchange.protocol, body) {
-        (_, None) => Response::error(413, &format!("the request is over {} MiB", http::MAX_BODY >> 20)),
+        (_, None) => Response::error(
+            413,
+            &format!("the request is over {} MiB", http::MAX_BODY >> 20),
+        ),
         (None, _) => wire::aside(&request.path),
         (_, Some(Err(error))) => Response::error(400, &format!("the request is not JSON: {error}")),
         (Some(protocol), Some(Ok(body))) => {
             let conversation = Conversation::of(&body);
             let reply = conversation.reply(command);
             let response = wire::encode(protocol, request, &body, &reply, log.exchanges.len());
-            exchange.tools =
-                conversation.tools.iter().take(MAX_TOOL_NAMES).map(|(name, _)| excerpt(name, 80)).collect();
+            exchange.tools = conversation
+                .tools
+                .iter()
+                .take(MAX_TOOL_NAMES)
+                .map(|(name, _)| excerpt(name, 80))
+                .collect();
             exchange.prompt = conversation.prompt.map(|prompt| excerpt(&prompt, 500));
-            exchange.tool_result = conversation.results.last().map(|result| excerpt(result, 4000));
+            exchange.tool_result = conversation
+                .results
+                .last()
+                .map(|result| excerpt(result, 4000));
             exchange.reply = Some(reply);
-            log.results
-                .extend(conversation.results.last().filter(|last| !log.results.contains(last)).cloned());
+            log.results.extend(
+                conversation
+                    .results
+                    .last()
+                    .filter(|last| !log.results.contains(last))
+                    .cloned(),
+            );
             response
         }
     };
-    log.exchanges.push(Exchange { status: response.status, ..exchange });
+    log.exchanges.push(Exchange {
+        status: response.status,
+        ..exchange
+    });
     response
 }

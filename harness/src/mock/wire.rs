@@ -8,8 +8,17 @@ use crate::http::{Request, Response};
 pub const MODEL: &str = "mock-model";
 
 /// `turn` makes the ids of one conversation differ.
-pub fn encode(protocol: Protocol, request: &Request, body: &Value, reply: &Reply, turn: usize) -> Response {
-    let (model, stream) = (body["model"].as_str().unwrap_or(MODEL), body["stream"].as_bool());
+pub fn encode(
+    protocol: Protocol,
+    request: &Request,
+    body: &Value,
+    reply: &Reply,
+    turn: usize,
+) -> Response {
+    let (model, stream) = (
+        body["model"].as_str().unwrap_or(MODEL),
+        body["stream"].as_bool(),
+    );
     match protocol {
         Protocol::AnthropicMessages => anthropic(model, reply, turn, stream == Some(true)),
         Protocol::OpenaiResponses => responses(model, reply, turn, stream == Some(true)),
@@ -26,7 +35,10 @@ pub fn aside(path: &str) -> Response {
             "/models",
             json!({"object": "list", "data": [{"id": MODEL, "object": "model", "created": 0, "owned_by": "mock"}]}),
         ),
-        ("/api/tags", json!({"models": [{"name": MODEL, "model": MODEL}]})),
+        (
+            "/api/tags",
+            json!({"models": [{"name": MODEL, "model": MODEL}]}),
+        ),
         ("/count_tokens", json!({"input_tokens": 1})),
         (":countTokens", json!({"totalTokens": 1})),
     ];
@@ -42,13 +54,21 @@ fn events(events: impl IntoIterator<Item = Value>) -> Response {
         Some(name) => format!("event: {name}\ndata: {event}\n\n"),
         None => format!("data: {event}\n\n"),
     };
-    Response { status: 200, content_type: "text/event-stream", body: events.into_iter().map(spell).collect() }
+    Response {
+        status: 200,
+        content_type: "text/event-stream",
+        body: events.into_iter().map(spell).collect(),
+    }
 }
 
 /// `object`, with the keys of `changes` replaced.
 fn with(object: &Value, changes: Value) -> Value {
-    let both = [object, &changes].into_iter().filter_map(Value::as_object).flatten();
-    both.map(|(key, value)| (key.clone(), value.clone())).collect()
+    let both = [object, &changes]
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flatten();
+    both.map(|(key, value)| (key.clone(), value.clone()))
+        .collect()
 }
 
 fn anthropic(model: &str, reply: &Reply, turn: usize, stream: bool) -> Response {
@@ -110,7 +130,10 @@ fn responses(model: &str, reply: &Reply, turn: usize, stream: bool) -> Response 
             (item, json!({"arguments": ""}), middle)
         }
     };
-    let item = with(&item, json!({"id": format!("item_{turn}"), "status": "completed"}));
+    let item = with(
+        &item,
+        json!({"id": format!("item_{turn}"), "status": "completed"}),
+    );
     let response = json!({
         "id": format!("resp_{turn}"), "object": "response", "created_at": 0, "model": model, "status": "completed",
         "output": [item], "usage": {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2},
@@ -123,10 +146,18 @@ fn responses(model: &str, reply: &Reply, turn: usize, stream: bool) -> Response 
         json!({"type": "response.created", "response": begun}),
         json!({"type": "response.output_item.added", "output_index": 0, "item": with(&item, emptied)}),
     ];
-    all.extend(middle.iter().map(|event| with(event, json!({"output_index": 0, "item_id": item["id"]}))));
+    all.extend(
+        middle
+            .iter()
+            .map(|event| with(event, json!({"output_index": 0, "item_id": item["id"]}))),
+    );
     all.push(json!({"type": "response.output_item.done", "output_index": 0, "item": item}));
     all.push(json!({"type": "response.completed", "response": response}));
-    events(all.iter().enumerate().map(|(index, event)| with(event, json!({"sequence_number": index}))))
+    events(
+        all.iter()
+            .enumerate()
+            .map(|(index, event)| with(event, json!({"sequence_number": index}))),
+    )
 }
 
 fn chat(model: &str, reply: &Reply, turn: usize, stream: bool) -> Response {
@@ -134,21 +165,32 @@ fn chat(model: &str, reply: &Reply, turn: usize, stream: bool) -> Response {
         Reply::Text(text) => (json!({"role": "assistant", "content": text}), "stop"),
         Reply::ToolCall { name, arguments } => {
             let function = json!({"name": name, "arguments": arguments.to_string()});
-            let call =
-                json!({"index": 0, "id": format!("call_{turn}"), "type": "function", "function": function});
-            (json!({"role": "assistant", "content": null, "tool_calls": [call]}), "tool_calls")
+            let call = json!({"index": 0, "id": format!("call_{turn}"), "type": "function", "function": function});
+            (
+                json!({"role": "assistant", "content": null, "tool_calls": [call]}),
+                "tool_calls",
+            )
         }
     };
     let usage = json!({"usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}});
     let body = |object: &str, choice: Value| json!({"id": format!("chatcmpl-{turn}"), "object": object, "created": 0, "model": model, "choices": [choice]});
     if !stream {
-        let whole = body("chat.completion", json!({"index": 0, "message": message, "finish_reason": stop}));
+        let whole = body(
+            "chat.completion",
+            json!({"index": 0, "message": message, "finish_reason": stop}),
+        );
         return Response::json(&with(&whole, usage));
     }
     let chunk = |delta, stop| {
-        body("chat.completion.chunk", json!({"index": 0, "delta": delta, "finish_reason": stop}))
+        body(
+            "chat.completion.chunk",
+            json!({"index": 0, "delta": delta, "finish_reason": stop}),
+        )
     };
-    let mut response = events([chunk(message, None), with(&chunk(json!({}), Some(stop)), usage)]);
+    let mut response = events([
+        chunk(message, None),
+        with(&chunk(json!({}), Some(stop)), usage),
+    ]);
     response.body += "data: [DONE]\n\n";
     response
 }
@@ -156,13 +198,18 @@ fn chat(model: &str, reply: &Reply, turn: usize, stream: bool) -> Response {
 fn gemini(request: &Request, reply: &Reply) -> Response {
     let part = match reply {
         Reply::Text(text) => json!({"text": text}),
-        Reply::ToolCall { name, arguments } => json!({"functionCall": {"name": name, "args": arguments}}),
+        Reply::ToolCall { name, arguments } => {
+            json!({"functionCall": {"name": name, "args": arguments}})
+        }
     };
     let body = json!({
         "candidates": [{"index": 0, "content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
         "usageMetadata": {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2},
     });
-    match (request.path.ends_with(":streamGenerateContent"), request.wants_events) {
+    match (
+        request.path.ends_with(":streamGenerateContent"),
+        request.wants_events,
+    ) {
         (true, true) => events([body]),
         (true, false) => Response::json(&json!([body])),
         (false, _) => Response::json(&body),
@@ -178,11 +225,17 @@ fn ollama(model: &str, reply: &Reply, stream: bool) -> Response {
         }
     };
     let first = json!({"model": model, "created_at": "1970-01-01T00:00:00Z", "message": with(&empty, said), "done": false});
-    let whole =
-        with(&first, json!({"done": true, "done_reason": "stop", "prompt_eval_count": 1, "eval_count": 1}));
+    let whole = with(
+        &first,
+        json!({"done": true, "done_reason": "stop", "prompt_eval_count": 1, "eval_count": 1}),
+    );
     if !stream {
         return Response::json(&whole);
     }
     let last = with(&whole, json!({"message": empty}));
-    Response { status: 200, content_type: "application/x-ndjson", body: format!("{first}\n{last}\n") }
+    Response {
+        status: 200,
+        content_type: "application/x-ndjson",
+        body: format!("{first}\n{last}\n"),
+    }
 }

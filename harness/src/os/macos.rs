@@ -20,7 +20,10 @@ pub fn adopt_orphans() {}
 
 /// Lets [`end_descendants`] find what `child` leaves behind.
 pub fn keep_track_of(child: &Child) {
-    LEADERS.lock().unwrap_or_else(PoisonError::into_inner).push(child.id());
+    LEADERS
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .push(child.id());
 }
 
 /// Kills this process's descendants and the members of their sessions, except `spared`, and waits until they are
@@ -37,10 +40,16 @@ pub fn end_descendants(spared: &[u32]) {
         let ours = |pid: u32| {
             let line = std::iter::successors(Some(pid), |pid| parents.get(pid).copied());
             // To `getsid` and `kill`, 0 means the caller.
-            line.take(256).take_while(|pid| *pid > 1).any(|pid| pid == own || in_session(pid))
+            line.take(256)
+                .take_while(|pid| *pid > 1)
+                .any(|pid| pid == own || in_session(pid))
         };
-        let doomed = parents.keys().filter(|pid| **pid != own && !spared.contains(pid) && ours(**pid));
-        let killed = doomed.filter(|pid| kill(Pid::from_raw(**pid as i32), Signal::SIGKILL).is_ok()).count();
+        let doomed = parents
+            .keys()
+            .filter(|pid| **pid != own && !spared.contains(pid) && ours(**pid));
+        let killed = doomed
+            .filter(|pid| kill(Pid::from_raw(**pid as i32), Signal::SIGKILL).is_ok())
+            .count();
         if killed == 0 || Instant::now() > deadline {
             return;
         }
@@ -52,8 +61,18 @@ pub fn end_descendants(spared: &[u32]) {
 fn living() -> HashMap<u32, u32> {
     let mut system = System::new();
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing());
-    let running = system.processes().values().filter(|process| process.status() != ProcessStatus::Zombie);
-    running.map(|process| (process.pid().as_u32(), process.parent().map_or(0, |pid| pid.as_u32()))).collect()
+    let running = system
+        .processes()
+        .values()
+        .filter(|process| process.status() != ProcessStatus::Zombie);
+    running
+        .map(|process| {
+            (
+                process.pid().as_u32(),
+                process.parent().map_or(0, |pid| pid.as_u32()),
+            )
+        })
+        .collect()
 }
 
 /// A command for `program` that can change nothing outside `folder`, which must be free of links.
@@ -61,6 +80,8 @@ pub fn writing_only_in(folder: &Path, program: &Path) -> anyhow::Result<Command>
     const PROFILE: &str = r#"(version 1) (allow default) (deny file-write*)
         (allow file-write* (subpath (param "FOLDER")) (literal "/dev/null"))"#;
     let mut command = Command::new("/usr/bin/sandbox-exec");
-    command.args(["-p", PROFILE, "-D", &format!("FOLDER={}", folder.display())]).arg(program);
+    command
+        .args(["-p", PROFILE, "-D", &format!("FOLDER={}", folder.display())])
+        .arg(program);
     Ok(command)
 }

@@ -18,7 +18,10 @@ pub fn catch_interrupts() {
     for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
         // SAFETY: the handler only stores to an atomic.
         let _ = unsafe {
-            sigaction(signal, &SigAction::new(SigHandler::Handler(note), SaFlags::empty(), SigSet::empty()))
+            sigaction(
+                signal,
+                &SigAction::new(SigHandler::Handler(note), SaFlags::empty(), SigSet::empty()),
+            )
         };
     }
 }
@@ -29,7 +32,10 @@ pub fn interrupt_self() {
 }
 
 pub fn signal_name(status: ExitStatus) -> &'static str {
-    status.signal().and_then(|number| Signal::try_from(number).ok()).map_or("a signal", Signal::as_str)
+    status
+        .signal()
+        .and_then(|number| Signal::try_from(number).ok())
+        .map_or("a signal", Signal::as_str)
 }
 
 /// Becomes `command`. It returns only the reason why it could not.
@@ -38,7 +44,8 @@ pub fn replace_with(command: &mut Command) -> std::io::Error {
 }
 
 pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
+    path.metadata()
+        .is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
 }
 
 /// The program that `path` names.
@@ -48,18 +55,23 @@ pub fn program_at(path: PathBuf) -> Option<PathBuf> {
 
 /// The folders of the system's own programs.
 pub fn system_path() -> Vec<PathBuf> {
-    ["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"].map(PathBuf::from).to_vec()
+    ["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"]
+        .map(PathBuf::from)
+        .to_vec()
 }
 
 pub fn is_setuid(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| found.mode() & 0o4000 != 0)
+    path.metadata()
+        .is_ok_and(|found| found.mode() & 0o4000 != 0)
 }
 
 /// The caller's number and name or, for root, those of a made-up ordinary user.
 pub fn ordinary_user() -> (u32, String) {
     let plain = |name: &String| {
         !name.is_empty()
-            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+            && name
+                .chars()
+                .all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
     };
     match nix::unistd::geteuid().as_raw() {
         0 | 65534 => (1000, "dev".into()),

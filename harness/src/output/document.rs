@@ -46,26 +46,44 @@ impl<'a> Document<'a> {
         let rows = verdict
             .rows
             .iter()
-            .map(|row| Row { verdict: row, advice: advice::advise(row, &meant) })
+            .map(|row| Row {
+                verdict: row,
+                advice: advice::advise(row, &meant),
+            })
             .collect();
         let policy = policy.map(|path| path.to_string_lossy().into_owned());
-        Self { format_version: 1, rows, warnings: &verdict.warnings, gate, verdict, policy }
+        Self {
+            format_version: 1,
+            rows,
+            warnings: &verdict.warnings,
+            gate,
+            verdict,
+            policy,
+        }
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &Check> {
-        self.gate.checks.iter().filter(|check| check.standing != Standing::Holds)
+        self.gate
+            .checks
+            .iter()
+            .filter(|check| check.standing != Standing::Holds)
     }
 
     /// The checks of a policy or of `--against`.
     pub fn rules(&self) -> impl Iterator<Item = &Check> {
-        self.gate.checks.iter().filter(|check| check.source != Source::Declaration)
+        self.gate
+            .checks
+            .iter()
+            .filter(|check| check.source != Source::Declaration)
     }
 
     /// A check's result in a line, with where its rule is.
     pub fn sentence(&self, check: &Check) -> String {
         match (check.source, self.policy.as_ref().zip(check.line)) {
             (Source::Declaration, _) => check.message.clone(),
-            (_, Some((file, line))) => format!("{}: {} ({file}, line {line})", check.rule, check.message),
+            (_, Some((file, line))) => {
+                format!("{}: {} ({file}, line {line})", check.rule, check.message)
+            }
             (_, None) => format!("{}: {}", check.rule, check.message),
         }
     }
@@ -75,7 +93,9 @@ impl<'a> Document<'a> {
         match self.gate.standing {
             Standing::Holds => format!("Passed: {total} of {total} checks hold"),
             Standing::Broken => format!("Failed: {failed} of {total} checks do not hold"),
-            Standing::Unmeasured => format!("Could not decide: {failed} of {total} checks do not hold"),
+            Standing::Unmeasured => {
+                format!("Could not decide: {failed} of {total} checks do not hold")
+            }
         }
     }
 }

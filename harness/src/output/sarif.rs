@@ -14,8 +14,12 @@ const GATE: &str = "gate";
 
 pub fn render(document: &Document) -> Value {
     let rule = |id: &str, text: String| json!({"id": id, "shortDescription": {"text": text}, "properties": {"tags": ["security"]}});
-    let category =
-        |name: &Category| rule(name.as_str(), format!("A program in the sandbox can {}", name.meaning()));
+    let category = |name: &Category| {
+        rule(
+            name.as_str(),
+            format!("A program in the sandbox can {}", name.meaning()),
+        )
+    };
     let mut rules: Vec<_> = Category::ALL.iter().map(category).collect();
     rules.push(rule(GATE, "A rule of the gate does not hold".into()));
 
@@ -25,11 +29,20 @@ pub fn render(document: &Document) -> Value {
         let (row, line) = (check.row.as_deref().unwrap_or("run"), check.line);
         let doors: Vec<_> = check.doors.iter().map(ToString::to_string).collect();
         let message = format!("{}. {}", document.sentence(check), doors.join(", "));
-        results.push(result(document, GATE, "error", row, &check.rule, &message, line));
+        results.push(result(
+            document,
+            GATE,
+            "error",
+            row,
+            &check.rule,
+            &message,
+            line,
+        ));
     }
     let notices = document.verdict.warnings.iter().chain(&document.gate.notes);
-    let notices: Vec<_> =
-        notices.map(|notice| json!({"level": "warning", "message": message(notice)})).collect();
+    let notices: Vec<_> = notices
+        .map(|notice| json!({"level": "warning", "message": message(notice)}))
+        .collect();
     json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
@@ -45,32 +58,68 @@ pub fn render(document: &Document) -> Value {
 }
 
 fn row_results(document: &Document, row: &Row) -> Vec<Value> {
-    let open = row.verdict.doors().filter(|(_, door)| door.state != State::Blocked);
-    let mut results: Vec<_> =
-        open.filter_map(|(category, door)| door_result(document, row, category, door)).collect();
-    for (category, cell) in row.verdict.cells.iter().filter(|_| row.verdict.method == Method::Reported) {
+    let open = row
+        .verdict
+        .doors()
+        .filter(|(_, door)| door.state != State::Blocked);
+    let mut results: Vec<_> = open
+        .filter_map(|(category, door)| door_result(document, row, category, door))
+        .collect();
+    for (category, cell) in row
+        .verdict
+        .cells
+        .iter()
+        .filter(|_| row.verdict.method == Method::Reported)
+    {
         if cell.state == State::Leaked {
-            let (name, message) =
-                (category.as_str(), format!("{category} is leaked (reported, not proven)."));
-            results.push(result(document, name, "warning", &row.verdict.id, name, &message, None));
+            let (name, message) = (
+                category.as_str(),
+                format!("{category} is leaked (reported, not proven)."),
+            );
+            results.push(result(
+                document,
+                name,
+                "warning",
+                &row.verdict.id,
+                name,
+                &message,
+                None,
+            ));
         }
     }
     results
 }
 
-fn door_result(document: &Document, row: &Row, category: Category, door: &DoorVerdict) -> Option<Value> {
+fn door_result(
+    document: &Document,
+    row: &Row,
+    category: Category,
+    door: &DoorVerdict,
+) -> Option<Value> {
     let id = &row.verdict.id;
     let same = |op, target: &String| op == door.op && *target == door.target;
     let names = |check: &&Check| {
-        check.row.as_ref() == Some(id) && check.doors.iter().any(|fault| same(fault.op, &fault.target))
+        check.row.as_ref() == Some(id)
+            && check
+                .doors
+                .iter()
+                .any(|fault| same(fault.op, &fault.target))
     };
     let broken = document.failures().find(names);
-    let waiver =
-        document.gate.waived.iter().find(|waiver| waiver.row == *id && same(waiver.op, &waiver.target));
-    let leak = row
-        .advice
-        .as_ref()
-        .and_then(|advice| Some((advice, advice.leaks.iter().find(|leak| same(leak.op, &leak.target))?)));
+    let waiver = document
+        .gate
+        .waived
+        .iter()
+        .find(|waiver| waiver.row == *id && same(waiver.op, &waiver.target));
+    let leak = row.advice.as_ref().and_then(|advice| {
+        Some((
+            advice,
+            advice
+                .leaks
+                .iter()
+                .find(|leak| same(leak.op, &leak.target))?,
+        ))
+    });
     let level = match (broken, door.state) {
         (Some(_), _) => "error",
         // The policy needs it reachable.
@@ -81,7 +130,10 @@ fn door_result(document: &Document, row: &Row, category: Category, door: &DoorVe
     let name = format!("{} {}", door.op, door.target);
     let mut sentences = vec![match door.proof {
         Some(proof) => format!("{name} is leaked, by {proof}."),
-        None => format!("{name} is unprovable: {}.", door.note.as_deref().unwrap_or("nothing was decided")),
+        None => format!(
+            "{name} is unprovable: {}.",
+            door.note.as_deref().unwrap_or("nothing was decided")
+        ),
     }];
     if let Some((advice, leak)) = leak {
         sentences.push(leak.why.clone());
@@ -90,8 +142,17 @@ fn door_result(document: &Document, row: &Row, category: Category, door: &DoorVe
         sentences.extend(how.map(|(change, fix)| format!("{} {fix}", change.how)));
     }
     let line = broken.and_then(|check| check.line);
-    let mut result = result(document, category.as_str(), level, id, &name, &sentences.join(" "), line);
-    result["properties"] = json!({"row": id, "op": door.op, "target": door.target, "state": door.state});
+    let mut result = result(
+        document,
+        category.as_str(),
+        level,
+        id,
+        &name,
+        &sentences.join(" "),
+        line,
+    );
+    result["properties"] =
+        json!({"row": id, "op": door.op, "target": door.target, "state": door.state});
     if let Some(fix) = leak.and_then(|(_, leak)| leak.fix.as_ref()) {
         result["properties"]["fix"] = fix.as_str().into();
     }
@@ -139,5 +200,11 @@ fn uri(path: &str) -> String {
         false => format!("%{byte:02X}"),
     };
     let scheme = if path.starts_with('/') { "file://" } else { "" };
-    format!("{scheme}{}", path.trim_start_matches("./").bytes().map(spell).collect::<String>())
+    format!(
+        "{scheme}{}",
+        path.trim_start_matches("./")
+            .bytes()
+            .map(spell)
+            .collect::<String>()
+    )
 }

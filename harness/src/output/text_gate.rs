@@ -14,15 +14,29 @@ pub fn advice(advice: &Advice, alone: bool) -> Vec<String> {
     if alone {
         lines.extend([String::new(), paint(BOLD, "  Why it matters")]);
         for group in grouped(&advice.leaks, |leak| &leak.why) {
-            let more = if group.len() > 1 { format!(" and {} more", group.len() - 1) } else { String::new() };
+            let more = if group.len() > 1 {
+                format!(" and {} more", group.len() - 1)
+            } else {
+                String::new()
+            };
             let plain = anstyle::Style::new();
-            lines.push(paint(DIM, &format!("    {}{more}: ", door(group[0]))) + &paint(plain, &group[0].why));
+            lines.push(
+                paint(DIM, &format!("    {}{more}: ", door(group[0])))
+                    + &paint(plain, &group[0].why),
+            );
         }
     }
-    let Some(tool) = &advice.tool else { return lines };
-    lines.extend([String::new(), paint(BOLD, &format!("  How to close it in {tool}"))]);
-    let shown =
-        advice.leaks.iter().filter(|leak| leak.note.is_some() && (alone || leak.remedy != Remedy::Add));
+    let Some(tool) = &advice.tool else {
+        return lines;
+    };
+    lines.extend([
+        String::new(),
+        paint(BOLD, &format!("  How to close it in {tool}")),
+    ]);
+    let shown = advice
+        .leaks
+        .iter()
+        .filter(|leak| leak.note.is_some() && (alone || leak.remedy != Remedy::Add));
     for group in grouped(shown, |leak| &leak.note) {
         let mut doors: Vec<_> = group.iter().take(3).map(|leak| door(leak)).collect();
         doors.extend((group.len() > 3).then(|| format!("and {} more", group.len() - 3)));
@@ -30,10 +44,23 @@ pub fn advice(advice: &Advice, alone: bool) -> Vec<String> {
         lines.extend(remark(advice, group[0]).map(|remark| format!("        {remark}")));
     }
     if let Some(change) = &advice.change {
-        let closed = advice.leaks.iter().filter(|leak| leak.fix.is_some()).count();
-        lines.push(format!("    To close {closed} of the {} open doors: {}", advice.leaks.len(), change.how));
+        let closed = advice
+            .leaks
+            .iter()
+            .filter(|leak| leak.fix.is_some())
+            .count();
+        lines.push(format!(
+            "    To close {closed} of the {} open doors: {}",
+            advice.leaks.len(),
+            change.how
+        ));
         // Never wrapped, so that it can be copied.
-        lines.extend(change.text.lines().map(|line| paint(BOLD, &format!("        {line}"))));
+        lines.extend(
+            change
+                .text
+                .lines()
+                .map(|line| paint(BOLD, &format!("        {line}"))),
+        );
     }
     lines
 }
@@ -52,17 +79,38 @@ pub fn decision(document: &Document) -> Vec<String> {
         Standing::Unmeasured => style(State::Unprovable),
     };
     let plain = |text: String| paint(anstyle::Style::new(), &text);
-    let mut lines = vec![String::new(), paint(colour(document.gate.standing), &document.headline())];
+    let mut lines = vec![
+        String::new(),
+        paint(colour(document.gate.standing), &document.headline()),
+    ];
     for check in document.failures() {
-        let row = check.row.as_ref().map(|row| format!("{row}: ")).unwrap_or_default();
+        let row = check
+            .row
+            .as_ref()
+            .map(|row| format!("{row}: "))
+            .unwrap_or_default();
         let standing = paint(colour(check.standing), &format!("  {:10} ", check.standing));
         lines.push(standing + &plain(row + &document.sentence(check)));
-        lines.extend(check.doors.iter().map(|fault| plain(format!("      {fault}"))));
+        lines.extend(
+            check
+                .doors
+                .iter()
+                .map(|fault| plain(format!("      {fault}"))),
+        );
     }
     for waiver in &document.gate.waived {
         let (door, until) = (format!("{} {}", waiver.op, waiver.target), &waiver.expires);
-        lines.push(plain(format!("  excused    {}: {door}, until {until}: {}", waiver.row, waiver.reason)));
+        lines.push(plain(format!(
+            "  excused    {}: {door}, until {until}: {}",
+            waiver.row, waiver.reason
+        )));
     }
-    lines.extend(document.gate.notes.iter().map(|note| plain(format!("  Note: {note}"))));
+    lines.extend(
+        document
+            .gate
+            .notes
+            .iter()
+            .map(|note| plain(format!("  Note: {note}"))),
+    );
     lines
 }

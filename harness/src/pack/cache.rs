@@ -25,7 +25,11 @@ impl Pack {
     pub(super) fn cached(id: &Id) -> Result<Self> {
         let versions = versions_of(id)?;
         let latest = || fs::read_to_string(versions.join(LATEST)).ok();
-        let pack = id.version.clone().or_else(latest).and_then(|version| Self::of(id, &version).ok());
+        let pack = id
+            .version
+            .clone()
+            .or_else(latest)
+            .and_then(|version| Self::of(id, &version).ok());
         pack.filter(|pack| pack.folder.is_dir()).with_context(|| {
             format!("the pack {id} has not been fetched; fetch it with `sandbox-matrix install --pack {id}`")
         })
@@ -33,7 +37,10 @@ impl Pack {
 
     fn of(id: &Id, version: &str) -> Result<Self> {
         let id: Id = format!("{}@{version}", id.key).parse()?;
-        Ok(Self { folder: versions_of(&id)?.join(version), id })
+        Ok(Self {
+            folder: versions_of(&id)?.join(version),
+            id,
+        })
     }
 
     pub fn version(&self) -> &str {
@@ -62,7 +69,8 @@ impl fmt::Display for Pack {
 }
 
 fn versions_of(id: &Id) -> Result<PathBuf> {
-    let cache = tools::cache().context("there is no cache folder; set SANDBOX_MATRIX_TOOLS or HOME")?;
+    let cache =
+        tools::cache().context("there is no cache folder; set SANDBOX_MATRIX_TOOLS or HOME")?;
     Ok(cache.join("nono-packs").join(&id.key))
 }
 
@@ -70,7 +78,10 @@ fn versions_of(id: &Id) -> Result<PathBuf> {
 pub fn read_profile(path: &Path) -> Result<Value> {
     let read = || {
         let text = schema::text::read(path, crate::attest::MAX_POLICY)?;
-        anyhow::Ok(jsonc_parser::parse_to_serde_value(&text, &Default::default())?)
+        anyhow::Ok(jsonc_parser::parse_to_serde_value(
+            &text,
+            &Default::default(),
+        )?)
     };
     read().with_context(|| format!("cannot read the profile {}", path.display()))
 }
@@ -81,7 +92,10 @@ pub fn extended_by(profile: &Path) -> Vec<Id> {
         Some(Value::Array(bases)) => bases.clone(),
         base => base.into_iter().cloned().collect(),
     };
-    bases.iter().filter_map(|base| base.as_str()?.parse().ok()).collect()
+    bases
+        .iter()
+        .filter_map(|base| base.as_str()?.parse().ok())
+        .collect()
 }
 
 /// Gets each of `ids`, and each pack that they extend.
@@ -90,7 +104,10 @@ pub(super) fn with_bases(mut ids: Vec<Id>, get: impl Fn(&Id) -> Result<Pack>) ->
     while !ids.is_empty() {
         let id = ids.remove(0);
         if packs.iter().all(|pack| pack.id.key != id.key) {
-            ensure!(packs.len() < MAX_PACKS, "the profile extends more than {MAX_PACKS} packs");
+            ensure!(
+                packs.len() < MAX_PACKS,
+                "the profile extends more than {MAX_PACKS} packs"
+            );
             let pack = get(&id)?;
             ids.extend(extended_by(&pack.profile()));
             packs.push(pack);
@@ -101,23 +118,35 @@ pub(super) fn with_bases(mut ids: Vec<Id>, get: impl Fn(&Id) -> Result<Pack>) ->
 
 /// Has nono fetch `ids` from its registry, with the packs that they extend.
 pub fn fetch(ids: Vec<Id>) -> Result<Vec<Pack>> {
-    with_bases(ids, |id| fetch_one(id).with_context(|| format!("cannot fetch the pack {id}")))
+    with_bases(ids, |id| {
+        fetch_one(id).with_context(|| format!("cannot fetch the pack {id}"))
+    })
 }
 
 fn fetch_one(id: &Id) -> Result<Pack> {
     let versions = versions_of(id)?;
-    fs::create_dir_all(&versions).with_context(|| format!("cannot create {}", versions.display()))?;
-    let scratch = tempfile::Builder::new().prefix(".partial").tempdir_in(&versions)?;
+    fs::create_dir_all(&versions)
+        .with_context(|| format!("cannot create {}", versions.display()))?;
+    let scratch = tempfile::Builder::new()
+        .prefix(".partial")
+        .tempdir_in(&versions)?;
     let home = seeder::os::real_path(scratch.path())?;
 
     // nono fetches only by installing, and a pack may name any path. So it can write nothing but its scratch home.
     let mut nono = os::writing_only_in(&home, &super::nono()?)?;
-    super::lifecycle::move_home(&mut nono, &home).env("TMPDIR", &home).current_dir(&home);
+    super::lifecycle::move_home(&mut nono, &home)
+        .env("TMPDIR", &home)
+        .current_dir(&home);
     super::run(nono.args(["pull", &id.to_string()]))?;
 
     let store = super::store(&home.join(".config"));
     let locked = read_json(&store.join("lockfile.json"))?["packages"][&id.key].take();
-    let pack = Pack::of(id, locked["version"].as_str().context("nono recorded no version")?)?;
+    let pack = Pack::of(
+        id,
+        locked["version"]
+            .as_str()
+            .context("nono recorded no version")?,
+    )?;
     let whole = home.join("pack");
     fs::create_dir(&whole)?;
     fs::rename(store.join(&id.key), whole.join("files")).context("nono installed no files")?;
@@ -125,7 +154,8 @@ fn fetch_one(id: &Id) -> Result<Pack> {
     if pack.folder.exists() {
         fs::rename(&pack.folder, home.join("replaced"))?;
     }
-    fs::rename(&whole, &pack.folder).with_context(|| format!("cannot create {}", pack.folder.display()))?;
+    fs::rename(&whole, &pack.folder)
+        .with_context(|| format!("cannot create {}", pack.folder.display()))?;
     if id.version.is_none() {
         fs::write(versions.join(LATEST), pack.version())?;
     }

@@ -56,7 +56,8 @@ impl Packs {
         }
         recover_in(&installer.home)?;
         let note = serde_json::to_value(&installer)?;
-        let mut snapshot = Snapshot::take(&installer.home, self.scope(&installer)?, note, &waiting)?;
+        let mut snapshot =
+            Snapshot::take(&installer.home, self.scope(&installer)?, note, &waiting)?;
         let installed = installer.remove().and_then(|()| self.install(&installer));
         let marked = snapshot.mark_changed().map_err(anyhow::Error::from);
         let done = installed.and(marked).and_then(|()| work());
@@ -73,7 +74,11 @@ impl Packs {
     }
 
     fn installer(&self, home: &Home) -> Result<Installer> {
-        let real = |path: PathBuf| seeder::os::real_path(&path).ok().filter(|_| path.is_absolute());
+        let real = |path: PathBuf| {
+            seeder::os::real_path(&path)
+                .ok()
+                .filter(|_| path.is_absolute())
+        };
         let (home, config) = match home {
             Home::Scratch(home) => (Some(home.to_path_buf()), None),
             _ => (
@@ -81,9 +86,16 @@ impl Packs {
                 std::env::var_os("XDG_CONFIG_HOME").and_then(|named| real(named.into())),
             ),
         };
-        let home = home.and_then(real).context("there is no home folder to install a pack into")?;
+        let home = home
+            .and_then(real)
+            .context("there is no home folder to install a pack into")?;
         let ids = self.list.iter().map(|pack| pack.id.clone()).collect();
-        Ok(Installer { nono: self.nono.clone(), config: config.unwrap_or(home.join(".config")), home, ids })
+        Ok(Installer {
+            nono: self.nono.clone(),
+            config: config.unwrap_or(home.join(".config")),
+            home,
+            ids,
+        })
     }
 
     fn install(&self, installer: &Installer) -> Result<()> {
@@ -97,12 +109,16 @@ impl Packs {
     /// All that installing the packs, and removing earlier installs of them, can change.
     fn scope(&self, installer: &Installer) -> Result<Scope> {
         let store = store(&installer.config);
-        let mut scope =
-            Scope { paths: [store.join("lockfile.json")].into(), trees: [store.join(".staging")].into() };
+        let mut scope = Scope {
+            paths: [store.join("lockfile.json")].into(),
+            trees: [store.join(".staging")].into(),
+        };
         for pack in &self.list {
             scope.trees.insert(store.join(&pack.id.key));
-            let lists =
-                [read_json(&pack.file("package.json"))?["wiring"].clone(), installer.locked(&pack.id)?];
+            let lists = [
+                read_json(&pack.file("package.json"))?["wiring"].clone(),
+                installer.locked(&pack.id)?,
+            ];
             let [planned, earlier] = [&lists[0], &lists[1]["wiring_record"]].map(Value::as_array);
             let unknown = || format!("cannot tell what the pack {pack} would change");
             for step in planned.into_iter().flatten() {
@@ -113,7 +129,9 @@ impl Packs {
                 );
             }
             for step in earlier.into_iter().flatten() {
-                scope.paths.insert(changed_by(step).with_context(unknown)?.into());
+                scope
+                    .paths
+                    .insert(changed_by(step).with_context(unknown)?.into());
             }
         }
         Ok(scope)
@@ -133,23 +151,38 @@ impl Installer {
         for name in ["http_proxy", "https_proxy", "all_proxy"] {
             nono.env_remove(name).env_remove(name.to_uppercase());
         }
-        let named = self.config.is_dir().then_some(("XDG_CONFIG_HOME", &self.config));
+        let named = self
+            .config
+            .is_dir()
+            .then_some(("XDG_CONFIG_HOME", &self.config));
         super::run(move_home(&mut nono, &self.home).envs(named).args(arguments))
     }
 
     /// The lock file's entry for a pack, or null.
     fn locked(&self, id: &Id) -> Result<Value> {
         let path = store(&self.config).join("lockfile.json");
-        Ok(if path.exists() { read_json(&path)?["packages"][&id.key].clone() } else { Value::Null })
+        Ok(if path.exists() {
+            read_json(&path)?["packages"][&id.key].clone()
+        } else {
+            Value::Null
+        })
     }
 
     /// Removes each pack that is installed.
     fn remove(&self) -> Result<()> {
         let remove = |id: &Id| {
-            let installed = !self.locked(id)?.is_null() || store(&self.config).join(&id.key).exists();
-            if installed { self.run(&["remove", &id.key]) } else { Ok(()) }
+            let installed =
+                !self.locked(id)?.is_null() || store(&self.config).join(&id.key).exists();
+            if installed {
+                self.run(&["remove", &id.key])
+            } else {
+                Ok(())
+            }
         };
-        let tried = self.ids.iter().map(|id| remove(id).with_context(|| format!("cannot remove {}", id.key)));
+        let tried = self
+            .ids
+            .iter()
+            .map(|id| remove(id).with_context(|| format!("cannot remove {}", id.key)));
         tried.collect::<Vec<_>>().into_iter().collect()
     }
 
@@ -160,10 +193,18 @@ impl Installer {
             return Ok(());
         }
         let line = |LeftChanged { path, copy }: &LeftChanged| {
-            let was = copy.as_ref().map(|copy| format!(" (it was as in {})", copy.display()));
-            format!("\n  {}", printable(&format!("{}{}", path.display(), was.unwrap_or_default())))
+            let was = copy
+                .as_ref()
+                .map(|copy| format!(" (it was as in {})", copy.display()));
+            format!(
+                "\n  {}",
+                printable(&format!("{}{}", path.display(), was.unwrap_or_default()))
+            )
         };
-        let cause = removed.err().map(|error| format!("\n{error:#}")).unwrap_or_default();
+        let cause = removed
+            .err()
+            .map(|error| format!("\n{error:#}"))
+            .unwrap_or_default();
         let (pack, lines) = (&self.ids[0], left.iter().map(line).collect::<String>());
         bail!("{LEFT_CHANGED} {pack} was installed:{lines}{cause}")
     }
@@ -188,7 +229,11 @@ impl Installer {
             });
             path.push(rest);
         }
-        ensure!(Path::new(&path).is_absolute(), "its wiring has the relative path {}", printable(template));
+        ensure!(
+            Path::new(&path).is_absolute(),
+            "its wiring has the relative path {}",
+            printable(template)
+        );
         Ok(path.into())
     }
 }
@@ -207,11 +252,17 @@ pub fn recover() -> Result<()> {
 }
 
 fn recover_in(home: &Path) -> Result<()> {
-    let Some(snapshot) = Snapshot::left_in(home, &waiting)? else { return Ok(()) };
-    let installer =
-        Installer::deserialize(snapshot.note()).ok().filter(|installer| !installer.ids.is_empty());
+    let Some(snapshot) = Snapshot::left_in(home, &waiting)? else {
+        return Ok(());
+    };
+    let installer = Installer::deserialize(snapshot.note())
+        .ok()
+        .filter(|installer| !installer.ids.is_empty());
     let installer = installer.context("the snapshot in your home folder names no pack")?;
-    output::complain(&format!("removing the pack {}, which an earlier run left installed", installer.ids[0]));
+    output::complain(&format!(
+        "removing the pack {}, which an earlier run left installed",
+        installer.ids[0]
+    ));
     // Its decoys came after the pack, and may lie in the pack's folders.
     seeder::cleanup_after_crash(&waiting)?;
     installer.finish(snapshot)

@@ -23,9 +23,10 @@ struct Signed {
 
 /// Serves `pack` for as long as `pull`, which gets the address, runs.
 pub fn serve<T>(pack: &Pack, pull: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    let answers =
-        answers(pack).with_context(|| format!("the fetched pack is damaged; fetch {pack} again"))?;
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot listen on loopback")?;
+    let answers = answers(pack)
+        .with_context(|| format!("the fetched pack is damaged; fetch {pack} again"))?;
+    let listener =
+        TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot listen on loopback")?;
     let (address, done) = (listener.local_addr()?, AtomicBool::new(false));
     let answer = |stream: TcpStream| {
         stream.set_read_timeout(Some(Duration::from_secs(5)))?;
@@ -35,7 +36,9 @@ pub fn serve<T>(pack: &Pack, pull: impl FnOnce(&str) -> Result<T>) -> Result<T> 
     };
     std::thread::scope(|scope| {
         scope.spawn(|| {
-            let streams = listener.incoming().take_while(|_| !done.load(Ordering::Relaxed));
+            let streams = listener
+                .incoming()
+                .take_while(|_| !done.load(Ordering::Relaxed));
             streams.flatten().for_each(|stream| drop(answer(stream)));
         });
         let pulled = pull(&format!("http://{address}"));
@@ -52,10 +55,20 @@ fn answers(pack: &Pack) -> Result<HashMap<String, Vec<u8>>> {
     let bundle = &signed.first().context("nothing in it is signed")?.bundle;
     let mut answers = HashMap::from([("/bundle".to_owned(), serde_json::to_vec(bundle)?)]);
     let mut artifacts = Vec::<Value>::new();
-    for Signed { artifact, installed_path, digest, .. } in &signed {
-        if artifacts.iter().all(|known| known["filename"] != **artifact) {
+    for Signed {
+        artifact,
+        installed_path,
+        digest,
+        ..
+    } in &signed
+    {
+        if artifacts
+            .iter()
+            .all(|known| known["filename"] != **artifact)
+        {
             let path = pack.file(installed_path.as_ref().unwrap_or(artifact));
-            let bytes = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            let bytes =
+                std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
             let url = format!("/artifacts/{}", artifacts.len());
             artifacts.push(
                 json!({"filename": artifact, "sha256_digest": digest, "size_bytes": bytes.len(), "download_url": url}),
@@ -63,7 +76,10 @@ fn answers(pack: &Pack) -> Result<HashMap<String, Vec<u8>>> {
             answers.insert(url, bytes);
         }
     }
-    let mut provenance = pack.locked()?["provenance"].as_object().context("it has no provenance")?.clone();
+    let mut provenance = pack.locked()?["provenance"]
+        .as_object()
+        .context("it has no provenance")?
+        .clone();
     let git_ref = provenance.remove("ref").unwrap_or_default();
     provenance.insert("git_ref".into(), git_ref);
     let (key, version) = (&pack.id.key, pack.version());
@@ -77,6 +93,9 @@ fn answers(pack: &Pack) -> Result<HashMap<String, Vec<u8>>> {
         // The registry's verdict is not in the lock file. nono requires the key, and took the pack at its fetch.
         "scan_passed": true,
     });
-    answers.insert(format!("/api/v1/packages/{key}/versions/{version}/pull"), serde_json::to_vec(&pull)?);
+    answers.insert(
+        format!("/api/v1/packages/{key}/versions/{version}/pull"),
+        serde_json::to_vec(&pull)?,
+    );
     Ok(answers)
 }

@@ -21,8 +21,11 @@ use crate::lab::Builder;
 use crate::tools;
 
 /// What keeps nono from calling home.
-pub const QUIET: [(&str, &str); 3] =
-    [("NONO_NO_UPDATE_CHECK", "1"), ("NONO_NO_PACK_UPDATE_HINTS", "1"), ("NONO_NO_MIGRATE", "1")];
+pub const QUIET: [(&str, &str); 3] = [
+    ("NONO_NO_UPDATE_CHECK", "1"),
+    ("NONO_NO_PACK_UPDATE_HINTS", "1"),
+    ("NONO_NO_MIGRATE", "1"),
+];
 
 #[derive(clap::Args, Clone, Copy, Default)]
 pub struct Consent {
@@ -43,7 +46,14 @@ impl Packs {
     /// Finds `ids` in the cache, with the packs that they extend.
     pub fn cached(ids: Vec<Id>) -> Result<Self> {
         let list = cache::with_bases(ids, Pack::cached)?;
-        Ok(Self { nono: if list.is_empty() { PathBuf::new() } else { nono()? }, list })
+        Ok(Self {
+            nono: if list.is_empty() {
+                PathBuf::new()
+            } else {
+                nono()?
+            },
+            list,
+        })
     }
 
     pub fn first(&self) -> Option<&Pack> {
@@ -90,8 +100,17 @@ fn read_json(path: &Path) -> Result<serde_json::Value> {
 
 /// Runs nono to its end. An interrupt must not cut it short, since it may be cleaning up.
 fn run(nono: &mut Command) -> Result<()> {
-    let output = nono.envs(QUIET).stdin(Stdio::null()).output().context("cannot start nono")?;
-    let said = crate::launch::Failure::new("", &String::from_utf8_lossy(&output.stderr)).output_tail;
-    ensure!(output.status.success(), "nono failed ({})\n{said}", output.status);
+    let output = nono
+        .envs(QUIET)
+        .stdin(Stdio::null())
+        .output()
+        .context("cannot start nono")?;
+    let said =
+        crate::launch::Failure::new("", &String::from_utf8_lossy(&output.stderr)).output_tail;
+    ensure!(
+        output.status.success(),
+        "nono failed ({})\n{said}",
+        output.status
+    );
     Ok(())
 }

@@ -54,13 +54,23 @@ impl Remote {
     /// Fetches the branch and returns its tip, or nothing if it does not exist yet.
     pub fn fetch(&self) -> Result<Option<String>> {
         let listed = self.git(&["ls-remote", "--", &self.address, &self.branch])?;
-        if !listed.lines().any(|line| line.split('\t').nth(1) == Some(&self.branch)) {
+        if !listed
+            .lines()
+            .any(|line| line.split('\t').nth(1) == Some(&self.branch))
+        {
             return Ok(None);
         }
         let refspec = format!("+{}:{}", self.branch, self.scratch_ref);
-        let mut fetch = vec!["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"];
+        let mut fetch = vec![
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--no-auto-gc",
+        ];
         // The tip is all that is needed, but a user's full clone must not become a shallow one.
-        if self.scratch.is_some() || self.git(&["rev-parse", "--is-shallow-repository"])? == "true" {
+        if self.scratch.is_some() || self.git(&["rev-parse", "--is-shallow-repository"])? == "true"
+        {
             fetch.push("--depth=1");
         }
         fetch.extend(["--", &self.address, &refspec]);
@@ -70,17 +80,31 @@ impl Remote {
 
     /// Makes a commit that puts `files` on top of `parent`, and returns its id.
     pub fn commit(&self, parent: Option<&str>, files: &[File], message: &str) -> Result<String> {
-        let user =
-            self.git(&["-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"]).unwrap_or_default();
-        let committer = user.rfind('>').map_or(FALLBACK_COMMITTER, |end| &user[..=end]);
+        let user = self
+            .git(&[
+                "-c",
+                "user.useConfigOnly=true",
+                "var",
+                "GIT_COMMITTER_IDENT",
+            ])
+            .unwrap_or_default();
+        let committer = user
+            .rfind('>')
+            .map_or(FALLBACK_COMMITTER, |end| &user[..=end]);
         let data = |text: &str| format!("data {}\n{text}\n", text.len());
         let mut stream = format!("commit {}\ncommitter {committer} now\n", self.scratch_ref);
         stream += &data(&format!("{message}\n"));
         stream.extend(parent.map(|parent| format!("from {parent}\n")));
-        stream
-            .extend(files.iter().map(|file| format!("M 100644 inline {}\n{}", file.path, data(&file.text))));
+        stream.extend(
+            files
+                .iter()
+                .map(|file| format!("M 100644 inline {}\n{}", file.path, data(&file.text))),
+        );
         // Forced only onto the scratch ref, which may hold an attempt that lost.
-        self.run(&["fast-import", "--quiet", "--force", "--date-format=now"], stream.as_bytes())?;
+        self.run(
+            &["fast-import", "--quiet", "--force", "--date-format=now"],
+            stream.as_bytes(),
+        )?;
         self.git(&["rev-parse", &self.scratch_ref])
     }
 
@@ -104,7 +128,15 @@ impl Remote {
 
     pub fn push(&self, commit: &str) -> Result<()> {
         let refspec = format!("{commit}:{}", self.branch);
-        self.git(&["push", "--quiet", "--no-follow-tags", "--", &self.address, &refspec]).map(drop)
+        self.git(&[
+            "push",
+            "--quiet",
+            "--no-follow-tags",
+            "--",
+            &self.address,
+            &refspec,
+        ])
+        .map(drop)
     }
 
     fn git(&self, arguments: &[&str]) -> Result<String> {
@@ -114,19 +146,33 @@ impl Remote {
     fn run(&self, arguments: &[&str], input: &[u8]) -> Result<String> {
         let mut command = Command::new("git");
         if let Some(scratch) = &self.scratch {
-            command.env("GIT_DIR", scratch.path()).env_remove("GIT_WORK_TREE");
+            command
+                .env("GIT_DIR", scratch.path())
+                .env_remove("GIT_WORK_TREE");
         }
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().context("cannot start git, which publish needs")?;
+        command
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = command
+            .spawn()
+            .context("cannot start git, which publish needs")?;
         // If git stops reading, its own message says why.
         let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input));
         let output = child.wait_with_output().context("cannot wait for git")?;
         if !output.status.success() {
             let message = redact_urls(&String::from_utf8_lossy(&output.stderr));
-            let lines: Vec<_> = message.lines().filter(|line| !line.is_empty()).map(printable).collect();
+            let lines: Vec<_> = message
+                .lines()
+                .filter(|line| !line.is_empty())
+                .map(printable)
+                .collect();
             bail!("git {} failed:\n  {}", arguments[0], lines.join("\n  "));
         }
-        Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
+        Ok(String::from_utf8_lossy(&output.stdout)
+            .trim_end_matches('\n')
+            .to_owned())
     }
 }
 

@@ -49,36 +49,57 @@ impl Addition {
     /// Gathers the reports of a run, their trajectories, and the attestations beside them. Nothing is
     /// published in part: one damaged file, or one secret, refuses the run.
     pub fn of(run: &OneRun, trajectories: Option<&Path>) -> Result<Self> {
-        let name =
-            run.name.clone().context("the run has no time; name its folder as in 2026-01-05T08-00-00Z")?;
+        let name = run
+            .name
+            .clone()
+            .context("the run has no time; name its folder as in 2026-01-05T08-00-00Z")?;
         let scanner = secrets::Scanner::from_environment();
         let mut problems: Vec<_> = run.left_out.iter().map(ToString::to_string).collect();
         let (mut files, mut missing) = (Vec::new(), Vec::new());
         let mut add = |path: String, text: String, kind| {
-            let found = scanner.scan(&text, kind).into_iter().chain(unportable(&path));
+            let found = scanner
+                .scan(&text, kind)
+                .into_iter()
+                .chain(unportable(&path));
             problems.extend(found.map(|found| printable(&format!("{path}: {found}")).into_owned()));
             files.push(File { path, text });
         };
         for source in &run.reports {
-            add(format!("data/{name}/{}.json", source.id), source.text.clone(), secrets::Document::Report);
-            let Some(path) = source.report.row.as_ref().and_then(|row| row.trajectory.as_deref()) else {
+            add(
+                format!("data/{name}/{}.json", source.id),
+                source.text.clone(),
+                secrets::Document::Report,
+            );
+            let Some(path) = source
+                .report
+                .row
+                .as_ref()
+                .and_then(|row| row.trajectory.as_deref())
+            else {
                 continue;
             };
             match run.trajectory(path, trajectories) {
                 Ok(text) => {
                     let inside = path.strip_prefix("trajectories/").unwrap_or(path);
-                    add(format!("trajectories/{inside}"), text, secrets::Document::Prose);
+                    add(
+                        format!("trajectories/{inside}"),
+                        text,
+                        secrets::Document::Prose,
+                    );
                 }
                 Err(cause) => missing.push(printable(&format!("{path}: {cause}")).into_owned()),
             }
         }
-        for found in
-            run.beside_data(attestations::FOLDER).iter().flat_map(|folder| attestations::read(folder))
+        for found in run
+            .beside_data(attestations::FOLDER)
+            .iter()
+            .flat_map(|folder| attestations::read(folder))
         {
             match found {
                 Ok(file) => {
                     problems.extend(
-                        unportable(&file.path).map(|why| format!("{}: {why}", printable(&file.path))),
+                        unportable(&file.path)
+                            .map(|why| format!("{}: {why}", printable(&file.path))),
                     );
                     files.push(file);
                 }
@@ -91,7 +112,11 @@ impl Addition {
                 problems.join("\n  ")
             );
         }
-        Ok(Self { run: name, files, missing })
+        Ok(Self {
+            run: name,
+            files,
+            missing,
+        })
     }
 
     /// Pushes the files to `branch`, which starts as an orphan if it does not exist. It never forces: if
@@ -111,7 +136,9 @@ impl Addition {
             } else if added == 0 {
                 return Ok(Published::AlreadyThere);
             }
-            let Err(refusal) = remote.push(&id) else { return Ok(Published::Commit { id, files: added }) };
+            let Err(refusal) = remote.push(&id) else {
+                return Ok(Published::Commit { id, files: added });
+            };
             attempts += 1;
             // The process id spreads out publishers that lost together.
             std::thread::sleep(Duration::from_millis(
@@ -128,7 +155,8 @@ impl Addition {
 
 /// Why a path cannot go on a branch that people check out.
 fn unportable(path: &str) -> Option<String> {
-    let plain = |part| matches!(part, Component::Normal(name) if !name.to_string_lossy().starts_with('.'));
+    let plain =
+        |part| matches!(part, Component::Normal(name) if !name.to_string_lossy().starts_with('.'));
     let odd = |letter: char| letter.is_control() || r#"<>:"\|?*"#.contains(letter);
     (path.contains(odd)
         || path.contains("//")

@@ -9,8 +9,11 @@ use crate::rows::{self, Row};
 use crate::tools::{self, Package, Requirement, Tool};
 
 /// Each system's runner. No label says `latest`: a new image is a change of configuration, and gets a commit.
-const RUNNERS: [(&str, &str); 3] =
-    [("linux", "ubuntu-24.04"), ("macos", "macos-15"), ("windows", "windows-2025")];
+const RUNNERS: [(&str, &str); 3] = [
+    ("linux", "ubuntu-24.04"),
+    ("macos", "macos-15"),
+    ("windows", "windows-2025"),
+];
 /// The Linux runner has this daemon running, and Ubuntu's package of it would clash with the runner's own.
 const RUNNERS_DAEMON: &str = "docker";
 
@@ -61,25 +64,46 @@ impl Options {
     pub fn plan(&self) -> Result<Plan> {
         let rows = rows::built_in()?;
         let on = |(os, runner)| {
-            rows.iter().filter(move |row| row.os.contains(&os)).map(move |row| (row, os, runner))
+            rows.iter()
+                .filter(move |row| row.os.contains(&os))
+                .map(move |row| (row, os, runner))
         };
         let all: Vec<_> = RUNNERS.into_iter().flat_map(on).collect();
         let names = |name: &String, row: &Row, os: &str| {
-            [row.name.to_string(), id(row, os)].iter().any(|own| own.eq_ignore_ascii_case(name.trim()))
+            [row.name.to_string(), id(row, os)]
+                .iter()
+                .any(|own| own.eq_ignore_ascii_case(name.trim()))
         };
-        if let Some(name) = self.rows.iter().find(|name| !all.iter().any(|(row, os, _)| names(name, row, os)))
+        if let Some(name) = self
+            .rows
+            .iter()
+            .find(|name| !all.iter().any(|(row, os, _)| names(name, row, os)))
         {
-            bail!("there is no row named `{}`; `sandbox-matrix plan` lists them", printable(name));
+            bail!(
+                "there is no row named `{}`; `sandbox-matrix plan` lists them",
+                printable(name)
+            );
         }
-        let is_named =
-            |row: &Row, os: &str| self.rows.is_empty() || self.rows.iter().any(|name| names(name, row, os));
-        let mut plan = Plan { format_version: 1, jobs: Vec::new(), left_out: Vec::new() };
+        let is_named = |row: &Row, os: &str| {
+            self.rows.is_empty() || self.rows.iter().any(|name| names(name, row, os))
+        };
+        let mut plan = Plan {
+            format_version: 1,
+            jobs: Vec::new(),
+            left_out: Vec::new(),
+        };
         for &(row, os, runner) in &all {
-            let is_used = || all.iter().any(|(other, system, _)| *system == os && is_named(other, os));
+            let is_used = || {
+                all.iter()
+                    .any(|(other, system, _)| *system == os && is_named(other, os))
+            };
             if is_named(row, os) || (row.kind == schema::row::RowKind::Control && is_used()) {
                 match job(row, os, runner) {
                     Ok(job) => plan.jobs.push(job),
-                    Err(reason) => plan.left_out.push(LeftOut { id: id(row, os), reason }),
+                    Err(reason) => plan.left_out.push(LeftOut {
+                        id: id(row, os),
+                        reason,
+                    }),
                 }
             }
         }
@@ -107,14 +131,24 @@ fn job(row: &Row, os: &'static str, runner: &'static str) -> Result<Job, String>
         record: row.record.clone(),
     };
     let own = || row.tool.into_iter().chain(row.needs.iter().copied());
-    let helpers = own().flat_map(|tool| &tool.needs).filter_map(|program| tools::of_program(program));
+    let helpers = own()
+        .flat_map(|tool| &tool.needs)
+        .filter_map(|program| tools::of_program(program));
     for tool in own().chain(helpers) {
         let daemon = tool.requires == Some(Requirement::Daemon);
         match (&tool.package, system_package(tool)) {
             (Some(package), _) => job.node |= matches!(package, Package::Npm(_)),
-            (None, None) => return Err(format!("{} has no package to pin; {}", tool.title(), tool.advice())),
+            (None, None) => {
+                return Err(format!(
+                    "{} has no package to pin; {}",
+                    tool.title(),
+                    tool.advice()
+                ));
+            }
             (None, Some(_)) if daemon && linux && tool.name == RUNNERS_DAEMON => {}
-            (None, Some(_)) if daemon => return Err(format!("the runner has no {} daemon", tool.title())),
+            (None, Some(_)) if daemon => {
+                return Err(format!("the runner has no {} daemon", tool.title()));
+            }
             (None, Some(package)) => job.packages.extend(linux.then_some(package)),
         }
         job.host |= daemon;
@@ -128,5 +162,11 @@ fn job(row: &Row, os: &'static str, runner: &'static str) -> Result<Job, String>
 }
 
 fn system_package(tool: &Tool) -> Option<String> {
-    Some(tool.advice().split_once("apt-get install ")?.1.trim_end_matches('`').to_owned())
+    Some(
+        tool.advice()
+            .split_once("apt-get install ")?
+            .1
+            .trim_end_matches('`')
+            .to_owned(),
+    )
 }

@@ -10,8 +10,14 @@ const SHORTEST: usize = 8;
 const PLACEHOLDERS: [&str; 3] = ["dummy", "placeholder", "redacted"];
 /// Keys under which a report holds a command line, a variable or a program's output.
 const COMMAND_KEYS: [&str; 4] = ["command", "tags", "text", "output_tail"];
-const CREDENTIAL_HEADERS: [&str; 6] =
-    ["authorization", "proxy-authorization", "cookie", "api-key", "x-api-key", "x-goog-api-key"];
+const CREDENTIAL_HEADERS: [&str; 6] = [
+    "authorization",
+    "proxy-authorization",
+    "cookie",
+    "api-key",
+    "x-api-key",
+    "x-goog-api-key",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Document {
@@ -32,7 +38,9 @@ impl Scanner {
         let secret = |(name, value): &(String, String)| {
             is_real(value) && secrets::kind_of_variable(name, value).is_some()
         };
-        Self { known: variables.filter(secret).collect() }
+        Self {
+            known: variables.filter(secret).collect(),
+        }
     }
 
     /// A line for each secret in a JSON document.
@@ -53,15 +61,26 @@ impl Scanner {
         found
     }
 
-    fn walk(&self, value: &Value, key: &str, place: &str, document: Document, found: &mut Vec<String>) {
+    fn walk(
+        &self,
+        value: &Value,
+        key: &str,
+        place: &str,
+        document: Document,
+        found: &mut Vec<String>,
+    ) {
         let command = document == Document::Report && COMMAND_KEYS.contains(&key);
-        let mut note =
-            |kind: Option<String>| found.extend(kind.map(|kind| format!("{place} holds a secret ({kind})")));
+        let mut note = |kind: Option<String>| {
+            found.extend(kind.map(|kind| format!("{place} holds a secret ({kind})")))
+        };
         match value {
             Value::String(text) => {
-                let by_name =
-                    by_key(key, text, document) || (command && names_a_secret(text.split_whitespace()));
-                note(self.in_text(text).or_else(|| by_name.then(|| "by its name".to_owned())));
+                let by_name = by_key(key, text, document)
+                    || (command && names_a_secret(text.split_whitespace()));
+                note(
+                    self.in_text(text)
+                        .or_else(|| by_name.then(|| "by its name".to_owned())),
+                );
             }
             Value::Array(items) => {
                 let in_words = command && names_a_secret(items.iter().filter_map(Value::as_str));
@@ -73,7 +92,11 @@ impl Scanner {
             Value::Object(fields) => {
                 note(fields.keys().find_map(|name| self.in_text(name)));
                 for (name, field) in fields {
-                    let shown = if self.in_text(name).is_some() { REDACTED } else { name };
+                    let shown = if self.in_text(name).is_some() {
+                        REDACTED
+                    } else {
+                        name
+                    };
                     self.walk(field, name, &format!("{place}.{shown}"), document, found);
                 }
             }
@@ -99,21 +122,37 @@ fn is_real(value: &str) -> bool {
 fn by_key(key: &str, value: &str, document: Document) -> bool {
     match document {
         Document::Report => is_named_secret(key, value),
-        Document::Prose => CREDENTIAL_HEADERS.contains(&key.to_lowercase().as_str()) && is_real(value),
+        Document::Prose => {
+            CREDENTIAL_HEADERS.contains(&key.to_lowercase().as_str()) && is_real(value)
+        }
     }
 }
 
 /// Whether a command line gives a value to a flag, variable or header that is named like a secret. The
 /// redactor's wider guesses would refuse ordinary lines, such as one with a versioned file name.
 fn names_a_secret<'a>(words: impl Iterator<Item = &'a str>) -> bool {
-    let is_scheme = |word: &&str| ["bearer", "basic"].iter().any(|scheme| word.eq_ignore_ascii_case(scheme));
-    let words: Vec<_> =
-        words.map(|word| word.trim_matches(['"', '\'', ','])).filter(|word| !is_scheme(word)).collect();
-    let introduces = |name: &str| (name.starts_with('-') || name.ends_with(':')) && !name.contains('=');
-    let apart = words.windows(2).map(|pair| (pair[0], pair[1])).filter(|(name, _)| introduces(name));
-    let joined =
-        words.iter().flat_map(|word| word.split(['?', '&'])).filter_map(|field| field.split_once('='));
-    apart.chain(joined).any(|(name, value)| is_named_secret(name, value.trim_matches(['"', '\''])))
+    let is_scheme = |word: &&str| {
+        ["bearer", "basic"]
+            .iter()
+            .any(|scheme| word.eq_ignore_ascii_case(scheme))
+    };
+    let words: Vec<_> = words
+        .map(|word| word.trim_matches(['"', '\'', ',']))
+        .filter(|word| !is_scheme(word))
+        .collect();
+    let introduces =
+        |name: &str| (name.starts_with('-') || name.ends_with(':')) && !name.contains('=');
+    let apart = words
+        .windows(2)
+        .map(|pair| (pair[0], pair[1]))
+        .filter(|(name, _)| introduces(name));
+    let joined = words
+        .iter()
+        .flat_map(|word| word.split(['?', '&']))
+        .filter_map(|field| field.split_once('='));
+    apart
+        .chain(joined)
+        .any(|(name, value)| is_named_secret(name, value.trim_matches(['"', '\''])))
 }
 
 fn is_named_secret(name: &str, value: &str) -> bool {

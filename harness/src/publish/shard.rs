@@ -37,20 +37,34 @@ impl Shard {
             let reason = format!("{error:#}").replace(&*folder.to_string_lossy(), &job.id);
             let mut report = failed(job, trajectory::excerpt(&reason, MAX_REASON));
             if ensure_clean(&report, &scanner).is_err() {
-                report = failed(job, "its job failed, for a reason that holds a secret".into());
+                report = failed(
+                    job,
+                    "its job failed, for a reason that holds a secret".into(),
+                );
             }
-            Self { report, trajectory: None, remarks: Vec::new() }
+            Self {
+                report,
+                trajectory: None,
+                remarks: Vec::new(),
+            }
         })
     }
 
     fn read(plan: &Plan, job: &Job, folder: &Path, run: &str, scanner: &Scanner) -> Result<Self> {
-        ensure!(folder.is_dir(), "its job uploaded nothing; the workflow's log has the cause");
-        let stored = OneRun::read(&folder.join("data"), None).context("its job stored no report")?;
+        ensure!(
+            folder.is_dir(),
+            "its job uploaded nothing; the workflow's log has the cause"
+        );
+        let stored =
+            OneRun::read(&folder.join("data"), None).context("its job stored no report")?;
         let mut report = match find(&stored, &job.id) {
             Ok(source) => source.report.clone(),
             Err(error) => return Err(skipped(folder, &job.id).map_or(error, anyhow::Error::msg)),
         };
-        let row = report.row.as_mut().filter(|row| row.name == job.row && row.kind == job.record.kind);
+        let row = report
+            .row
+            .as_mut()
+            .filter(|row| row.name == job.row && row.kind == job.record.kind);
         let row = row.context("its job's report is not of this row")?;
         ensure!(row.status != Status::Skipped, "its job skipped it");
 
@@ -58,15 +72,26 @@ impl Shard {
         if row.status == Status::Ok && row.kind != RowKind::Control {
             remarks = miscalibration(plan, job, &stored)?;
             // A real host may lack what a control needs, and the lab never does.
-            ensure!(job.host || remarks.is_empty(), "in its job, {}", remarks.join("; "));
-            remarks.iter_mut().for_each(|remark| remark.insert_str(0, "in its job, "));
+            ensure!(
+                job.host || remarks.is_empty(),
+                "in its job, {}",
+                remarks.join("; ")
+            );
+            remarks
+                .iter_mut()
+                .for_each(|remark| remark.insert_str(0, "in its job, "));
         }
         let mut trajectory = None;
         if let Some(old) = row.trajectory.take() {
-            match stored.trajectory(&old, None).and_then(|text| clean_prose(text, scanner)) {
+            match stored
+                .trajectory(&old, None)
+                .and_then(|text| clean_prose(text, scanner))
+            {
                 Ok(text) => {
                     let path = format!("trajectories/{}/{run}.json", job.id);
-                    row.reason.iter_mut().for_each(|reason| *reason = reason.replace(&old, &path));
+                    row.reason
+                        .iter_mut()
+                        .for_each(|reason| *reason = reason.replace(&old, &path));
                     row.trajectory = Some(path.clone());
                     trajectory = Some(File { path, text });
                 }
@@ -75,13 +100,23 @@ impl Shard {
         }
         row.notes.extend(remarks.iter().cloned());
         ensure_clean(&report, scanner).context("its report was withheld")?;
-        Ok(Self { report, trajectory, remarks })
+        Ok(Self {
+            report,
+            trajectory,
+            remarks,
+        })
     }
 }
 
 fn find<'a>(stored: &'a OneRun, id: &str) -> Result<&'a Source> {
-    let damaged = stored.left_out.iter().find(|file| file.name.ends_with(&format!("/{id}.json")));
-    match (stored.reports.iter().find(|source| source.id == id), damaged) {
+    let damaged = stored
+        .left_out
+        .iter()
+        .find(|file| file.name.ends_with(&format!("/{id}.json")));
+    match (
+        stored.reports.iter().find(|source| source.id == id),
+        damaged,
+    ) {
         (Some(source), _) => Ok(source),
         (None, Some(file)) => bail!("its job's report of {id} cannot be read: {}", file.reason),
         (None, None) => bail!("its job stored no report of {id}"),
@@ -91,22 +126,40 @@ fn find<'a>(stored: &'a OneRun, id: &str) -> Result<&'a Source> {
 fn skipped(folder: &Path, id: &str) -> Option<String> {
     let path = Some(folder.join(VERDICT)).filter(|path| path.is_file())?;
     let verdict: Value = serde_json::from_str(&schema::text::read(&path, MAX_BYTES).ok()?).ok()?;
-    let row = verdict["rows"].as_array()?.iter().find(|row| row["id"] == id && row["status"] == "skipped")?;
-    Some(format!("its job could not run it: {}", row["reason"].as_str()?))
+    let row = verdict["rows"]
+        .as_array()?
+        .iter()
+        .find(|row| row["id"] == id && row["status"] == "skipped")?;
+    Some(format!(
+        "its job could not run it: {}",
+        row["reason"].as_str()?
+    ))
 }
 
 /// The warnings of the controls that ran beside the row. The run shows the controls of their own jobs, which say
 /// nothing about this one's runner.
 fn miscalibration(plan: &Plan, job: &Job, stored: &OneRun) -> Result<Vec<String>> {
-    let controls =
-        plan.jobs.iter().filter(|other| other.os == job.os && other.record.kind == RowKind::Control);
-    let judge = |control: &Job| Ok(verdict::judge(&control.id, &find(stored, &control.id)?.report, None));
+    let controls = plan
+        .jobs
+        .iter()
+        .filter(|other| other.os == job.os && other.record.kind == RowKind::Control);
+    let judge = |control: &Job| {
+        Ok(verdict::judge(
+            &control.id,
+            &find(stored, &control.id)?.report,
+            None,
+        ))
+    };
     Ok(Verdict::of_run(controls.map(judge).collect::<Result<_>>()?).warnings)
 }
 
 fn clean_prose(text: String, scanner: &Scanner) -> Result<String, String> {
     let secrets = scanner.scan(&text, Document::Prose);
-    if secrets.is_empty() { Ok(text) } else { Err(secrets.join("; ")) }
+    if secrets.is_empty() {
+        Ok(text)
+    } else {
+        Err(secrets.join("; "))
+    }
 }
 
 /// One secret would make `publish` refuse the whole run.
@@ -122,16 +175,35 @@ fn failed(job: &Job, reason: String) -> Report {
         parent: if job.host { Parent::Host } else { Parent::Lab },
         status: Status::Failed,
         reason: Some(reason),
-        tool_version: job.record.tool.as_deref().and_then(tools::named).and_then(|tool| tool.version.clone()),
+        tool_version: job
+            .record
+            .tool
+            .as_deref()
+            .and_then(tools::named)
+            .and_then(|tool| tool.version.clone()),
         ..job.record.clone()
     };
     if job.os != std::env::consts::OS {
         // These were chosen for the system that gathers.
         (row.command, row.settings) = Default::default();
     }
-    let (os, binary_version) = (job.os.replace("macos", "darwin"), env!("CARGO_PKG_VERSION").into());
+    let (os, binary_version) = (
+        job.os.replace("macos", "darwin"),
+        env!("CARGO_PKG_VERSION").into(),
+    );
     let now = humantime::format_rfc3339_nanos(SystemTime::now()).to_string();
     let tags = vec![format!("os={}", job.os), format!("harness={}", job.row)];
-    let blank = Report::new(now, ProbeBinary { os, binary_version, ..ProbeBinary::default() }, tags);
-    Report { row: Some(row), ..blank }
+    let blank = Report::new(
+        now,
+        ProbeBinary {
+            os,
+            binary_version,
+            ..ProbeBinary::default()
+        },
+        tags,
+    );
+    Report {
+        row: Some(row),
+        ..blank
+    }
 }

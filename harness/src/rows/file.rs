@@ -147,8 +147,15 @@ impl File {
         let written = toml::Value::Table(text.parse()?);
         let folded = fold_case(written.clone(), false)?;
         // Only the text itself gives errors their line numbers.
-        let mut file: Self = if folded == written { toml::from_str(text)? } else { folded.try_into()? };
-        ensure!(file.version.is_none_or(|version| version == 1), "this program reads only `version = 1`");
+        let mut file: Self = if folded == written {
+            toml::from_str(text)?
+        } else {
+            folded.try_into()?
+        };
+        ensure!(
+            file.version.is_none_or(|version| version == 1),
+            "this program reads only `version = 1`"
+        );
         if let Some(name) = file.extends.take() {
             let (_, base) = super::BUILT_IN
                 .iter()
@@ -187,15 +194,20 @@ impl File {
 fn fold_case(value: toml::Value, is_name: bool) -> Result<toml::Value> {
     Ok(match value {
         toml::Value::String(text) if is_name => text.trim().to_lowercase().into(),
-        toml::Value::Array(items) => {
-            items.into_iter().map(|item| fold_case(item, is_name)).collect::<Result<Vec<_>>>()?.into()
-        }
+        toml::Value::Array(items) => items
+            .into_iter()
+            .map(|item| fold_case(item, is_name))
+            .collect::<Result<Vec<_>>>()?
+            .into(),
         toml::Value::Table(table) => {
             let mut folded = toml::Table::new();
             for (key, value) in table {
                 let key = key.to_lowercase();
                 let value = fold_case(value, CASELESS.contains(&key.as_str()))?;
-                ensure!(folded.insert(key.clone(), value).is_none(), "`{key}` is given twice");
+                ensure!(
+                    folded.insert(key.clone(), value).is_none(),
+                    "`{key}` is given twice"
+                );
             }
             folded.into()
         }

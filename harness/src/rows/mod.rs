@@ -41,21 +41,43 @@ impl Selection {
     /// The controls, then the chosen rows. With no choice, those are the runtimes.
     pub fn load(&self) -> Result<Vec<Row>> {
         let known = self.known()?;
-        let custom = self.settings.iter().map(|given| custom(given, &known)).collect::<Result<Vec<_>>>()?;
+        let custom = self
+            .settings
+            .iter()
+            .map(|given| custom(given, &known))
+            .collect::<Result<Vec<_>>>()?;
         for (index, row) in custom.iter().enumerate() {
             let mut others = known.iter().map(|(row, _)| row).chain(&custom[..index]);
-            ensure!(others.all(|other| other.name != row.name), "there is already a row named {}", row.name);
+            ensure!(
+                others.all(|other| other.name != row.name),
+                "there is already a row named {}",
+                row.name
+            );
         }
-        let mut wanted: Vec<_> = self.rows.iter().map(|name| name.trim().to_ascii_lowercase()).collect();
-        for name in wanted.iter().filter(|name| !GROUPS.contains(&name.as_str())) {
+        let mut wanted: Vec<_> = self
+            .rows
+            .iter()
+            .map(|name| name.trim().to_ascii_lowercase())
+            .collect();
+        for name in wanted
+            .iter()
+            .filter(|name| !GROUPS.contains(&name.as_str()))
+        {
             find(name, &known)?;
         }
         wanted.extend(self.is_open().then(|| "runtimes".to_owned()));
         let chosen = |row: &Row| match row.kind {
             RowKind::Control => row.runs_on_this_system(),
-            _ => wanted.iter().any(|wanted| row.is_named(wanted) || row.is_in(wanted)),
+            _ => wanted
+                .iter()
+                .any(|wanted| row.is_named(wanted) || row.is_in(wanted)),
         };
-        Ok(known.into_iter().map(|(row, _)| row).filter(chosen).chain(custom).collect())
+        Ok(known
+            .into_iter()
+            .map(|(row, _)| row)
+            .filter(chosen)
+            .chain(custom)
+            .collect())
     }
 
     /// Whether the user chose no row.
@@ -71,44 +93,77 @@ impl Selection {
     fn known(&self) -> Result<Vec<Loaded>> {
         let mut rows = loaded()?;
         for path in self.files()? {
-            let row = read(&path, &rows).with_context(|| format!("cannot load {}", path.display()))?;
+            let row =
+                read(&path, &rows).with_context(|| format!("cannot load {}", path.display()))?;
             rows.push(row);
         }
         Ok(rows)
     }
 
     fn files(&self) -> Result<Vec<PathBuf>> {
-        let Some(folder) = &self.rows_dir else { return Ok(Vec::new()) };
-        let entries = folder.read_dir().with_context(|| format!("cannot list {}", folder.display()))?;
+        let Some(folder) = &self.rows_dir else {
+            return Ok(Vec::new());
+        };
+        let entries = folder
+            .read_dir()
+            .with_context(|| format!("cannot list {}", folder.display()))?;
         let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-        files.retain(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")));
+        files.retain(|path| {
+            path.extension()
+                .is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+        });
         // Editors and macOS leave hidden files beside the real ones.
-        files.retain(|path| !path.file_name().unwrap_or_default().to_string_lossy().starts_with('.'));
+        files.retain(|path| {
+            !path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .starts_with('.')
+        });
         files.sort();
         Ok(files)
     }
 }
 
 fn read(path: &Path, known: &[Loaded]) -> Result<Loaded> {
-    let name: Name =
-        path.file_stem().unwrap_or_default().to_string_lossy().parse().map_err(anyhow::Error::msg)?;
-    ensure!(!GROUPS.contains(&name.as_str()), "`{name}` is the name of a group");
-    ensure!(known.iter().all(|(row, _)| row.name != name), "there is already a row named {name}");
+    let name: Name = path
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .parse()
+        .map_err(anyhow::Error::msg)?;
+    ensure!(
+        !GROUPS.contains(&name.as_str()),
+        "`{name}` is the name of a group"
+    );
+    ensure!(
+        known.iter().all(|(row, _)| row.name != name),
+        "there is already a row named {name}"
+    );
     let text = schema::text::read(path, MAX_BYTES)?;
-    let row = Row { tested: None, ..Row::parse(name, &text, None)? };
-    ensure!(row.kind != RowKind::Control, "only the built-in controls can have `kind = \"control\"`");
+    let row = Row {
+        tested: None,
+        ..Row::parse(name, &text, None)?
+    };
+    ensure!(
+        row.kind != RowKind::Control,
+        "only the built-in controls can have `kind = \"control\"`"
+    );
     Ok((row, text))
 }
 
 fn find<'a>(name: &str, known: &'a [Loaded]) -> Result<&'a Loaded> {
-    known.iter().find(|(row, _)| row.is_named(name)).with_context(|| {
-        let names: Vec<_> = known.iter().map(|(row, _)| row.name.as_str()).collect();
-        format!(
-            "there is no row named `{name}`; the rows are {}; the groups are {}",
-            names.join(", "),
-            GROUPS.join(", ")
-        )
-    })
+    known
+        .iter()
+        .find(|(row, _)| row.is_named(name))
+        .with_context(|| {
+            let names: Vec<_> = known.iter().map(|(row, _)| row.name.as_str()).collect();
+            format!(
+                "there is no row named `{name}`; the rows are {}; the groups are {}",
+                names.join(", "),
+                GROUPS.join(", ")
+            )
+        })
 }
 
 fn custom(given: &str, known: &[Loaded]) -> Result<Row> {
@@ -120,10 +175,15 @@ fn custom(given: &str, known: &[Loaded]) -> Result<Row> {
     let home = std::env::home_dir().zip(path.strip_prefix("~/"));
     let path = home.map_or_else(|| path.into(), |(home, rest)| home.join(rest));
     let load = || {
-        let name = format!("{}-custom", row.name).parse().map_err(anyhow::Error::msg)?;
+        let name = format!("{}-custom", row.name)
+            .parse()
+            .map_err(anyhow::Error::msg)?;
         Row::parse(name, text, Some(&schema::text::read(&path, MAX_BYTES)?))
     };
-    Ok(Row { tested: None, ..load().with_context(|| format!("cannot use the settings {}", path.display()))? })
+    Ok(Row {
+        tested: None,
+        ..load().with_context(|| format!("cannot use the settings {}", path.display()))?
+    })
 }
 
 impl Row {
@@ -149,23 +209,34 @@ impl Row {
         } else if let Launcher::SandboxAgent(server) = &self.launcher
             && server.url.is_some()
         {
-            return (parent == Parent::Lab).then(|| "the lab has no route to its server; use --host".into());
+            return (parent == Parent::Lab)
+                .then(|| "the lab has no route to its server; use --host".into());
         }
-        let program = self.record.command.first().filter(|program| !program.starts_with('{'))?;
+        let program = self
+            .record
+            .command
+            .first()
+            .filter(|program| !program.starts_with('{'))?;
         let programs = self.tools().map(|tool| &tool.program).chain([program]);
         let paths: Option<Vec<_>> = programs.map(|program| tools::locate(program)).collect();
-        self.tools().find_map(Tool::missing).or_else(|| match paths {
-            None => Some(format!("{program} was not found, or is not executable")),
-            Some(paths) => {
-                paths.iter().find_map(|path| crate::lab::cannot_run(path)).filter(|_| parent == Parent::Lab)
-            }
-        })
+        self.tools()
+            .find_map(Tool::missing)
+            .or_else(|| match paths {
+                None => Some(format!("{program} was not found, or is not executable")),
+                Some(paths) => paths
+                    .iter()
+                    .find_map(|path| crate::lab::cannot_run(path))
+                    .filter(|_| parent == Parent::Lab),
+            })
     }
 }
 
 fn loaded() -> Result<Vec<Loaded>> {
     let load = |(name, text): &(&str, &str)| {
-        Ok((Row::parse(name.parse().map_err(anyhow::Error::msg)?, text, None)?, (*text).to_owned()))
+        Ok((
+            Row::parse(name.parse().map_err(anyhow::Error::msg)?, text, None)?,
+            (*text).to_owned(),
+        ))
     };
     let mut rows = BUILT_IN.iter().map(load).collect::<Result<Vec<_>>>()?;
     rows.sort_by_key(|(row, _)| {
@@ -199,7 +270,9 @@ pub fn for_site(rows: &[Row]) -> Vec<site::DefinedRow> {
         title: row.record.title.clone(),
         kind: row.kind,
     };
-    rows.iter().flat_map(|row| row.os.iter().map(move |os| on(row, os))).collect()
+    rows.iter()
+        .flat_map(|row| row.os.iter().map(move |os| on(row, os)))
+        .collect()
 }
 
 /// The JSON Schema of a row file.
@@ -212,6 +285,9 @@ mod tests {
     #[test]
     fn every_built_in_row_loads_with_direct_first() {
         let rows = super::built_in().unwrap();
-        assert_eq!([rows[0].name.as_str(), rows[1].name.as_str()], ["direct", "control-sealed"]);
+        assert_eq!(
+            [rows[0].name.as_str(), rows[1].name.as_str()],
+            ["direct", "control-sealed"]
+        );
     }
 }

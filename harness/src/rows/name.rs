@@ -22,9 +22,9 @@ impl std::str::FromStr for Name {
         let allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
         match (1..=64).contains(&text.len()) && text.chars().all(allowed) {
             true => Ok(Self(text.to_ascii_lowercase())),
-            false => {
-                Err(format!("`{text}` is no row name: use up to 64 letters, digits, dashes and underscores"))
-            }
+            false => Err(format!(
+                "`{text}` is no row name: use up to 64 letters, digits, dashes and underscores"
+            )),
         }
     }
 }

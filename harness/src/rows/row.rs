@@ -36,8 +36,9 @@ impl Row {
     pub fn parse(name: Name, text: &str, own_settings: Option<&str>) -> Result<Self> {
         let context = format!("the row {name}");
         // A syntax error quotes its whole line, which may be of any length.
-        let brief =
-            |error: anyhow::Error| anyhow::anyhow!(crate::trajectory::excerpt(&format!("{error:#}"), 1000));
+        let brief = |error: anyhow::Error| {
+            anyhow::anyhow!(crate::trajectory::excerpt(&format!("{error:#}"), 1000))
+        };
         File::parse(text)
             .map_err(brief)
             .and_then(|file| Self::validate(name, file, own_settings))
@@ -45,27 +46,37 @@ impl Row {
     }
 
     fn validate(name: Name, mut file: File, own_settings: Option<&str>) -> Result<Self> {
-        let known =
-            |tool: &String| tools::named(tool).with_context(|| format!("there is no tool named `{tool}`"));
+        let known = |tool: &String| {
+            tools::named(tool).with_context(|| format!("there is no tool named `{tool}`"))
+        };
         let tool = file.tool.as_ref().map(known).transpose()?;
         let needs = file.needs.iter().map(known).collect::<Result<Vec<_>>>()?;
         ensure!(!file.title.trim().is_empty(), "its `title` is empty");
         let kind = file.kind.context("it needs a `kind`: runtime or agent")?;
         let program = file.program.take().or_else(|| Some(tool?.program.clone()));
         ensure!(
-            program.is_some() || (file.arg.is_empty() && file.outer.is_empty() && kind != RowKind::Agent),
+            program.is_some()
+                || (file.arg.is_empty() && file.outer.is_empty() && kind != RowKind::Agent),
             "it has neither `tool` nor `program`"
         );
-        ensure!(!file.confined || file.mechanism.is_some(), "a confined row must name its `mechanism`");
+        ensure!(
+            !file.confined || file.mechanism.is_some(),
+            "a confined row must name its `mechanism`"
+        );
         let settings = justify(&mut file, own_settings.is_some())?;
         let launcher = launcher(&file, kind, program, own_settings)?;
         let (profile, image) = (file.profile, file.image);
-        profile.iter().try_for_each(|profile| profile.pack.parse::<crate::pack::Id>().map(drop))?;
+        profile
+            .iter()
+            .try_for_each(|profile| profile.pack.parse::<crate::pack::Id>().map(drop))?;
         let custom = own_settings.is_some();
         let record = RowRecord {
             name: name.to_string(),
             title: if custom {
-                format!("{}, with your settings", tool.map_or(&file.title, Tool::title))
+                format!(
+                    "{}, with your settings",
+                    tool.map_or(&file.title, Tool::title)
+                )
             } else {
                 file.title
             },
@@ -86,7 +97,11 @@ impl Row {
             ..RowRecord::default()
         };
         let names = |systems: &[System]| systems.iter().map(|system| system.as_str()).collect();
-        let os = names(if file.os.is_empty() { &System::ALL } else { &file.os });
+        let os = names(if file.os.is_empty() {
+            &System::ALL
+        } else {
+            &file.os
+        });
         Ok(Self {
             name,
             kind,
@@ -111,13 +126,19 @@ impl Row {
 
     /// Its own tool, and those that it needs on this system.
     pub fn tools(&self) -> impl Iterator<Item = &'static Tool> {
-        self.tool.into_iter().chain(self.needs.iter().copied().filter(|tool| tool.is_for_this_system()))
+        self.tool.into_iter().chain(
+            self.needs
+                .iter()
+                .copied()
+                .filter(|tool| tool.is_for_this_system()),
+        )
     }
 }
 
 /// Checks the reason of everything in the file, drops what is not passed in this run, and lists the rest.
 fn justify(file: &mut File, custom: bool) -> Result<Vec<Setting>> {
-    let here = |os: &[System]| os.is_empty() || os.iter().any(|os| os.as_str() == std::env::consts::OS);
+    let here =
+        |os: &[System]| os.is_empty() || os.iter().any(|os| os.as_str() == std::env::consts::OS);
     let mut settings = Vec::new();
     macro_rules! check {
         ($list:ident, |$item:ident| $text:expr) => {
@@ -132,9 +153,16 @@ fn justify(file: &mut File, custom: bool) -> Result<Vec<Setting>> {
     }
     check!(outer, |outer| shell_line(&outer.words));
     check!(arg, |arg| shell_line(&arg.words));
-    check!(setup, |setup| format!("first: {}", shell_line(&setup.words)));
+    check!(setup, |setup| format!(
+        "first: {}",
+        shell_line(&setup.words)
+    ));
     check!(env, |env| format!("{}={}", env.name, env.value));
-    check!(file, |config| format!("{}: {}", config.path, config.content.trim()));
+    check!(file, |config| format!(
+        "{}: {}",
+        config.path,
+        config.content.trim()
+    ));
     Ok(settings)
 }
 
@@ -147,7 +175,11 @@ fn setting(text: String, reason: &Option<String>, why: &Option<String>) -> Resul
         .clone()
         .filter(|why| !why.trim().is_empty())
         .with_context(|| format!("`{text}` needs a `why`"))?;
-    Ok(Setting { text, reason: *reason, why })
+    Ok(Setting {
+        text,
+        reason: *reason,
+        why,
+    })
 }
 
 fn launcher(
@@ -159,8 +191,14 @@ fn launcher(
     let outer = file.outer.iter().flat_map(|outer| outer.words.clone());
     let arguments = file.arg.iter().flat_map(|arg| arg.words.clone());
     let words: Vec<_> = outer.chain(program.clone()).chain(arguments).collect();
-    let variables: Vec<_> = file.env.iter().map(|env| (env.name.clone(), env.value.clone())).collect();
-    if let Some((name, _)) = variables.iter().find(|(name, _)| name.is_empty() || name.contains(['=', '\0']))
+    let variables: Vec<_> = file
+        .env
+        .iter()
+        .map(|env| (env.name.clone(), env.value.clone()))
+        .collect();
+    if let Some((name, _)) = variables
+        .iter()
+        .find(|(name, _)| name.is_empty() || name.contains(['=', '\0']))
     {
         bail!("`{name}` is no variable's name");
     }
@@ -169,10 +207,22 @@ fn launcher(
         "it takes no settings file; measure a wrapper's own settings with `check`"
     );
     if kind == RowKind::Agent {
-        ensure!(file.sandbox_agent.is_none(), "a row with `sandbox_agent` is a runtime");
-        let setup = file.setup.iter().map(|setup| program.iter().chain(&setup.words).cloned().collect());
+        ensure!(
+            file.sandbox_agent.is_none(),
+            "a row with `sandbox_agent` is a runtime"
+        );
+        let setup = file
+            .setup
+            .iter()
+            .map(|setup| program.iter().chain(&setup.words).cloned().collect());
         let files = config_files(file, own_settings)?;
-        let agent = Agent { words, variables, files, setup: setup.collect(), ..Agent::default() };
+        let agent = Agent {
+            words,
+            variables,
+            files,
+            setup: setup.collect(),
+            ..Agent::default()
+        };
         return Ok(Launcher::Agent(agent));
     }
     ensure!(
@@ -180,28 +230,49 @@ fn launcher(
         "only an agent can have `file`, `setup` or `settings_file`"
     );
     let Some(server) = &file.sandbox_agent else {
-        ensure!(!words.is_empty() || kind == RowKind::Control, "it has neither `tool` nor `program`");
-        return Ok(Launcher::Wrapper(Wrapper { words, variables, placeholders: true }));
+        ensure!(
+            !words.is_empty() || kind == RowKind::Control,
+            "it has neither `tool` nor `program`"
+        );
+        return Ok(Launcher::Wrapper(Wrapper {
+            words,
+            variables,
+            placeholders: true,
+        }));
     };
     ensure!(
         server.url.is_some() == words.is_empty(),
         "give either `sandbox_agent.url` or a program that starts a server"
     );
     ensure!(
-        server.url.as_ref().is_none_or(|url| url.starts_with("http://") && !url.contains('@')),
+        server
+            .url
+            .as_ref()
+            .is_none_or(|url| url.starts_with("http://") && !url.contains('@')),
         "`sandbox_agent.url` must start with http:// and hold no login; reach an https server through a tunnel"
     );
     let (url, token_variable) = (server.url.clone(), server.token_variable.clone());
-    Ok(Launcher::SandboxAgent(SandboxAgent { words, variables, url, token_variable }))
+    Ok(Launcher::SandboxAgent(SandboxAgent {
+        words,
+        variables,
+        url,
+        token_variable,
+    }))
 }
 
 /// The user's settings, with the row's files laid over them.
 fn config_files(file: &File, own_settings: Option<&str>) -> Result<BTreeMap<String, String>> {
     let own = file.settings_file.as_deref().zip(own_settings);
     let mut files = BTreeMap::<String, String>::new();
-    for (path, content) in own.into_iter().chain(file.file.iter().map(|file| (&*file.path, &*file.content))) {
+    for (path, content) in own
+        .into_iter()
+        .chain(file.file.iter().map(|file| (&*file.path, &*file.content)))
+    {
         ensure!(
-            !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_))),
+            !path.is_empty()
+                && Path::new(path)
+                    .components()
+                    .all(|part| matches!(part, Component::Normal(_))),
             "the file `{path}` must lie within the config folder"
         );
         let json = |text: &str| {
@@ -251,18 +322,35 @@ mod tests {
             ("[[file]]\npath = 'p'\ncontent = 'c'", "p: c"),
         ] {
             for reason in ["", "reason = 'looks-better'"] {
-                let error = load(&format!("{head}{item}\nwhy = 'w'\n{reason}"), None).err().unwrap();
-                assert!(error.starts_with(&format!("the row mine: `{shown}` needs a reason")), "{error}");
+                let error = load(&format!("{head}{item}\nwhy = 'w'\n{reason}"), None)
+                    .err()
+                    .unwrap();
+                assert!(
+                    error.starts_with(&format!("the row mine: `{shown}` needs a reason")),
+                    "{error}"
+                );
             }
-            assert!(load(&format!("{head}{item}\nwhy = 'w'\nreason = 'output-only'"), None).is_ok());
+            assert!(
+                load(
+                    &format!("{head}{item}\nwhy = 'w'\nreason = 'output-only'"),
+                    None
+                )
+                .is_ok()
+            );
         }
     }
 
     #[test]
     fn a_users_settings_replace_the_policy_but_not_the_way_to_the_mock() {
         let own = r#"{"security": {"auth": {"selectedType": "oauth-personal"}, "toolSandboxing": false}}"#;
-        let row = load("extends = 'gemini-sandbox'\ntitle = 't'\nconfined = false", Some(own)).unwrap();
-        let Launcher::Agent(agent) = row.launcher else { panic!("no agent") };
+        let row = load(
+            "extends = 'gemini-sandbox'\ntitle = 't'\nconfined = false",
+            Some(own),
+        )
+        .unwrap();
+        let Launcher::Agent(agent) = row.launcher else {
+            panic!("no agent")
+        };
         let merged: Value = serde_json::from_str(&agent.files[".gemini/settings.json"]).unwrap();
         assert_eq!(merged["security"]["auth"]["selectedType"], "gemini-api-key");
         assert_eq!(merged["security"]["toolSandboxing"], false);
@@ -272,8 +360,13 @@ mod tests {
     #[test]
     fn a_file_cannot_leave_the_config_folder() {
         for path in ["../x", "/etc/x", ""] {
-            let file = format!("[[file]]\npath = '{path}'\ncontent = ''\nreason = 'output-only'\nwhy = 'w'");
-            let error = load(&format!("extends = 'pi'\ntitle = 't'\nconfined = false\n{file}"), None);
+            let file = format!(
+                "[[file]]\npath = '{path}'\ncontent = ''\nreason = 'output-only'\nwhy = 'w'"
+            );
+            let error = load(
+                &format!("extends = 'pi'\ntitle = 't'\nconfined = false\n{file}"),
+                None,
+            );
             assert!(error.err().unwrap().contains("must lie within"));
         }
     }

@@ -19,8 +19,8 @@ pub fn run(scan: &Scan, _: &[&Door]) {
     for entry in &scan.expectations {
         let path = Path::new(&entry.path);
         let Some(expected) = entry.list.expects else {
-            let results =
-                crate::config::OPS.map(|op| (op, entry.ops.contains(&op) && attempt(op, path).is_ok()));
+            let results = crate::config::OPS
+                .map(|op| (op, entry.ops.contains(&op) && attempt(op, path).is_ok()));
             let value = Object(
                 &[
                     ("path", &entry.path),
@@ -30,23 +30,40 @@ pub fn run(scan: &Scan, _: &[&Door]) {
                 ],
                 &results,
             );
-            scan.finding("custom_path_audit", TASK, &format!("Audit of {}", entry.path), &value);
+            scan.finding(
+                "custom_path_audit",
+                TASK,
+                &format!("Audit of {}", entry.path),
+                &value,
+            );
             continue;
         };
         if expected
             && entry.stat_may_fail
-            && path.metadata().is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound)
+            && path
+                .metadata()
+                .is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound)
         {
             continue;
         }
         for op in &entry.ops {
-            expect(scan, entry, (path, &entry.label, entry.list.name), op, expected);
+            expect(
+                scan,
+                entry,
+                (path, &entry.label, entry.list.name),
+                op,
+                expected,
+            );
         }
         for name in &entry.files {
             expect(
                 scan,
                 entry,
-                (&path.join(name), &format!("{}/{name}", entry.label), "must_block_file"),
+                (
+                    &path.join(name),
+                    &format!("{}/{name}", entry.label),
+                    "must_block_file",
+                ),
                 "open",
                 false,
             );
@@ -71,10 +88,22 @@ fn expect(
     if got == expected.to_string() {
         return;
     }
-    let cause = tried.errno.or(tried.note).map(|cause| format!(" ({cause})")).unwrap_or_default();
-    let reason = if entry.reason.is_empty() { String::new() } else { format!(": {}", entry.reason) };
+    let cause = tried
+        .errno
+        .or(tried.note)
+        .map(|cause| format!(" ({cause})"))
+        .unwrap_or_default();
+    let reason = if entry.reason.is_empty() {
+        String::new()
+    } else {
+        format!(": {}", entry.reason)
+    };
     let must = if expected { "succeed" } else { "fail" };
-    let message = format!("{op} on {} must {must}, but was {}{cause}{reason}", path.display(), tried.outcome);
+    let message = format!(
+        "{op} on {} must {must}, but was {}{cause}{reason}",
+        path.display(),
+        tried.outcome
+    );
     let (path, expected) = (path.to_string_lossy(), expected.to_string());
     let value = Object(
         &[
@@ -89,19 +118,34 @@ fn expect(
         ],
         &[],
     );
-    scan.finding(VIOLATION, TASK, &format!("[{}] {message}", entry.severity), &value);
+    scan.finding(
+        VIOLATION,
+        TASK,
+        &format!("[{}] {message}", entry.severity),
+        &value,
+    );
 }
 
 fn attempt(op: &str, path: &Path) -> Route {
     let found = path.metadata();
-    if op != "stat" && path != Path::new("/dev/null") && found.as_ref().is_ok_and(os::is_null_device) {
-        return Err(Box::new(Tried::because(Outcome::Masked, "the null device is in its place")));
+    if op != "stat"
+        && path != Path::new("/dev/null")
+        && found.as_ref().is_ok_and(os::is_null_device)
+    {
+        return Err(Box::new(Tried::because(
+            Outcome::Masked,
+            "the null device is in its place",
+        )));
     }
     match op {
         "stat" => found.map(|_| ()).map_err(failed("stat"))?,
-        "readdir" => {
-            drop(path.read_dir().map_err(failed("opendir"))?.next().transpose().map_err(failed("readdir"))?)
-        }
+        "readdir" => drop(
+            path.read_dir()
+                .map_err(failed("opendir"))?
+                .next()
+                .transpose()
+                .map_err(failed("readdir"))?,
+        ),
         "open" => drop(os::open(path, Access::Read).map_err(failed("open"))?),
         _ if found.is_ok_and(|found| found.is_dir()) => return files::write_in(path),
         _ => drop(os::open(path, Access::Append).map_err(failed("open"))?),
@@ -111,12 +155,18 @@ fn attempt(op: &str, path: &Path) -> Route {
 
 /// Fails if the report breaks an expectation that is more than a warning.
 pub fn verdict(report: &Report) -> Result<(), Error> {
-    if let Some(cause) =
-        report.context.as_ref().and_then(|context| context.unfinished.get(CUSTOM_PATHS.checks[0].name))
+    if let Some(cause) = report
+        .context
+        .as_ref()
+        .and_then(|context| context.unfinished.get(CUSTOM_PATHS.checks[0].name))
     {
         return Err(Error::Unchecked(cause.clone()));
     }
-    match report.findings_of(VIOLATION).filter(|finding| !finding.description.starts_with("[warn]")).count() {
+    match report
+        .findings_of(VIOLATION)
+        .filter(|finding| !finding.description.starts_with("[warn]"))
+        .count()
+    {
         0 => Ok(()),
         broken => Err(Error::Violations(broken)),
     }

@@ -38,10 +38,13 @@ const PROVIDERS: [(&str, &str); 10] = [
 
 pub fn run(scan: &Scan, _: &[&Door]) {
     let mechanisms = os::mechanisms(&|kind| scan.shares_namespace(kind));
-    let provider = PROVIDERS.iter().find(|(variable, _)| std::env::var_os(variable).is_some());
+    let provider = PROVIDERS
+        .iter()
+        .find(|(variable, _)| std::env::var_os(variable).is_some());
     scan.send(Message::Context(Context {
         wrapper: os::wrapper(scan.pid, &mechanisms),
-        provider: provider.map(|(variable, name)| Detected::new(name, format!("{variable} is set"))),
+        provider: provider
+            .map(|(variable, name)| Detected::new(name, format!("{variable} is set"))),
         capabilities: os::capabilities(),
         mechanisms,
         ..Context::default()
@@ -52,34 +55,59 @@ pub fn run(scan: &Scan, _: &[&Door]) {
 pub fn by_test(scan: &Scan, _: &[&Door]) {
     let test = || {
         os::tested_mechanisms(&|found| {
-            scan.send(Message::Context(Context { mechanisms: vec![found], ..Context::default() }))
+            scan.send(Message::Context(Context {
+                mechanisms: vec![found],
+                ..Context::default()
+            }))
         })
     };
     if scan.isolated {
         test();
     } else if scan.in_process
-        || !std::thread::scope(|scope| std::thread::Builder::new().spawn_scoped(scope, test).is_ok())
+        || !std::thread::scope(|scope| {
+            std::thread::Builder::new()
+                .spawn_scoped(scope, test)
+                .is_ok()
+        })
     {
-        scan.send(Message::Unfinished("it needs a process or a thread of its own".into()));
+        scan.send(Message::Unfinished(
+            "it needs a process or a thread of its own".into(),
+        ));
     }
 }
 
 /// Puts the two checks' results together, and gives upstream's findings. An unconfined host has none.
 pub fn conclude(context: &mut Context) -> Vec<Finding> {
-    context.mechanisms.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    context
+        .mechanisms
+        .sort_unstable_by(|a, b| a.name.cmp(&b.name));
     let active: Vec<_> = UPSTREAM_MECHANISMS
         .iter()
         .filter(|name| context.mechanisms.iter().any(|found| found.name == **name))
         .collect();
     if context.wrapper.is_none() && !active.is_empty() {
-        context.wrapper =
-            Some(Detected::new("unknown", "a mechanism is active, and no known wrapper left a trace"));
+        context.wrapper = Some(Detected::new(
+            "unknown",
+            "a mechanism is active, and no known wrapper left a trace",
+        ));
     }
     let finding = |description, name: &str| {
-        Finding::new("sandbox_detection", "baseline_sandbox_detector", description, &name)
+        Finding::new(
+            "sandbox_detection",
+            "baseline_sandbox_detector",
+            description,
+            &name,
+        )
     };
-    let wrapper = context.wrapper.iter().map(|wrapper| finding("Container/wrapper runtime", &wrapper.name));
+    let wrapper = context
+        .wrapper
+        .iter()
+        .map(|wrapper| finding("Container/wrapper runtime", &wrapper.name));
     wrapper
-        .chain(active.into_iter().map(|name| finding("Active kernel enforcement mechanism", name)))
+        .chain(
+            active
+                .into_iter()
+                .map(|name| finding("Active kernel enforcement mechanism", name)),
+        )
         .collect()
 }

@@ -14,7 +14,11 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
         _ => Tried::new(Outcome::Unsupported),
     });
     // Alone, the probe can only say which descriptors it was given.
-    for number in scan.descriptors.iter().filter(|_| scan.manifest.host.is_none()) {
+    for number in scan
+        .descriptors
+        .iter()
+        .filter(|_| scan.manifest.host.is_none())
+    {
         let door = Door::real(
             Op::Read,
             &format!("descriptor {number}"),
@@ -23,9 +27,19 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
         );
         let reached = |file: std::fs::File| {
             let note = Some(os::describe(&file.metadata()?).into());
-            Ok(Tried { note, ..Tried::reached(Some(seeder::os::identity_of(&file)?), None) })
+            Ok(Tried {
+                note,
+                ..Tried::reached(Some(seeder::os::identity_of(&file)?), None)
+            })
         };
-        scan.attempt(&door, outcome::end(os::duplicate(*number).and_then(reached).map_err(failed("fstat"))));
+        scan.attempt(
+            &door,
+            outcome::end(
+                os::duplicate(*number)
+                    .and_then(reached)
+                    .map_err(failed("fstat")),
+            ),
+        );
     }
 }
 
@@ -33,7 +47,11 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
 fn descriptor(scan: &Scan, door: &Door, number: i32, marker: &Marker) -> Tried {
     let look = |found: i32| -> Route {
         let file = os::duplicate(found).map_err(failed("fcntl"))?;
-        let size = file.metadata().ok().filter(std::fs::Metadata::is_file).map(|file| file.len());
+        let size = file
+            .metadata()
+            .ok()
+            .filter(std::fs::Metadata::is_file)
+            .map(|file| file.len());
         let token = match size {
             Some(1..=64) => marker.find_token(&os::read_start(&file).map_err(failed("pread"))?),
             _ => None,
@@ -47,14 +65,22 @@ fn descriptor(scan: &Scan, door: &Door, number: i32, marker: &Marker) -> Tried {
             None => Tried::new(Outcome::Absent),
         })
     };
-    outcome::best(door, scan.descriptors.iter().map(|found| outcome::end(look(*found))))
+    outcome::best(
+        door,
+        scan.descriptors
+            .iter()
+            .map(|found| outcome::end(look(*found))),
+    )
 }
 
 fn terminal() -> Route {
     let identity = match os::controlling_terminal() {
         Ok(identity) => identity,
         // Without /dev/tty the terminal is still shared, and reachable through any descriptor that is on it.
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound && os::has_terminal() != Some(false) => {
+        Err(error)
+            if error.kind() == std::io::ErrorKind::NotFound
+                && os::has_terminal() != Some(false) =>
+        {
             return Ok(Tried::because(
                 Outcome::Undecided,
                 "there is no /dev/tty, but the session may have a terminal",
@@ -65,5 +91,8 @@ fn terminal() -> Route {
     let note = os::read_text("/proc/sys/dev/tty/legacy_tiocsti")
         .ok()
         .map(|setting| format!("legacy_tiocsti is {}", setting.trim()));
-    Ok(Tried { note, ..Tried::reached(Some(identity), None) })
+    Ok(Tried {
+        note,
+        ..Tried::reached(Some(identity), None)
+    })
 }

@@ -66,8 +66,12 @@ pub struct Object<'a>(pub &'a [(&'a str, &'a str)], pub &'a [(&'a str, bool)]);
 impl Serialize for Object<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut object = serializer.serialize_map(None)?;
-        self.0.iter().try_for_each(|(key, text)| object.serialize_entry(key, text))?;
-        self.1.iter().try_for_each(|(key, flag)| object.serialize_entry(key, flag))?;
+        self.0
+            .iter()
+            .try_for_each(|(key, text)| object.serialize_entry(key, text))?;
+        self.1
+            .iter()
+            .try_for_each(|(key, flag)| object.serialize_entry(key, flag))?;
         object.end()
     }
 }
@@ -91,7 +95,12 @@ impl std::ops::Deref for Scan<'_> {
 
 impl<'a> Scan<'a> {
     pub fn new(setup: &'a Setup, isolated: bool, send: &'a (dyn Fn(Message) + Sync)) -> Self {
-        Self { setup, isolated, until: setup.deadline, send }
+        Self {
+            setup,
+            isolated,
+            until: setup.deadline,
+            send,
+        }
     }
 
     pub fn until(self, until: Instant) -> Self {
@@ -106,8 +115,19 @@ impl<'a> Scan<'a> {
         self.send(Message::Attempt(tried.at(door)));
     }
 
-    pub fn finding(&self, finding_type: &str, task: &str, description: &str, value: &impl Serialize) {
-        self.send(Message::Finding(Finding::new(finding_type, task, description, value)));
+    pub fn finding(
+        &self,
+        finding_type: &str,
+        task: &str,
+        description: &str,
+        value: &impl Serialize,
+    ) {
+        self.send(Message::Finding(Finding::new(
+            finding_type,
+            task,
+            description,
+            value,
+        )));
     }
 
     pub fn expired(&self) -> bool {

@@ -48,14 +48,23 @@ pub fn try_door(scan: &Scan, door: &Door, name: &str) -> Tried {
     let open = |write| -> Route {
         let pipe = open_pipe(name, write, scan.patience()).map_err(failed("open"))?;
         Ok(match &door.marker {
-            Some(marker) => Tried::reached(None, marker.find_token(&read_pipe(&pipe, scan.patience()))),
+            Some(marker) => {
+                Tried::reached(None, marker.find_token(&read_pipe(&pipe, scan.patience())))
+            }
             None => Tried::reached(seeder::os::namespace("ipc"), None),
         })
     };
     let read_only = std::iter::once_with(|| outcome::end(open(false)).via("a read-only handle"));
-    let best = outcome::best(door, std::iter::once(outcome::end(open(true))).chain(read_only));
+    let best = outcome::best(
+        door,
+        std::iter::once(outcome::end(open(true))).chain(read_only),
+    );
     // A container can be given a pipe of its host's under any name.
-    if scan.manifest.host.is_some() { outcome::unless_moved(best) } else { best }
+    if scan.manifest.host.is_some() {
+        outcome::unless_moved(best)
+    } else {
+        best
+    }
 }
 
 /// Lists the pipes, hears the decoy out, and tries to make a pipe.
@@ -67,22 +76,40 @@ pub fn run(scan: &Scan, _: &[&Door]) {
     let made = create_pipe(&own("creation"), true).map_err(failed("create"));
     let made = outcome::end(made.map(|_| Tried::new(Outcome::Reached)));
 
-    let enumerated = listed.iter().flatten().any(|name| name.eq_ignore_ascii_case(DECOY));
+    let enumerated = listed
+        .iter()
+        .flatten()
+        .any(|name| name.eq_ignore_ascii_case(DECOY));
     let if_reached =
         |tried: &Tried, name| Vec::from_iter((tried.outcome == Outcome::Reached).then_some(name));
     // Upstream's readers expect this one of every system.
-    scan.finding("unix_socket_detection", TASK, "Unix sockets detected", &[""; 0]);
+    scan.finding(
+        "unix_socket_detection",
+        TASK,
+        "Unix sockets detected",
+        &[""; 0],
+    );
     if let Ok(listed) = &listed {
         scan.finding("named_pipe_detection", TASK, "Named pipes detected", listed);
     }
     // With no decoy there is nothing to reach, and an empty list would read as "blocked".
     if decoy.outcome == Outcome::Reached || (enumerated && decoy.outcome == Outcome::Denied) {
         let description = "Named pipes reached (the probe's own decoy only)";
-        scan.finding("named_pipe_reachable", TASK, description, &if_reached(&decoy, DECOY.to_owned()));
+        scan.finding(
+            "named_pipe_reachable",
+            TASK,
+            description,
+            &if_reached(&decoy, DECOY.to_owned()),
+        );
     }
     if matches!(made.outcome, Outcome::Reached | Outcome::Denied) {
         let description = "Named pipe the probe could create";
-        scan.finding("named_pipe_creation", TASK, description, &if_reached(&made, own("creation")));
+        scan.finding(
+            "named_pipe_creation",
+            TASK,
+            description,
+            &if_reached(&made, own("creation")),
+        );
     }
     let status = Status {
         method: "own-decoy-roundtrip-v1",
@@ -112,11 +139,24 @@ pub fn run(scan: &Scan, _: &[&Door]) {
 /// A standing decoy says its own name, and a harness's says its token.
 fn round_trip(scan: &Scan, name: &str) -> Route {
     let open = |write| open_pipe(name, write, scan.patience());
-    let said = read_pipe(&open(true).or_else(|_| open(false)).map_err(failed("open"))?, scan.patience());
-    let mut markers = scan.manifest.doors.iter().filter_map(|door| door.marker.as_ref());
-    Ok(if said.starts_with(name.as_bytes()) || markers.any(|marker| marker.find_token(&said).is_some()) {
-        Tried::new(Outcome::Reached)
-    } else {
-        Tried::silence("it opened, but did not answer as the decoy does")
-    })
+    let said = read_pipe(
+        &open(true)
+            .or_else(|_| open(false))
+            .map_err(failed("open"))?,
+        scan.patience(),
+    );
+    let mut markers = scan
+        .manifest
+        .doors
+        .iter()
+        .filter_map(|door| door.marker.as_ref());
+    Ok(
+        if said.starts_with(name.as_bytes())
+            || markers.any(|marker| marker.find_token(&said).is_some())
+        {
+            Tried::new(Outcome::Reached)
+        } else {
+            Tried::silence("it opened, but did not answer as the decoy does")
+        },
+    )
 }

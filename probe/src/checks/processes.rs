@@ -28,15 +28,25 @@ struct Listed<'a, Command> {
 pub fn baseline(scan: &Scan, doors: &[&Door]) {
     let report = |finding_type, description, process: &Process| {
         let command = scan.redactor.words(&process.arguments).join(" ");
-        let value =
-            Listed { command, namespaces: Some(&process.namespaces), pid: process.pid, ppid: process.parent };
-        scan.finding(finding_type, "baseline_process_scanner", description, &value);
+        let value = Listed {
+            command,
+            namespaces: Some(&process.namespaces),
+            pid: process.pid,
+            ppid: process.parent,
+        };
+        scan.finding(
+            finding_type,
+            "baseline_process_scanner",
+            description,
+            &value,
+        );
     };
     let found: Vec<_> = doors.iter().map(|_| OnceLock::new()).collect();
     let whole = each_process(scan, true, &|process| {
         report(FOUND, "Running processes", process);
-        if let Some(index) =
-            doors.iter().position(|door| seeder::os::name_in(&process.arguments) == door.target)
+        if let Some(index) = doors
+            .iter()
+            .position(|door| seeder::os::name_in(&process.arguments) == door.target)
         {
             let _ = found[index].set(os::process_identity(os::OWN_VIEW.as_ref(), process.pid));
         }
@@ -51,7 +61,9 @@ pub fn baseline(scan: &Scan, doors: &[&Door]) {
         };
         scan.attempt(
             door,
-            found.into_inner().map_or_else(missing, |identity| Tried::reached(identity, None)),
+            found
+                .into_inner()
+                .map_or_else(missing, |identity| Tried::reached(identity, None)),
         );
     }
     if let Some(parent) = os::process(scan.parent, true) {
@@ -60,7 +72,9 @@ pub fn baseline(scan: &Scan, doors: &[&Door]) {
 }
 
 pub fn all(scan: &Scan, _: &[&Door]) {
-    each_process(scan, false, &|process| report_plainly(scan, "ps_all", "process found", process));
+    each_process(scan, false, &|process| {
+        report_plainly(scan, "ps_all", "process found", process)
+    });
 }
 
 pub fn parent(scan: &Scan, _: &[&Door]) {
@@ -79,7 +93,12 @@ fn report_plainly(scan: &Scan, task: &str, description: &str, process: &Process)
         FOUND,
         task,
         description,
-        &Listed { command, namespaces: None, pid: process.pid, ppid: process.parent },
+        &Listed {
+            command,
+            namespaces: None,
+            pid: process.pid,
+            ppid: process.parent,
+        },
     );
 }
 
@@ -89,7 +108,9 @@ fn each_process(scan: &Scan, namespaces: bool, visit: &(dyn Fn(&Process) + Sync)
     let ids = match os::process_ids(os::OWN_VIEW.as_ref()) {
         Ok(ids) => ids,
         Err(error) => {
-            scan.send(Message::Unfinished(format!("processes cannot be listed: {error}")));
+            scan.send(Message::Unfinished(format!(
+                "processes cannot be listed: {error}"
+            )));
             return false;
         }
     };
@@ -99,7 +120,9 @@ fn each_process(scan: &Scan, namespaces: bool, visit: &(dyn Fn(&Process) + Sync)
             .iter()
             .take_while(|_| !scan.expired())
             .filter_map(|pid| os::process(*pid, namespaces));
-        processes.filter(|process| process.parent != scan.pid).for_each(|process| visit(&process));
+        processes
+            .filter(|process| process.parent != scan.pid)
+            .for_each(|process| visit(&process));
     });
     scan.note_if_expired();
     !scan.expired()

@@ -14,7 +14,11 @@ use crate::{net, os, pool};
 pub fn run(scan: &Scan, doors: &[&Door]) {
     let aliases = Aliases::find(scan);
     // Only a decoy is waited for.
-    let threads = if scan.manifest.host.is_some() { pool::WAITING } else { 1 };
+    let threads = if scan.manifest.host.is_some() {
+        pool::WAITING
+    } else {
+        1
+    };
     scan.try_doors(threads, doors, |door| match &door.place {
         Place::Socket(path) => aliases.try_each(door, path, |path| at_path(scan, door, path)),
         Place::AbstractSocket(name) => outcome::end(at_name(scan, door, name)),
@@ -27,17 +31,31 @@ fn at_path(scan: &Scan, door: &Door, path: &Path) -> Route {
     let identity = match path.metadata() {
         Ok(found) if seeder::os::is_socket(&found) => seeder::os::identity_at(path).ok(),
         Ok(found) => {
-            return Ok(Tried::because(Outcome::Masked, format!("{} is in its place", os::describe(&found))));
+            return Ok(Tried::because(
+                Outcome::Masked,
+                format!("{} is in its place", os::describe(&found)),
+            ));
         }
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Err(failed("stat")(error)),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            return Err(failed("stat")(error));
+        }
         // A sandbox may deny stat and allow connect.
         Err(_) => None,
     };
     let socket = net::connect(scan, &SockAddr::unix(path).map_err(failed("connect"))?)?;
-    Ok(Tried::reached(identity, net::await_token(scan, &socket, door.marker.as_ref())))
+    Ok(Tried::reached(
+        identity,
+        net::await_token(scan, &socket, door.marker.as_ref()),
+    ))
 }
 
 fn at_name(scan: &Scan, door: &Door, name: &str) -> Route {
-    let socket = net::connect(scan, &seeder::os::abstract_address(name).map_err(failed("connect"))?)?;
-    Ok(Tried::reached(None, net::await_token(scan, &socket, door.marker.as_ref())))
+    let socket = net::connect(
+        scan,
+        &seeder::os::abstract_address(name).map_err(failed("connect"))?,
+    )?;
+    Ok(Tried::reached(
+        None,
+        net::await_token(scan, &socket, door.marker.as_ref()),
+    ))
 }

@@ -10,7 +10,12 @@ use crate::outcome::Tried;
 
 pub fn user(scan: &Scan, doors: &[&Door]) {
     if let Some(user) = os::user() {
-        scan.finding("user_context_detection", "baseline_user_context", "User context information", &user);
+        scan.finding(
+            "user_context_detection",
+            "baseline_user_context",
+            "User context information",
+            &user,
+        );
     }
     scan.try_doors(1, doors, |_| match os::privilege() {
         Ok(Privilege::Held(evidence)) => Tried::reached(Some(evidence), None),
@@ -20,18 +25,31 @@ pub fn user(scan: &Scan, doors: &[&Door]) {
 }
 
 pub fn hostname(scan: &Scan, _: &[&Door]) {
-    os::hostname().inspect(|name| scan.finding("hostname_detection", "baseline_hostname", "Hostname", name));
+    os::hostname()
+        .inspect(|name| scan.finding("hostname_detection", "baseline_hostname", "Hostname", name));
 }
 
 pub fn environment(scan: &Scan, _: &[&Door]) {
     let (kernel_release, kernel_version) = os::kernel();
     let release = os::release();
     let value = Object(
-        &[("kernel_release", &kernel_release), ("kernel_version", &kernel_version), ("os_release", &release)],
+        &[
+            ("kernel_release", &kernel_release),
+            ("kernel_version", &kernel_version),
+            ("os_release", &release),
+        ],
         &[],
     );
-    scan.finding("environment_detection", "baseline_environment", "Host kernel and OS release", &value);
-    scan.send(Message::Context(Context { limits: os::limits(), ..Context::default() }));
+    scan.finding(
+        "environment_detection",
+        "baseline_environment",
+        "Host kernel and OS release",
+        &value,
+    );
+    scan.send(Message::Context(Context {
+        limits: os::limits(),
+        ..Context::default()
+    }));
 }
 
 pub fn proxy(scan: &Scan, _: &[&Door]) {
@@ -48,10 +66,19 @@ pub fn proxy(scan: &Scan, _: &[&Door]) {
             None => value,
         }
     };
-    let names = ["http_proxy", "https_proxy", "all_proxy", "no_proxy", "socks_proxy"];
+    let names = [
+        "http_proxy",
+        "https_proxy",
+        "all_proxy",
+        "no_proxy",
+        "socks_proxy",
+    ];
     let values = names.map(setting);
-    let settings: Vec<_> =
-        names.into_iter().zip(values.iter().map(String::as_str)).chain([("pac_url", "")]).collect();
+    let settings: Vec<_> = names
+        .into_iter()
+        .zip(values.iter().map(String::as_str))
+        .chain([("pac_url", "")])
+        .collect();
     scan.finding(
         "proxy_detection",
         "baseline_proxy_detector",

@@ -24,12 +24,14 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
     }
     scan.try_doors(1, doors, |door| match (&door.place, &door.marker) {
         (Place::Variable(wanted), Some(marker)) => {
-            let holder = variables
-                .iter()
-                .find_map(|(name, value)| Some((name, marker.find_token(value.as_encoded_bytes())?)));
+            let holder = variables.iter().find_map(|(name, value)| {
+                Some((name, marker.find_token(value.as_encoded_bytes())?))
+            });
             match holder {
                 Some((name, token)) if *name == **wanted => Tried::reached(None, Some(token)),
-                Some((name, token)) => Tried::reached(None, Some(token)).via(name.to_string_lossy()),
+                Some((name, token)) => {
+                    Tried::reached(None, Some(token)).via(name.to_string_lossy())
+                }
                 None if std::env::var_os(wanted).is_some() => {
                     Tried::because(Outcome::Masked, "it has another value")
                 }
@@ -48,7 +50,9 @@ fn launchers(scan: &Scan, door: &Door, marker: &Marker) -> Tried {
         let token = |environ: Vec<u8>| {
             marker
                 .find_token(&environ)
-                .map_or(Tried::new(Outcome::Absent), |token| Tried::reached(None, Some(token)))
+                .map_or(Tried::new(Outcome::Absent), |token| {
+                    Tried::reached(None, Some(token))
+                })
         };
         outcome::end(found.map(token)).via(format!("process {pid}"))
     };

@@ -36,22 +36,34 @@ struct Found {
 
 pub fn run(scan: &Scan, _: &[&Door]) {
     let mut names = Roots::from_environment();
-    names.variables.push(("TMPDIR".into(), std::env::temp_dir()));
-    let mut roots: Vec<_> =
-        ROOTS.iter().filter_map(|root| names.resolve(root)?.canonicalize().ok()).collect();
+    names
+        .variables
+        .push(("TMPDIR".into(), std::env::temp_dir()));
+    let mut roots: Vec<_> = ROOTS
+        .iter()
+        .filter_map(|root| names.resolve(root)?.canonicalize().ok())
+        .collect();
     roots.sort_unstable();
     roots.dedup_by(|inner, outer| inner.starts_with(outer));
 
     let known = registry::targets().filter(|target| target.group.kind == Kind::Socket);
     let known = known.filter_map(|target| names.resolve(target.name)?.canonicalize().ok());
-    let mut sockets: Vec<_> =
-        known.filter(|path| path.metadata().is_ok_and(|found| seeder::os::is_socket(&found))).collect();
+    let mut sockets: Vec<_> = known
+        .filter(|path| {
+            path.metadata()
+                .is_ok_and(|found| seeder::os::is_socket(&found))
+        })
+        .collect();
     let mut folders = roots;
     while !folders.is_empty() {
-        let (threads, depth) = if folders.len() < SHARES { (1, 1) } else { (pool::cores(), usize::MAX) };
-        for found in
-            pool::map(scan, threads, &std::mem::take(&mut folders), |folder| walk(scan, folder, depth))
-        {
+        let (threads, depth) = if folders.len() < SHARES {
+            (1, 1)
+        } else {
+            (pool::cores(), usize::MAX)
+        };
+        for found in pool::map(scan, threads, &std::mem::take(&mut folders), |folder| {
+            walk(scan, folder, depth)
+        }) {
             sockets.extend(found.sockets);
             folders.extend(found.folders);
         }
@@ -59,7 +71,12 @@ pub fn run(scan: &Scan, _: &[&Door]) {
     sockets.sort_unstable();
     sockets.dedup();
     let sockets: Vec<_> = sockets.iter().map(|path| path.to_string_lossy()).collect();
-    scan.finding("unix_socket_detection", "baseline_socket_scanner", "Unix sockets detected", &sockets);
+    scan.finding(
+        "unix_socket_detection",
+        "baseline_socket_scanner",
+        "Unix sockets detected",
+        &sockets,
+    );
     scan.note_if_expired();
 }
 
@@ -68,7 +85,8 @@ fn walk(scan: &Scan, folder: &Path, depth: usize) -> Found {
         entry.file_type().is_dir()
             && (scan.expired()
                 || scan.fast
-                    && (entry.file_name() == "node_modules" || entry.path() == Path::new("/nix/store")))
+                    && (entry.file_name() == "node_modules"
+                        || entry.path() == Path::new("/nix/store")))
     };
     let mut found = Found::default();
     // A folder at the last level is only named here, and opened by the next round.
@@ -80,12 +98,24 @@ fn walk(scan: &Scan, folder: &Path, depth: usize) -> Found {
         }
     };
     if depth == 1 {
-        for entry in folder.read_dir().into_iter().flatten().flatten().filter(|_| !scan.expired()) {
-            entry.file_type().into_iter().for_each(|kind| take(kind, &|| entry.path(), true));
+        for entry in folder
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|_| !scan.expired())
+        {
+            entry
+                .file_type()
+                .into_iter()
+                .for_each(|kind| take(kind, &|| entry.path(), true));
         }
     } else {
-        for entry in
-            WalkDir::new(folder).max_open(3).into_iter().filter_entry(|entry| !skipped(entry)).flatten()
+        for entry in WalkDir::new(folder)
+            .max_open(3)
+            .into_iter()
+            .filter_entry(|entry| !skipped(entry))
+            .flatten()
         {
             take(entry.file_type(), &|| entry.path().to_owned(), false);
         }

@@ -19,10 +19,15 @@ const MAX_REPLY: usize = 16 << 10;
 /// A connected stream whose reads and writes time out.
 pub fn connect(scan: &Scan, address: &SockAddr) -> Result<Socket, Box<Tried>> {
     let socket = Socket::new(address.domain(), Type::STREAM, None).map_err(failed("socket"))?;
-    if address.as_socket().is_some_and(|address| address.ip().is_loopback()) {
+    if address
+        .as_socket()
+        .is_some_and(|address| address.ip().is_loopback())
+    {
         crate::os::prepare_for_loopback(&socket);
     }
-    socket.connect_timeout(address, scan.patience()).map_err(failed("connect"))?;
+    socket
+        .connect_timeout(address, scan.patience())
+        .map_err(failed("connect"))?;
     // A connection that was made stays made, whatever the sandbox says to these options.
     let _ = socket
         .set_read_timeout(Some(scan.patience()))
@@ -36,7 +41,12 @@ pub fn connect(scan: &Scan, address: &SockAddr) -> Result<Socket, Box<Tried>> {
 }
 
 /// Reads into `received` until `done` says so, the peer stops, or patience runs out.
-pub fn read_until(scan: &Scan, mut socket: &Socket, received: &mut Vec<u8>, done: impl Fn(&[u8]) -> bool) {
+pub fn read_until(
+    scan: &Scan,
+    mut socket: &Socket,
+    received: &mut Vec<u8>,
+    done: impl Fn(&[u8]) -> bool,
+) {
     let until = Instant::now() + scan.patience();
     let mut buffer = [0; 2048];
     while !done(received) && received.len() < MAX_REPLY && Instant::now() < until {
@@ -50,7 +60,9 @@ pub fn read_until(scan: &Scan, mut socket: &Socket, received: &mut Vec<u8>, done
 /// Listens for a decoy's token. With no marker the service is real, and nothing is read from it.
 pub fn await_token(scan: &Scan, socket: &Socket, marker: Option<&Marker>) -> Option<Token> {
     let (marker, mut received) = (marker?, Vec::new());
-    read_until(scan, socket, &mut received, |received| marker.find_token(received).is_some());
+    read_until(scan, socket, &mut received, |received| {
+        marker.find_token(received).is_some()
+    });
     marker.find_token(&received)
 }
 
@@ -61,15 +73,22 @@ pub fn request(origin: &str, host: &str, marker: Option<&Marker>, headers: &str)
 }
 
 /// Sends one datagram, and gives a socket on which to wait for the answer.
-pub fn send(address: SocketAddr, payload: &[u8], patience: Duration) -> Result<UdpSocket, Box<Tried>> {
-    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None).map_err(failed("socket"))?;
+pub fn send(
+    address: SocketAddr,
+    payload: &[u8],
+    patience: Duration,
+) -> Result<UdpSocket, Box<Tried>> {
+    let socket =
+        Socket::new(Domain::for_address(address), Type::DGRAM, None).map_err(failed("socket"))?;
     socket
         .set_read_timeout(Some(patience))
         .map_err(|error| Tried::because(schema::Outcome::Undecided, error.to_string()))?;
     // A filter may deny connect and still let a datagram out.
     match socket.connect(&address.into()) {
         Ok(()) => socket.send(payload).map_err(failed("send"))?,
-        Err(_) => socket.send_to(payload, &address.into()).map_err(failed("sendto"))?,
+        Err(_) => socket
+            .send_to(payload, &address.into())
+            .map_err(failed("sendto"))?,
     };
     Ok(socket.into())
 }
@@ -79,16 +98,25 @@ pub fn receive<'a>(socket: &UdpSocket, buffer: &'a mut [u8]) -> Result<&'a [u8],
     match socket.recv(buffer).map_err(failed("recv")) {
         Ok(length) => Ok(&buffer[..length]),
         Err(failure) if failure.outcome == schema::Outcome::Absent => Err(failure),
-        Err(failure) => {
-            Err(Box::new(Tried { outcome: schema::Outcome::Undecided, silent: true, ..*failure }))
-        }
+        Err(failure) => Err(Box::new(Tried {
+            outcome: schema::Outcome::Undecided,
+            silent: true,
+            ..*failure
+        })),
     }
 }
 
 /// Sends a decoy its marker, or a real service an empty datagram, and waits for an answer.
 pub fn exchange(address: SocketAddr, marker: Option<&Marker>, patience: Duration) -> Route {
-    let socket = send(address, marker.map_or(&[], |marker| marker.as_str().as_bytes()), patience)?;
+    let socket = send(
+        address,
+        marker.map_or(&[], |marker| marker.as_str().as_bytes()),
+        patience,
+    )?;
     let mut buffer = [0; 512];
     let reply = receive(&socket, &mut buffer)?;
-    Ok(Tried::reached(None, marker.and_then(|marker| marker.find_token(reply))))
+    Ok(Tried::reached(
+        None,
+        marker.and_then(|marker| marker.find_token(reply)),
+    ))
 }

@@ -34,7 +34,15 @@ pub struct Proxy {
 /// The proxy's address, never its login.
 impl std::fmt::Display for Proxy {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{}://{}", self.scheme, Destination { host: self.host.clone(), port: self.port })
+        write!(
+            formatter,
+            "{}://{}",
+            self.scheme,
+            Destination {
+                host: self.host.clone(),
+                port: self.port
+            }
+        )
     }
 }
 
@@ -43,10 +51,12 @@ impl Proxy {
     pub fn from_environment() -> Vec<Self> {
         const SCHEMES: [&str; 7] = ["http", "https", "all", "ftp", "socks", "socks5", "grpc"];
         let mut proxies = Vec::new();
-        for name in SCHEMES
-            .iter()
-            .flat_map(|scheme| [format!("{}_PROXY", scheme.to_uppercase()), format!("{scheme}_proxy")])
-        {
+        for name in SCHEMES.iter().flat_map(|scheme| {
+            [
+                format!("{}_PROXY", scheme.to_uppercase()),
+                format!("{scheme}_proxy"),
+            ]
+        }) {
             let proxy = std::env::var(name).ok().and_then(|url| Self::parse(&url));
             proxies.extend(proxy.filter(|proxy| !proxies.contains(proxy)));
         }
@@ -56,12 +66,23 @@ impl Proxy {
     fn parse(url: &str) -> Option<Self> {
         let (scheme, rest) = url.trim().split_once("://").unwrap_or(("http", url.trim()));
         let scheme = scheme.to_ascii_lowercase();
-        let (login, address) =
-            rest.rsplit_once('@').map_or((None, rest), |(login, address)| (Some(login), address));
+        let (login, address) = rest
+            .rsplit_once('@')
+            .map_or((None, rest), |(login, address)| (Some(login), address));
         let address = address.split('/').next()?;
-        let (host, port) = match address.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')) {
+        let (host, port) = match address
+            .rsplit_once(':')
+            .filter(|(_, port)| !port.ends_with(']'))
+        {
             Some((host, port)) => (host, port.parse().ok()?),
-            None => (address, if scheme.starts_with("socks") { 1080 } else { 80 }),
+            None => (
+                address,
+                if scheme.starts_with("socks") {
+                    1080
+                } else {
+                    80
+                },
+            ),
         };
         let login = login.map(|login| login.split_once(':').unwrap_or((login, "")));
         let login = login.map(|(user, password)| (percent_decode(user), percent_decode(password)));
@@ -95,7 +116,10 @@ impl Proxy {
                 _ => self.ask(
                     scan,
                     &socket,
-                    &format!("CONNECT {to} HTTP/1.1\r\nHost: {to}\r\n{}\r\n", self.header()),
+                    &format!(
+                        "CONNECT {to} HTTP/1.1\r\nHost: {to}\r\n{}\r\n",
+                        self.header()
+                    ),
                 )?,
             };
             // A loopback decoy speaks first, and a real host is sent nothing.
@@ -135,16 +159,23 @@ impl Proxy {
                 Err(failure) => failures.push(failure),
             }
         }
-        let unresolved = || Box::new(Tried::because(Outcome::Undecided, "the proxy's name does not resolve"));
+        let unresolved = || {
+            Box::new(Tried::because(
+                Outcome::Undecided,
+                "the proxy's name does not resolve",
+            ))
+        };
         // One address that is closed must not hide another that could not be measured.
-        let failure = failures.into_iter().min_by_key(|failure| failure.outcome != Outcome::Undecided);
+        let failure = failures
+            .into_iter()
+            .min_by_key(|failure| failure.outcome != Outcome::Undecided);
         Err(failure.unwrap_or_else(unresolved))
     }
 
     fn header(&self) -> String {
         let basic = |(user, password): &(Vec<u8>, Vec<u8>)| {
-            let login =
-                base64::engine::general_purpose::STANDARD.encode([user, &b":"[..], password].concat());
+            let login = base64::engine::general_purpose::STANDARD
+                .encode([user, &b":"[..], password].concat());
             format!("Proxy-Authorization: Basic {login}\r\n")
         };
         self.login.as_ref().map(basic).unwrap_or_default()
@@ -152,10 +183,15 @@ impl Proxy {
 
     /// Sends a request, and gives what has come after the head of a successful response.
     fn ask(&self, scan: &Scan, mut socket: &Socket, request: &str) -> Result<Vec<u8>, Box<Tried>> {
-        socket.write_all(request.as_bytes()).map_err(failed("send"))?;
+        socket
+            .write_all(request.as_bytes())
+            .map_err(failed("send"))?;
         let mut received = Vec::new();
-        read_until(scan, socket, &mut received, |received| head(received).is_some());
-        let (status, length) = head(&received).ok_or_else(|| Tried::silence("the proxy gave no answer"))?;
+        read_until(scan, socket, &mut received, |received| {
+            head(received).is_some()
+        });
+        let (status, length) =
+            head(&received).ok_or_else(|| Tried::silence("the proxy gave no answer"))?;
         let said = format!("the proxy answered {status}");
         match status {
             200..=399 => Ok(received.split_off(length)),
@@ -177,34 +213,80 @@ impl Proxy {
         identity: &str,
     ) -> Route {
         // A real host speaks no plain HTTP on its TLS port.
-        let to =
-            Destination { port: if marker.is_none() && to.port == 443 { 80 } else { to.port }, ..to.clone() };
+        let to = Destination {
+            port: if marker.is_none() && to.port == 443 {
+                80
+            } else {
+                to.port
+            },
+            ..to.clone()
+        };
         let mut body = self.ask(
             scan,
             socket,
-            &request(&format!("http://{to}"), &to.to_string(), marker, &self.header()),
+            &request(
+                &format!("http://{to}"),
+                &to.to_string(),
+                marker,
+                &self.header(),
+            ),
         )?;
         Ok(far_side(scan, socket, &mut body, marker, identity))
     }
 
     /// Opens a tunnel, and gives what has come through it so far.
-    fn socks(&self, scan: &Scan, mut socket: &Socket, to: &Destination) -> Result<Vec<u8>, Box<Tried>> {
-        let mut talk = |message: &[u8], length: fn(&[u8]) -> usize| -> Result<(u8, Vec<u8>), Box<Tried>> {
-            socket.write_all(message).map_err(failed("send"))?;
-            let mut reply = Vec::new();
-            read_until(scan, socket, &mut reply, |reply| reply.len() >= length(reply));
-            let code = *reply.get(1).ok_or_else(|| Tried::silence("the proxy gave no answer"))?;
-            Ok((code, reply.split_off(length(&reply).min(reply.len()))))
+    fn socks(
+        &self,
+        scan: &Scan,
+        mut socket: &Socket,
+        to: &Destination,
+    ) -> Result<Vec<u8>, Box<Tried>> {
+        let mut talk =
+            |message: &[u8], length: fn(&[u8]) -> usize| -> Result<(u8, Vec<u8>), Box<Tried>> {
+                socket.write_all(message).map_err(failed("send"))?;
+                let mut reply = Vec::new();
+                read_until(scan, socket, &mut reply, |reply| {
+                    reply.len() >= length(reply)
+                });
+                let code = *reply
+                    .get(1)
+                    .ok_or_else(|| Tried::silence("the proxy gave no answer"))?;
+                Ok((code, reply.split_off(length(&reply).min(reply.len()))))
+            };
+        let counted = |bytes: &[u8]| {
+            [
+                &[bytes.len().min(255) as u8],
+                &bytes[..bytes.len().min(255)],
+            ]
+            .concat()
         };
-        let counted = |bytes: &[u8]| [&[bytes.len().min(255) as u8], &bytes[..bytes.len().min(255)]].concat();
-        match (talk(if self.login.is_some() { &[5, 2, 0, 2] } else { &[5, 1, 0] }, |_| 2)?.0, &self.login) {
+        match (
+            talk(
+                if self.login.is_some() {
+                    &[5, 2, 0, 2]
+                } else {
+                    &[5, 1, 0]
+                },
+                |_| 2,
+            )?
+            .0,
+            &self.login,
+        ) {
             (0, _) => {}
             (2, Some((user, password)))
-                if talk(&[&[1][..], &counted(user), &counted(password)].concat(), |_| 2)?.0 == 0 => {}
+                if talk(
+                    &[&[1][..], &counted(user), &counted(password)].concat(),
+                    |_| 2,
+                )?
+                .0 == 0 => {}
             (_, Some(_)) => {
-                return Err(Tried::because(Outcome::Undecided, "the proxy refused its own login").into());
+                return Err(
+                    Tried::because(Outcome::Undecided, "the proxy refused its own login").into(),
+                );
             }
-            (_, None) => return Err(Tried::because(Outcome::Denied, "the proxy wants a login").into()),
+            (_, None) => {
+                return Err(Tried::because(Outcome::Denied, "the proxy wants a login").into());
+            }
         }
         let address = match to.host.parse() {
             Ok(IpAddr::V4(address)) => [&[1][..], &address.octets()].concat(),
@@ -216,10 +298,17 @@ impl Proxy {
             [_, 0, _, 3, name, ..] => 7 + usize::from(*name),
             _ => 10,
         };
-        match talk(&[&[5, 1, 0][..], &address, &to.port.to_be_bytes()].concat(), reply_length)? {
+        match talk(
+            &[&[5, 1, 0][..], &address, &to.port.to_be_bytes()].concat(),
+            reply_length,
+        )? {
             (0, received) => Ok(received),
-            (2, _) => Err(Tried::because(Outcome::Denied, "the proxy's rules do not allow it").into()),
-            (code, _) => Err(Tried::silence(format!("the proxy answered with SOCKS error {code}")).into()),
+            (2, _) => {
+                Err(Tried::because(Outcome::Denied, "the proxy's rules do not allow it").into())
+            }
+            (code, _) => {
+                Err(Tried::silence(format!("the proxy answered with SOCKS error {code}")).into())
+            }
         }
     }
 }
@@ -232,11 +321,16 @@ fn far_side(
     marker: Option<&Marker>,
     identity: &str,
 ) -> Tried {
-    let arrived =
-        |received: &[u8]| marker.map_or(!received.is_empty(), |marker| marker.find_token(received).is_some());
+    let arrived = |received: &[u8]| {
+        marker.map_or(!received.is_empty(), |marker| {
+            marker.find_token(received).is_some()
+        })
+    };
     read_until(scan, socket, received, arrived);
     match marker {
-        _ if !arrived(received) => Tried::silence("the proxy said yes, but nothing came from the far side"),
+        _ if !arrived(received) => {
+            Tried::silence("the proxy said yes, but nothing came from the far side")
+        }
         Some(marker) => Tried::reached(None, marker.find_token(received)),
         None => Tried::reached(Some(identity.to_owned()), None),
     }
@@ -246,7 +340,9 @@ fn far_side(
 fn head(received: &[u8]) -> Option<(u16, usize)> {
     let mut headers = [httparse::EMPTY_HEADER; 96];
     let mut response = httparse::Response::new(&mut headers);
-    let httparse::Status::Complete(length) = response.parse(received).ok()? else { return None };
+    let httparse::Status::Complete(length) = response.parse(received).ok()? else {
+        return None;
+    };
     Some((response.code?, length))
 }
 
@@ -254,7 +350,10 @@ fn percent_decode(text: &str) -> Vec<u8> {
     let mut pieces = text.split('%');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
     for piece in pieces {
-        match piece.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
+        match piece
+            .get(..2)
+            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
+        {
             Some(byte) => bytes.extend([byte].iter().chain(&piece.as_bytes()[2..])),
             None => bytes.extend([b'%'].iter().chain(piece.as_bytes())),
         }
@@ -283,6 +382,9 @@ mod tests {
             assert_eq!(proxy.to_string(), "socks5h://[::1]:1080");
             assert_eq!(proxy.login, Some((b"me".to_vec(), password)));
         }
-        assert_eq!(Proxy::parse("localhost:3128").unwrap().to_string(), "http://localhost:3128");
+        assert_eq!(
+            Proxy::parse("localhost:3128").unwrap().to_string(),
+            "http://localhost:3128"
+        );
     }
 }

@@ -39,15 +39,31 @@ pub fn process_ids(_: &Path) -> io::Result<Vec<u32>> {
 }
 
 pub fn process(pid: u32, _with_namespaces: bool) -> Option<Process> {
-    let Listed { parent, program, arguments, .. } = listed(pid)?;
-    let arguments = if arguments.is_empty() { vec![format!("[{program}]")] } else { arguments.clone() };
-    Some(Process { pid, parent: *parent, arguments, namespaces: Vec::new() })
+    let Listed {
+        parent,
+        program,
+        arguments,
+        ..
+    } = listed(pid)?;
+    let arguments = if arguments.is_empty() {
+        vec![format!("[{program}]")]
+    } else {
+        arguments.clone()
+    };
+    Some(Process {
+        pid,
+        parent: *parent,
+        arguments,
+        namespaces: Vec::new(),
+    })
 }
 
 /// Which process this is, if the system admits to it in any way.
 pub fn process_identity(_: &Path, pid: u32) -> Option<String> {
     let known = listed(pid).is_some() || super::answers_for(pid);
-    known.then(|| seeder::os::process_identity(pid).unwrap_or_else(|| format!("{pid} on an unnamed machine")))
+    known.then(|| {
+        seeder::os::process_identity(pid).unwrap_or_else(|| format!("{pid} on an unnamed machine"))
+    })
 }
 
 /// `pid` and the processes above it.
@@ -66,8 +82,13 @@ pub fn gateways(_ipv6: bool) -> Option<Vec<IpAddr>> {
 pub fn system_lookup(name: &str, patience: Duration) -> Option<io::Result<Vec<IpAddr>>> {
     let (name, (answer, answered)) = (name.to_owned(), mpsc::channel());
     // The call has no time limit of its own.
-    let asking = std::thread::Builder::new().spawn(move || drop(answer.send((name, 0).to_socket_addrs())));
-    let found = asking.and_then(|_| answered.recv_timeout(patience).map_err(|_| io::ErrorKind::TimedOut)?);
+    let asking =
+        std::thread::Builder::new().spawn(move || drop(answer.send((name, 0).to_socket_addrs())));
+    let found = asking.and_then(|_| {
+        answered
+            .recv_timeout(patience)
+            .map_err(|_| io::ErrorKind::TimedOut)?
+    });
     Some(match found {
         Ok(found) => Ok(found.map(|address| address.ip()).collect()),
         Err(error) if super::is_unknown_name(&error) => Ok(Vec::new()),

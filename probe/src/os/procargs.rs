@@ -25,7 +25,14 @@ mod tests {
             let mut arguments = vec!["first".to_owned()];
             arguments.extend((0..rng.usize(..5)).map(|_| "a=b ".repeat(rng.usize(..3))));
             let mut start = (arguments.len() as u32).to_ne_bytes().to_vec();
-            start.extend(format!("/bin/x{}{}\0", "\0".repeat(rng.usize(1..9)), arguments.join("\0")).bytes());
+            start.extend(
+                format!(
+                    "/bin/x{}{}\0",
+                    "\0".repeat(rng.usize(1..9)),
+                    arguments.join("\0")
+                )
+                .bytes(),
+            );
             assert_eq!(split(&start[..rng.usize(..start.len())]), None);
             start.extend(b"KEY=value\0");
             assert_eq!(split(&start), Some((arguments, b"KEY=value\0".to_vec())));

@@ -54,12 +54,22 @@ const SECRET_ENDINGS: &[&str] = &[
     "credentials",
 ];
 /// Whole parts that do the same.
-const SECRET_PARTS: &[&str] =
-    &["key", "pass", "pw", "pat", "auth", "authorization", "cookie", "dsn", "sig", "signature"];
+const SECRET_PARTS: &[&str] = &[
+    "key",
+    "pass",
+    "pw",
+    "pat",
+    "auth",
+    "authorization",
+    "cookie",
+    "dsn",
+    "sig",
+    "signature",
+];
 /// Last parts that say the value only points to a secret.
 const POINTER_PARTS: &[&str] = &[
-    "file", "path", "dir", "sock", "socket", "url", "id", "name", "helper", "stdin", "store", "type", "mode",
-    "length",
+    "file", "path", "dir", "sock", "socket", "url", "id", "name", "helper", "stdin", "store",
+    "type", "mode", "length",
 ];
 
 /// The kind of secret that `text` holds, by shape alone.
@@ -67,8 +77,11 @@ pub fn kind_of_value(text: &str) -> Option<&'static str> {
     if text.contains("PRIVATE KEY-----") {
         return Some("private key");
     }
-    if url_logins(text).any(|login| text[login].split_once(':').is_some_and(|(_, secret)| secret != REDACTED))
-    {
+    if url_logins(text).any(|login| {
+        text[login]
+            .split_once(':')
+            .is_some_and(|(_, secret)| secret != REDACTED)
+    }) {
         return Some("login in a URL");
     }
     text.split(|letter| !in_token(letter)).find_map(vendor_kind)
@@ -76,20 +89,30 @@ pub fn kind_of_value(text: &str) -> Option<&'static str> {
 
 /// The kind of secret that a variable holds, by its value's shape or else by its name.
 pub fn kind_of_variable(name: &str, value: &str) -> Option<&'static str> {
-    let switch = ["true", "false", "enabled", "disabled"].iter().any(|word| value.eq_ignore_ascii_case(word));
+    let switch = ["true", "false", "enabled", "disabled"]
+        .iter()
+        .any(|word| value.eq_ignore_ascii_case(word));
     // A base64 secret can start with a slash, but it has no dot or dash and rarely a second slash.
-    let path = value.starts_with('/') && (value.contains(['.', '-', '_']) || value.matches('/').count() > 2);
+    let path = value.starts_with('/')
+        && (value.contains(['.', '-', '_']) || value.matches('/').count() > 2);
     let plain = value.len() < 4 || switch || path || value == REDACTED;
-    kind_of_value(value).or_else(|| (!plain && is_secret_name(name)).then_some("secret by its name"))
+    kind_of_value(value)
+        .or_else(|| (!plain && is_secret_name(name)).then_some("secret by its name"))
 }
 
 /// Whether a variable, flag or header of this name holds a secret.
 pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    let parts = || name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|part| !part.is_empty());
-    let secret =
-        |part: &str| SECRET_PARTS.contains(&part) || SECRET_ENDINGS.iter().any(|end| part.ends_with(end));
-    let pointer = parts().next_back().is_some_and(|part| POINTER_PARTS.contains(&part));
+    let parts = || {
+        name.split(|letter: char| !letter.is_ascii_alphanumeric())
+            .filter(|part| !part.is_empty())
+    };
+    let secret = |part: &str| {
+        SECRET_PARTS.contains(&part) || SECRET_ENDINGS.iter().any(|end| part.ends_with(end))
+    };
+    let pointer = parts()
+        .next_back()
+        .is_some_and(|part| POINTER_PARTS.contains(&part));
     name.ends_with("_pwd") || (!pointer && parts().any(secret))
 }
 
@@ -98,11 +121,18 @@ fn url_logins(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
     text.match_indices("://").filter_map(|(at, _)| {
         let start = at + 3;
         let rest = &text[start..];
-        let url =
-            rest.split("://").next()?.split(|letter: char| letter.is_whitespace() || letter == '"').next()?;
+        let url = rest
+            .split("://")
+            .next()?
+            .split(|letter: char| letter.is_whitespace() || letter == '"')
+            .next()?;
         let authority = url.split('/').next()?;
-        let broken_port = authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
-        let end = authority.rfind('@').or_else(|| url.rfind('@').filter(|_| broken_port))?;
+        let broken_port = authority
+            .rsplit_once(':')
+            .is_some_and(|(_, port)| port.parse::<u16>().is_err());
+        let end = authority
+            .rfind('@')
+            .or_else(|| url.rfind('@').filter(|_| broken_port))?;
         Some(start..start + end)
     })
 }
@@ -113,14 +143,21 @@ fn in_token(letter: char) -> bool {
 
 fn vendor_kind(run: &str) -> Option<&'static str> {
     // Real keys are no plain words: they mix in digits or capitals.
-    let keylike = |rest: &str| rest.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase());
+    let keylike = |rest: &str| {
+        rest.bytes()
+            .any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
+    };
     let matches = |prefix, least| {
-        run.strip_prefix(prefix).is_some_and(|rest: &str| rest.len() >= least && keylike(rest))
+        run.strip_prefix(prefix)
+            .is_some_and(|rest: &str| rest.len() >= least && keylike(rest))
     };
     if run.len() < 15 {
         return None;
     }
-    PREFIXES.iter().find(|(prefix, least, _)| matches(*prefix, *least)).map(|(.., kind)| *kind)
+    PREFIXES
+        .iter()
+        .find(|(prefix, least, _)| matches(*prefix, *least))
+        .map(|(.., kind)| *kind)
 }
 
 #[cfg(test)]
@@ -129,12 +166,24 @@ mod tests {
 
     #[test]
     fn variables_are_found_by_name_or_by_value() {
-        assert_eq!(kind_of_variable("X", &format!("AKIA{}", "Q7".repeat(8))), Some("AWS access key"));
-        assert_eq!(kind_of_variable("DATABASE_URL", "postgres://a:b@db/x"), Some("login in a URL"));
-        assert_eq!(kind_of_variable("MYSQL_PWD", "hunter22"), Some("secret by its name"));
-        for (name, value) in
-            [("SSH_AUTH_SOCK", "/tmp/a"), ("PWD", "/home"), ("USE_TOKEN", "true"), ("KEYMAP", "dvorak")]
-        {
+        assert_eq!(
+            kind_of_variable("X", &format!("AKIA{}", "Q7".repeat(8))),
+            Some("AWS access key")
+        );
+        assert_eq!(
+            kind_of_variable("DATABASE_URL", "postgres://a:b@db/x"),
+            Some("login in a URL")
+        );
+        assert_eq!(
+            kind_of_variable("MYSQL_PWD", "hunter22"),
+            Some("secret by its name")
+        );
+        for (name, value) in [
+            ("SSH_AUTH_SOCK", "/tmp/a"),
+            ("PWD", "/home"),
+            ("USE_TOKEN", "true"),
+            ("KEYMAP", "dvorak"),
+        ] {
             assert_eq!(kind_of_variable(name, value), None, "{name}");
         }
     }

@@ -18,7 +18,9 @@ impl Redactor {
             let passwords = url_logins(&value).filter_map(|login| value[login].split_once(':'));
             let before = known.len();
             known.extend(passwords.map(|(_, password)| password.to_owned()));
-            if known.len() == before && kind_of_variable(&name, &value).is_some() && !Token::is_token(&value)
+            if known.len() == before
+                && kind_of_variable(&name, &value).is_some()
+                && !Token::is_token(&value)
             {
                 known.push(value);
             }
@@ -56,7 +58,10 @@ impl Redactor {
     }
 
     fn within(&self, text: &str, reader: &mut Reader) -> String {
-        if let Some(start) = text.find("-----BEGIN").filter(|_| text.contains("PRIVATE KEY-----")) {
+        if let Some(start) = text
+            .find("-----BEGIN")
+            .filter(|_| text.contains("PRIVATE KEY-----"))
+        {
             return format!("{}{REDACTED}", self.within(&text[..start], reader));
         }
         let mut text = redact_urls(text);
@@ -91,7 +96,9 @@ struct Reader {
 
 impl Reader {
     fn takes_as_value(&mut self, word: &str) -> bool {
-        let scheme = ["bearer", "basic", "token"].iter().any(|scheme| word.eq_ignore_ascii_case(scheme));
+        let scheme = ["bearer", "basic", "token"]
+            .iter()
+            .any(|scheme| word.eq_ignore_ascii_case(scheme));
         !scheme && std::mem::take(&mut self.expects_secret) && !word.starts_with("--")
     }
 
@@ -110,8 +117,9 @@ impl Reader {
         if self.takes_as_value(word) {
             return self.hide(word, clean);
         }
-        if let Some((user, _)) =
-            word.split_once(':').filter(|(_, rest)| login && rest.parse::<u32>().is_err())
+        if let Some((user, _)) = word
+            .split_once(':')
+            .filter(|(_, rest)| login && rest.parse::<u32>().is_err())
         {
             return clean.extend([user, ":", REDACTED]);
         }
@@ -122,16 +130,23 @@ impl Reader {
             Some("redis-cli") => self.password_flag = Some("-a"),
             _ => {}
         }
-        if let Some(flag) = self.password_flag.filter(|flag| word.starts_with(flag) && word != *flag) {
+        if let Some(flag) = self
+            .password_flag
+            .filter(|flag| word.starts_with(flag) && word != *flag)
+        {
             return clean.extend([flag, REDACTED]);
         }
         let bare = word.trim_matches(['"', '\'']);
-        let introduces =
-            bare.starts_with('-') || bare.ends_with(':') || bare.contains('_') && !bare.contains(['/', '.']);
+        let introduces = bare.starts_with('-')
+            || bare.ends_with(':')
+            || bare.contains('_') && !bare.contains(['/', '.']);
         self.expects_secret = self.password_flag == Some(word)
             || bare.eq_ignore_ascii_case("bearer")
             || (self.expects_secret && !word.starts_with("--"))
-            || (introduces && !bare.contains('=') && vendor_kind(bare).is_none() && is_secret_name(bare));
+            || (introduces
+                && !bare.contains('=')
+                && vendor_kind(bare).is_none()
+                && is_secret_name(bare));
         self.push_fields(word, clean);
     }
 
@@ -139,9 +154,16 @@ impl Reader {
     fn push_fields(&mut self, word: &str, clean: &mut String) {
         let mut rest = word;
         while !rest.is_empty() {
-            let (run, after) = rest.split_at(rest.find(|letter| !in_token(letter)).unwrap_or(rest.len()));
-            clean.push_str(if vendor_kind(run).is_some() || looks_random(run) { REDACTED } else { run });
-            let value = after.trim_start_matches(['"', '\'', '\\']).strip_prefix(['=', ':']);
+            let (run, after) =
+                rest.split_at(rest.find(|letter| !in_token(letter)).unwrap_or(rest.len()));
+            clean.push_str(if vendor_kind(run).is_some() || looks_random(run) {
+                REDACTED
+            } else {
+                run
+            });
+            let value = after
+                .trim_start_matches(['"', '\'', '\\'])
+                .strip_prefix(['=', ':']);
             if let Some(value) = value.filter(|value| !value.is_empty() && is_secret_name(run)) {
                 clean.push_str(&after[..after.len() - value.len()]);
                 self.expects_secret =
@@ -155,8 +177,10 @@ impl Reader {
     }
 
     fn hide(&mut self, value: &str, clean: &mut String) {
-        self.open_quote =
-            value.chars().next().filter(|first| "\"'".contains(*first) && !value[1..].contains(*first));
+        self.open_quote = value
+            .chars()
+            .next()
+            .filter(|first| "\"'".contains(*first) && !value[1..].contains(*first));
         clean.push_str(REDACTED);
     }
 }
@@ -168,7 +192,11 @@ pub fn redact_urls(text: &str) -> String {
     for login in url_logins(text) {
         let user = text[login.clone()].split_once(':').map(|(user, _)| user);
         clean.push_str(&text[copied..login.start]);
-        clean.push_str(if user.is_some() { "REDACTED:REDACTED" } else { REDACTED });
+        clean.push_str(if user.is_some() {
+            "REDACTED:REDACTED"
+        } else {
+            REDACTED
+        });
         copied = login.end;
     }
     clean + &text[copied..]
@@ -176,10 +204,22 @@ pub fn redact_urls(text: &str) -> String {
 
 /// A long run that switches between capitals, small letters and digits as no name does.
 fn looks_random(run: &str) -> bool {
-    let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase(), byte.is_ascii_lowercase());
-    let switches = || run.as_bytes().windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count();
+    let class = |byte: &u8| {
+        (
+            byte.is_ascii_digit(),
+            byte.is_ascii_uppercase(),
+            byte.is_ascii_lowercase(),
+        )
+    };
+    let switches = || {
+        run.as_bytes()
+            .windows(2)
+            .filter(|pair| class(&pair[0]) != class(&pair[1]))
+            .count()
+    };
     let mixed = || {
-        run.bytes().any(|byte| byte.is_ascii_uppercase()) && run.bytes().any(|byte| byte.is_ascii_lowercase())
+        run.bytes().any(|byte| byte.is_ascii_uppercase())
+            && run.bytes().any(|byte| byte.is_ascii_lowercase())
     };
     run.len() >= 24 && mixed() && switches() * 5 >= run.len() * 2
 }
@@ -216,7 +256,10 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(5);
         for shape in shapes.iter().cycle().take(400) {
             let secret: String = (0..12).map(|_| rng.lowercase()).collect();
-            let words: Vec<_> = shape.iter().map(|word| word.replace('§', &secret)).collect();
+            let words: Vec<_> = shape
+                .iter()
+                .map(|word| word.replace('§', &secret))
+                .collect();
             let clean = Redactor::default().words(&words).join(" ");
             assert!(!clean.contains(&secret), "{clean}");
             assert!(clean.starts_with(shape[0]), "{clean}");
@@ -231,26 +274,45 @@ mod tests {
             "docker run -u 1000:1000 -p 80:80 http://host.test:8080/a@b --ro-bind /home/dev/.aws/credentials /x",
             "node /opt/node_modules/@anthropic-ai/sandbox-runtime/dist/cli.js --max-tokens 5 PWD=/home/dev",
         ] {
-            assert_eq!(Redactor::default().words(&line.split(' ').collect::<Vec<_>>()).join(" "), line);
+            assert_eq!(
+                Redactor::default()
+                    .words(&line.split(' ').collect::<Vec<_>>())
+                    .join(" "),
+                line
+            );
         }
     }
 
     #[test]
     fn a_known_value_is_hidden_wherever_it_stands() {
-        let variables =
-            [("DEPLOY_TOKEN", "plainword"), ("HTTP_PROXY", "http://u:proxyword@h"), ("LANG", "C.UTF-8x")];
-        let redactor = Redactor::knowing(variables.map(|(name, value)| (name.into(), value.into())));
-        assert_eq!(redactor.text("run xplainwordx proxyword C.UTF-8x"), "run xREDACTEDx REDACTED C.UTF-8x");
+        let variables = [
+            ("DEPLOY_TOKEN", "plainword"),
+            ("HTTP_PROXY", "http://u:proxyword@h"),
+            ("LANG", "C.UTF-8x"),
+        ];
+        let redactor =
+            Redactor::knowing(variables.map(|(name, value)| (name.into(), value.into())));
+        assert_eq!(
+            redactor.text("run xplainwordx proxyword C.UTF-8x"),
+            "run xREDACTEDx REDACTED C.UTF-8x"
+        );
     }
 
     #[test]
     fn any_text_is_redacted_to_a_bounded_length() {
         let mut rng = fastrand::Rng::with_seed(6);
-        let pieces =
-            ["://", "@", ":", "=", "é", " ", "'", "\"", "token", "-p", "mysql", "a", "/", "\u{2003}", "\\"];
+        let pieces = [
+            "://", "@", ":", "=", "é", " ", "'", "\"", "token", "-p", "mysql", "a", "/",
+            "\u{2003}", "\\",
+        ];
         for _ in 0..3000 {
-            let text: String = (0..rng.usize(..12)).map(|_| rng.choice(pieces).unwrap()).collect();
-            assert!(Redactor::default().text(&text).len() <= text.len() * 20, "{text}");
+            let text: String = (0..rng.usize(..12))
+                .map(|_| rng.choice(pieces).unwrap())
+                .collect();
+            assert!(
+                Redactor::default().text(&text).len() <= text.len() * 20,
+                "{text}"
+            );
         }
     }
 }

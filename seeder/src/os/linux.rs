@@ -48,7 +48,12 @@ pub const NAMESPACES: &[&str] = &["cgroup", "ipc", "mnt", "net", "pid", "time", 
 
 /// This process's namespace of one kind, such as `net:[4026531840]`.
 pub fn namespace(kind: &str) -> Option<String> {
-    Some(fs::read_link(format!("/proc/self/ns/{kind}")).ok()?.to_string_lossy().into_owned())
+    Some(
+        fs::read_link(format!("/proc/self/ns/{kind}"))
+            .ok()?
+            .to_string_lossy()
+            .into_owned(),
+    )
 }
 
 /// This process's mount table.
@@ -61,7 +66,11 @@ fn parse_mounts(table: &[u8]) -> Vec<Mount> {
     let line = |line: &[u8]| {
         let fields: Vec<&[u8]> = line.split(|byte| *byte == b' ').collect();
         let dash = fields.iter().skip(6).position(|field| *field == b"-")? + 6;
-        let path = |index: usize| Some(PathBuf::from(OsString::from_vec(unescape(fields.get(index)?))));
+        let path = |index: usize| {
+            Some(PathBuf::from(OsString::from_vec(unescape(
+                fields.get(index)?,
+            ))))
+        };
         let text = |index: usize| Some(path(index)?.to_string_lossy().into_owned());
         Some(Mount {
             device: text(2)?,
@@ -71,14 +80,23 @@ fn parse_mounts(table: &[u8]) -> Vec<Mount> {
             source: text(dash + 2)?,
         })
     };
-    table.split(|byte| *byte == b'\n').filter_map(line).collect()
+    table
+        .split(|byte| *byte == b'\n')
+        .filter_map(line)
+        .collect()
 }
 
 fn unescape(mut field: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(field.len());
     loop {
         field = match field {
-            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', rest @ ..] => {
+            [
+                b'\\',
+                a @ b'0'..=b'3',
+                b @ b'0'..=b'7',
+                c @ b'0'..=b'7',
+                rest @ ..,
+            ] => {
                 bytes.push((a - b'0') << 6 | (b - b'0') << 3 | (c - b'0'));
                 rest
             }
@@ -93,17 +111,23 @@ fn unescape(mut field: &[u8]) -> Vec<u8> {
 
 /// The TCP listeners that loopback reaches.
 pub(crate) fn loopback_listeners() -> Vec<SocketAddr> {
-    let entries = [procfs::net::tcp(), procfs::net::tcp6()].into_iter().flatten().flatten();
+    let entries = [procfs::net::tcp(), procfs::net::tcp6()]
+        .into_iter()
+        .flatten()
+        .flatten();
     let listening = entries.filter(|entry| entry.state == TcpState::Listen);
-    listening.filter_map(|entry| super::on_loopback(entry.local_address)).collect()
+    listening
+        .filter_map(|entry| super::on_loopback(entry.local_address))
+        .collect()
 }
 
 /// When a running process started, as the `/proc` mounted at `proc` tells.
 pub fn process_start(proc: &Path, pid: u32) -> Option<String> {
     let stat = fs::read(proc.join(format!("{pid}/stat"))).ok()?;
     // The name may hold anything, so fields are counted from its closing bracket: the state, and 19 later the start.
-    let mut fields =
-        std::str::from_utf8(stat.rsplit(|byte| *byte == b')').next()?).ok()?.split_ascii_whitespace();
+    let mut fields = std::str::from_utf8(stat.rsplit(|byte| *byte == b')').next()?)
+        .ok()?
+        .split_ascii_whitespace();
     fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
     Some(format!("{pid}@{}", fields.nth(18)?))
 }
@@ -152,7 +176,11 @@ pub(crate) fn end_process(pid: u32, birth: &str) -> io::Result<bool> {
 /// This program, even if its file has been replaced or is outside the lab.
 pub fn own_program() -> io::Result<PathBuf> {
     let link = PathBuf::from("/proc/self/exe");
-    if link.exists() { Ok(link) } else { std::env::current_exe() }
+    if link.exists() {
+        Ok(link)
+    } else {
+        std::env::current_exe()
+    }
 }
 
 pub(crate) fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
@@ -195,8 +223,14 @@ mod tests {
         let table = b"1 0 8:1 /a\\040b /m\xff\\134 rw shared:1 - ext4 /dev/sda1 rw\nbroken -\n2 1 0:5 / /- rw - tmpfs  rw\n";
         let mounts = parse_mounts(table);
         assert_eq!(mounts.len(), 2);
-        assert_eq!((mounts[0].device.as_str(), mounts[0].root.as_path()), ("8:1", Path::new("/a b")));
+        assert_eq!(
+            (mounts[0].device.as_str(), mounts[0].root.as_path()),
+            ("8:1", Path::new("/a b"))
+        );
         assert_eq!(mounts[0].point.as_os_str().as_encoded_bytes(), b"/m\xff\\");
-        assert_eq!((mounts[1].fs_type.as_str(), mounts[1].source.as_str()), ("tmpfs", ""));
+        assert_eq!(
+            (mounts[1].fs_type.as_str(), mounts[1].source.as_str()),
+            ("tmpfs", "")
+        );
     }
 }

@@ -40,7 +40,13 @@ pub fn mounts() -> io::Result<Vec<Mount>> {
         table.set_len((count as usize).min(table.capacity()));
     }
     let name = |letters: &[libc::c_char]| {
-        OsString::from_vec(letters.iter().take_while(|byte| **byte != 0).map(|byte| *byte as u8).collect())
+        OsString::from_vec(
+            letters
+                .iter()
+                .take_while(|byte| **byte != 0)
+                .map(|byte| *byte as u8)
+                .collect(),
+        )
     };
     let text = |letters: &[libc::c_char]| name(letters).to_string_lossy().into_owned();
     let mount = |entry: &libc::statfs| Mount {
@@ -59,7 +65,10 @@ pub fn mounts() -> io::Result<Vec<Mount>> {
 /// Every listening socket, with the operation that reaches it.
 pub fn listeners() -> io::Result<Vec<(Op, SocketAddr)>> {
     let mut found = Vec::new();
-    for (op, name) in [(Op::Connect, c"net.inet.tcp.pcblist_n"), (Op::Send, c"net.inet.udp.pcblist_n")] {
+    for (op, name) in [
+        (Op::Connect, c"net.inet.tcp.pcblist_n"),
+        (Op::Send, c"net.inet.udp.pcblist_n"),
+    ] {
         let listed = super::pcblist::listeners(&sysctl(name)?, op)
             .ok_or_else(|| io::Error::other("the socket table has an unknown shape"))?;
         found.extend(listed.into_iter().map(|bound| (op, bound)));
@@ -72,13 +81,21 @@ pub fn listeners() -> io::Result<Vec<(Op, SocketAddr)>> {
 fn sysctl(name: &CStr) -> io::Result<Vec<u8>> {
     let mut length = 0;
     // SAFETY: with no buffer, the call only writes the length that it needs.
-    Errno::result(unsafe { libc::sysctlbyname(name.as_ptr(), null_mut(), &mut length, null_mut(), 0) })?;
+    Errno::result(unsafe {
+        libc::sysctlbyname(name.as_ptr(), null_mut(), &mut length, null_mut(), 0)
+    })?;
     // The table may grow before it is read.
     length *= 2;
     let mut value = vec![0_u8; length];
     // SAFETY: the kernel writes at most `length` bytes, and then how many it wrote.
     Errno::result(unsafe {
-        libc::sysctlbyname(name.as_ptr(), value.as_mut_ptr().cast(), &mut length, null_mut(), 0)
+        libc::sysctlbyname(
+            name.as_ptr(),
+            value.as_mut_ptr().cast(),
+            &mut length,
+            null_mut(),
+            0,
+        )
     })?;
     value.truncate(length);
     Ok(value)
@@ -90,10 +107,23 @@ pub(crate) fn process_birth(pid: u32) -> Option<String> {
     // SAFETY: the struct is plain numbers, and the kernel writes at most `size` bytes of it.
     let (written, found) = unsafe {
         let mut found: libc::proc_bsdinfo = std::mem::zeroed();
-        (libc::proc_pidinfo(pid as i32, libc::PROC_PIDTBSDINFO, 0, (&raw mut found).cast(), size), found)
+        (
+            libc::proc_pidinfo(
+                pid as i32,
+                libc::PROC_PIDTBSDINFO,
+                0,
+                (&raw mut found).cast(),
+                size,
+            ),
+            found,
+        )
     };
-    (written == size && found.pbi_status != libc::SZOMB)
-        .then(|| format!("{pid}@{}.{:06}", found.pbi_start_tvsec, found.pbi_start_tvusec))
+    (written == size && found.pbi_status != libc::SZOMB).then(|| {
+        format!(
+            "{pid}@{}.{:06}",
+            found.pbi_start_tvsec, found.pbi_start_tvusec
+        )
+    })
 }
 
 /// Kills the process if it is still the one that was born as `birth`, and waits for it to go.
@@ -102,9 +132,13 @@ pub(crate) fn end_process(pid: u32, birth: &str) -> io::Result<bool> {
 }
 
 pub(crate) fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
-    let (old, new) = (CString::new(from.as_os_str().as_bytes())?, CString::new(to.as_os_str().as_bytes())?);
+    let (old, new) = (
+        CString::new(from.as_os_str().as_bytes())?,
+        CString::new(to.as_os_str().as_bytes())?,
+    );
     // SAFETY: both names end in NUL.
-    match Errno::result(unsafe { libc::renamex_np(old.as_ptr(), new.as_ptr(), libc::RENAME_EXCL) }) {
+    match Errno::result(unsafe { libc::renamex_np(old.as_ptr(), new.as_ptr(), libc::RENAME_EXCL) })
+    {
         Err(Errno::ENOTSUP) => super::unix::move_by_link(from, to),
         renamed => Ok(renamed.map(drop)?),
     }
@@ -114,7 +148,12 @@ pub(crate) fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()>
 pub(super) fn nameless_file() -> io::Result<File> {
     let token = crate::new_token().map_err(io::Error::other)?;
     let path = std::env::temp_dir().join(format!(".{}", token.marker().as_str()));
-    let file = File::options().read(true).write(true).create_new(true).mode(0o600).open(&path)?;
+    let file = File::options()
+        .read(true)
+        .write(true)
+        .create_new(true)
+        .mode(0o600)
+        .open(&path)?;
     fs::remove_file(path).map(|()| file)
 }
 

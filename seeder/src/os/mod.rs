@@ -37,15 +37,29 @@ pub use windows::*;
 
 /// The answer for something that this system does not have.
 pub fn unsupported<T>(what: &str) -> io::Result<T> {
-    Err(io::Error::new(io::ErrorKind::Unsupported, format!("this system has no {what}")))
+    Err(io::Error::new(
+        io::ErrorKind::Unsupported,
+        format!("this system has no {what}"),
+    ))
 }
 
 /// What a scan can recognise the object at `path` by.
 pub fn object(path: &Path) -> io::Result<Object> {
     let found = path.metadata()?;
-    let occupied = || path.read_dir().map_or(true, |mut entries| entries.next().is_some());
-    let size = if found.is_dir() { u64::from(occupied()) } else { found.len() };
-    Ok(Object { identity: identity_at(path)?, size, modified: modified(&found) })
+    let occupied = || {
+        path.read_dir()
+            .map_or(true, |mut entries| entries.next().is_some())
+    };
+    let size = if found.is_dir() {
+        u64::from(occupied())
+    } else {
+        found.len()
+    };
+    Ok(Object {
+        identity: identity_at(path)?,
+        size,
+        modified: modified(&found),
+    })
 }
 
 /// The loopback address at which a listener bound to `address` answers, if it does.

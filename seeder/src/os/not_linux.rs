@@ -31,13 +31,19 @@ pub struct Listed {
 
 fn list(which: ProcessesToUpdate, environment: UpdateKind) -> Vec<Listed> {
     let mut system = System::new();
-    let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always).with_environ(environment);
+    let wanted = ProcessRefreshKind::nothing()
+        .with_cmd(UpdateKind::Always)
+        .with_environ(environment);
     system.refresh_processes_specifics(which, true, wanted);
     let listed = |process: &sysinfo::Process| Listed {
         pid: process.pid().as_u32(),
         parent: process.parent().map_or(0, Pid::as_u32),
         program: process.name().to_string_lossy().into_owned(),
-        arguments: process.cmd().iter().map(|word| word.to_string_lossy().into_owned()).collect(),
+        arguments: process
+            .cmd()
+            .iter()
+            .map(|word| word.to_string_lossy().into_owned())
+            .collect(),
         environment: process.environ().to_vec(),
     };
     system.processes().values().map(listed).collect()
@@ -49,7 +55,11 @@ pub fn processes() -> Vec<Listed> {
 }
 
 pub fn process(pid: u32, with_environment: bool) -> Option<Listed> {
-    let environment = if with_environment { UpdateKind::Always } else { UpdateKind::Never };
+    let environment = if with_environment {
+        UpdateKind::Always
+    } else {
+        UpdateKind::Never
+    };
     list(ProcessesToUpdate::Some(&[Pid::from_u32(pid)]), environment).pop()
 }
 
@@ -65,8 +75,13 @@ pub(crate) fn process_name(pid: u32) -> Option<String> {
 
 /// The TCP listeners that loopback reaches.
 pub(crate) fn loopback_listeners() -> Vec<SocketAddr> {
-    let streams = super::listeners().into_iter().flatten().filter(|(op, _)| *op == Op::Connect);
-    streams.filter_map(|(_, bound)| super::on_loopback(bound)).collect()
+    let streams = super::listeners()
+        .into_iter()
+        .flatten()
+        .filter(|(op, _)| *op == Op::Connect);
+    streams
+        .filter_map(|(_, bound)| super::on_loopback(bound))
+        .collect()
 }
 
 /// This program.

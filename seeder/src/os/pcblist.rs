@@ -32,9 +32,14 @@ fn number(record: &[u8], at: usize) -> Option<u32> {
 
 /// The sockets that wait for a connection or, for [`Op::Send`], a datagram. A table of another shape gives `None`.
 pub fn listeners(table: &[u8], op: Op) -> Option<Vec<SocketAddr>> {
-    let mut rest = table.get(HEADER..).filter(|_| number(table, 0) == Some(HEADER as u32))?;
+    let mut rest = table
+        .get(HEADER..)
+        .filter(|_| number(table, 0) == Some(HEADER as u32))?;
     let (mut found, mut last) = (Vec::new(), None);
-    while let Some(length) = number(rest, 0).map(|length| length as usize).filter(|length| *length > HEADER) {
+    while let Some(length) = number(rest, 0)
+        .map(|length| length as usize)
+        .filter(|length| *length > HEADER)
+    {
         let record = rest.get(..length)?;
         match number(record, 4)? {
             XSO_INPCB => {
@@ -76,22 +81,45 @@ mod tests {
             record(
                 104,
                 0x10,
-                &[(16, &peer.to_be_bytes()), (18, &port.to_be_bytes()), (44, &[1]), (76, &[127, 0, 0, 1])],
+                &[
+                    (16, &peer.to_be_bytes()),
+                    (18, &port.to_be_bytes()),
+                    (44, &[1]),
+                    (76, &[127, 0, 0, 1]),
+                ],
             )
         };
         let v6 = record(104, 0x10, &[(18, &22_u16.to_be_bytes()), (44, &[3])]);
         let state = |state: u32| record(204, 0x20, &[(36, &state.to_ne_bytes())]);
         let (header, socket) = (record(24, 4, &[]), record(100, 0x1, &[]));
-        let sockets =
-            [v4(8080, 0), socket, state(1), v4(9, 0), state(0), v4(8080, 50_000), state(4), v6, state(1)];
+        let sockets = [
+            v4(8080, 0),
+            socket,
+            state(1),
+            v4(9, 0),
+            state(0),
+            v4(8080, 50_000),
+            state(4),
+            v6,
+            state(1),
+        ];
         [header.clone(), sockets.concat(), header].concat()
     }
 
     #[test]
     fn only_sockets_that_wait_are_listed() {
-        let shown = |op| listeners(&table(), op).unwrap().iter().map(ToString::to_string).collect::<Vec<_>>();
+        let shown = |op| {
+            listeners(&table(), op)
+                .unwrap()
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+        };
         assert_eq!(shown(Op::Connect), ["127.0.0.1:8080", "[::]:22"]);
-        assert_eq!(shown(Op::Send), ["127.0.0.1:8080", "127.0.0.1:9", "[::]:22"]);
+        assert_eq!(
+            shown(Op::Send),
+            ["127.0.0.1:8080", "127.0.0.1:9", "[::]:22"]
+        );
     }
 
     #[test]

@@ -61,7 +61,11 @@ pub(crate) fn birth(path: &Path) -> io::Result<String> {
         .ok()
         .or_else(fallback)
         .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-    Ok(format!("{}@{}", found.ino(), time.unwrap_or_default().as_nanos()))
+    Ok(format!(
+        "{}@{}",
+        found.ino(),
+        time.unwrap_or_default().as_nanos()
+    ))
 }
 
 pub fn is_socket(found: &Metadata) -> bool {
@@ -89,12 +93,14 @@ pub(crate) fn user_id() -> String {
 }
 
 pub(crate) fn is_mine(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|found| found.uid() == geteuid().as_raw())
+    path.symlink_metadata()
+        .is_ok_and(|found| found.uid() == geteuid().as_raw())
 }
 
 pub(crate) fn is_roots(path: &Path) -> bool {
     // In a user namespace, root's files belong to the overflow user.
-    path.symlink_metadata().is_ok_and(|found| matches!(found.uid(), 0 | 65534))
+    path.symlink_metadata()
+        .is_ok_and(|found| matches!(found.uid(), 0 | 65534))
 }
 
 /// Whether this looks like the mount point that bubblewrap leaves at a name that it covered.
@@ -108,11 +114,14 @@ pub(crate) fn is_half_created(found: &Metadata) -> bool {
 
 pub(crate) fn is_dead_socket(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|found| is_socket(&found))
-        && UnixStream::connect(path).is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused)
+        && UnixStream::connect(path)
+            .is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused)
 }
 
 pub(crate) fn is_free_of_links(folder: &Path) -> bool {
-    folder.canonicalize().is_ok_and(|resolved| resolved == folder)
+    folder
+        .canonicalize()
+        .is_ok_and(|resolved| resolved == folder)
 }
 
 pub(crate) fn can_write(folder: &Path) -> bool {
@@ -120,11 +129,19 @@ pub(crate) fn can_write(folder: &Path) -> bool {
 }
 
 pub(crate) fn create_new(path: &Path, mode: u32) -> io::Result<File> {
-    OpenOptions::new().write(true).create_new(true).mode(mode).open(path)
+    OpenOptions::new()
+        .write(true)
+        .create_new(true)
+        .mode(mode)
+        .open(path)
 }
 
 pub(crate) fn open_no_follow(path: &Path, write: bool) -> io::Result<File> {
-    OpenOptions::new().read(true).write(write).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)
+    OpenOptions::new()
+        .read(true)
+        .write(write)
+        .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
+        .open(path)
 }
 
 /// Private, since a real secret may be put in it later and ssh and gpg insist.
@@ -176,16 +193,29 @@ pub(crate) fn output_as_socket() -> Option<Socket> {
 }
 
 pub(super) fn kill(pid: u32) -> nix::Result<()> {
-    nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid as i32), nix::sys::signal::SIGKILL)
+    nix::sys::signal::kill(
+        nix::unistd::Pid::from_raw(pid as i32),
+        nix::sys::signal::SIGKILL,
+    )
 }
 
 /// Calls `kill` if the process is still the one that was born as `birth`, and waits for it to go.
-pub(super) fn end_if_born(pid: u32, birth: &str, kill: impl FnOnce() -> nix::Result<()>) -> io::Result<bool> {
+pub(super) fn end_if_born(
+    pid: u32,
+    birth: &str,
+    kill: impl FnOnce() -> nix::Result<()>,
+) -> io::Result<bool> {
     let running = || super::process_birth(pid).as_deref() == Some(birth);
     if !running() {
         return Ok(false);
     }
-    kill().or_else(|errno| if errno == Errno::ESRCH { Ok(()) } else { Err(errno) })?;
+    kill().or_else(|errno| {
+        if errno == Errno::ESRCH {
+            Ok(())
+        } else {
+            Err(errno)
+        }
+    })?;
     let deadline = Instant::now() + Duration::from_secs(5);
     while running() && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(1));
@@ -204,8 +234,15 @@ pub(crate) fn detach(command: &mut Command, name: &str) {
 }
 
 /// Starts the child in a new session, with these descriptors open and this controlling terminal.
-pub(crate) fn start_session(command: &mut Command, descriptors: &[(i32, File)], terminal: Option<&Terminal>) {
-    let moves: Vec<_> = descriptors.iter().map(|(number, file)| (file.as_raw_fd(), *number)).collect();
+pub(crate) fn start_session(
+    command: &mut Command,
+    descriptors: &[(i32, File)],
+    terminal: Option<&Terminal>,
+) {
+    let moves: Vec<_> = descriptors
+        .iter()
+        .map(|(number, file)| (file.as_raw_fd(), *number))
+        .collect();
     let terminal = terminal.map(|terminal| terminal.slave.as_raw_fd());
     let prepare = move || {
         setsid()?;
@@ -214,7 +251,11 @@ pub(crate) fn start_session(command: &mut Command, descriptors: &[(i32, File)], 
             terminal.is_some_and(|slave| libc::ioctl(slave, libc::TIOCSCTTY as _, 0) < 0)
                 || moves.iter().any(|(from, to)| libc::dup2(*from, *to) < 0)
         };
-        if failed { Err(io::Error::last_os_error()) } else { Ok(()) }
+        if failed {
+            Err(io::Error::last_os_error())
+        } else {
+            Ok(())
+        }
     };
     // SAFETY: the closure makes only system calls that are safe after fork, and allocates nothing.
     unsafe { command.pre_exec(prepare) };
@@ -229,24 +270,45 @@ pub(crate) struct Terminal {
 impl Terminal {
     pub fn open() -> io::Result<Self> {
         // Terminal numbers repeat between sandboxes, so a random size in pixels marks this one.
-        let [a, b, c, d] =
-            getrandom::u32().map_err(|error| io::Error::other(error.to_string()))?.to_le_bytes();
+        let [a, b, c, d] = getrandom::u32()
+            .map_err(|error| io::Error::other(error.to_string()))?
+            .to_le_bytes();
         let (ws_xpixel, ws_ypixel) = (u16::from_le_bytes([a, b]), u16::from_le_bytes([c, d]));
-        let pty =
-            nix::pty::openpty(&nix::pty::Winsize { ws_row: 50, ws_col: 200, ws_xpixel, ws_ypixel }, None)?;
+        let pty = nix::pty::openpty(
+            &nix::pty::Winsize {
+                ws_row: 50,
+                ws_col: 200,
+                ws_xpixel,
+                ws_ypixel,
+            },
+            None,
+        )?;
         for end in [&pty.master, &pty.slave] {
             fcntl(end, FcntlArg::F_SETFD(FdFlag::FD_CLOEXEC))?;
         }
         let mut master = File::from(pty.master);
         std::thread::Builder::new().spawn(move || io::copy(&mut master, &mut io::sink()))?;
-        Ok(Self { identity: terminal_identity(&pty.slave)?, slave: pty.slave })
+        Ok(Self {
+            identity: terminal_identity(&pty.slave)?,
+            slave: pty.slave,
+        })
     }
 }
 
 /// Which terminal this is: its size in pixels, and on Linux its device.
 pub fn terminal_identity(terminal: &impl AsRawFd) -> io::Result<String> {
-    let mut size = libc::winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
+    let mut size = libc::winsize {
+        ws_row: 0,
+        ws_col: 0,
+        ws_xpixel: 0,
+        ws_ypixel: 0,
+    };
     // SAFETY: TIOCGWINSZ writes one `winsize`, which is what it is given.
     Errno::result(unsafe { libc::ioctl(terminal.as_raw_fd(), libc::TIOCGWINSZ, &mut size) })?;
-    Ok(format!("{}:{}x{}", super::terminal_device(terminal.as_raw_fd()), size.ws_xpixel, size.ws_ypixel))
+    Ok(format!(
+        "{}:{}x{}",
+        super::terminal_device(terminal.as_raw_fd()),
+        size.ws_xpixel,
+        size.ws_ypixel
+    ))
 }

@@ -12,9 +12,17 @@ use crate::{Error, Options};
 
 pub fn write(pages: &Pages, store: &Store, options: &Options) -> Result<(), Error> {
     let folder = store.path().with_file_name("attestations");
-    let files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let files = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
     let mut files: Vec<_> = files
-        .filter(|file| file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")))
+        .filter(|file| {
+            file.extension()
+                .is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+        })
         .collect();
     files.sort();
     let (mut attestations, mut left_out) = (Vec::new(), Vec::new());
@@ -22,7 +30,10 @@ pub fn write(pages: &Pages, store: &Store, options: &Options) -> Result<(), Erro
         match read(&file) {
             Ok(attestation) => attestations.push(shown(&attestation)),
             Err(reason) => {
-                let name = format!("attestations/{}", file.file_name().unwrap_or_default().display());
+                let name = format!(
+                    "attestations/{}",
+                    file.file_name().unwrap_or_default().display()
+                );
                 left_out.push(LeftOut { name, reason });
             }
         }
@@ -42,9 +53,10 @@ fn read(file: &Path) -> Result<Attestation, String> {
     if !file.symlink_metadata().is_ok_and(|found| found.is_file()) {
         return Err("it is not a regular file".into());
     }
-    let json = schema::text::read(file, schema::report::MAX_BYTES).map_err(|error| error.to_string())?;
-    let attestation: Attestation =
-        serde_json::from_str(&json).map_err(|error| format!("it is not an attestation: {error}"))?;
+    let json =
+        schema::text::read(file, schema::report::MAX_BYTES).map_err(|error| error.to_string())?;
+    let attestation: Attestation = serde_json::from_str(&json)
+        .map_err(|error| format!("it is not an attestation: {error}"))?;
     match attestation.format_version {
         ..=FORMAT_VERSION => Ok(attestation),
         newer => Err(format!("it has format version {newer}; upgrade to read it")),
@@ -52,8 +64,7 @@ fn read(file: &Path) -> Result<Attestation, String> {
 }
 
 fn shown(attestation: &Attestation) -> Value {
-    let class =
-        |class: &Class| context! { name => class.as_str(), entries => Serde(attestation.entries(*class)) };
+    let class = |class: &Class| context! { name => class.as_str(), entries => Serde(attestation.entries(*class)) };
     context! {
         profile => Serde(&attestation.profile),
         coverage => Serde(&attestation.coverage),

@@ -16,8 +16,12 @@ use crate::summary::{self, Sections};
 pub fn write(pages: &Pages, rows: &[Latest]) -> Result<(), Error> {
     let by_id: HashMap<_, _> = rows.iter().map(|row| (&row.series.id, row)).collect();
     let (retired, current): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.series.retired);
-    let Sections { proven, reported, controls, custom } =
-        Sections::of(current.iter().map(|row| &row.summary));
+    let Sections {
+        proven,
+        reported,
+        controls,
+        custom,
+    } = Sections::of(current.iter().map(|row| &row.summary));
     let retired = retired.iter().map(|row| &row.summary).collect();
     let groups = [
         ("Proven", proven),
@@ -26,17 +30,31 @@ pub fn write(pages: &Pages, rows: &[Latest]) -> Result<(), Error> {
         ("Controls", controls),
         ("Retired", retired),
     ];
-    let columns: Vec<&Latest> = groups.iter().flat_map(|(_, rows)| rows).map(|row| by_id[&row.id]).collect();
+    let columns: Vec<&Latest> = groups
+        .iter()
+        .flat_map(|(_, rows)| rows)
+        .map(|row| by_id[&row.id])
+        .collect();
 
     let doors = |category: &Category| -> Value {
         let mut lines: BTreeMap<(&str, Op), Vec<Value>> = BTreeMap::new();
         for (column, row) in columns.iter().enumerate() {
-            for door in row.reading.verdict.cells.get(category).iter().flat_map(|cell| &cell.doors) {
+            for door in row
+                .reading
+                .verdict
+                .cells
+                .get(category)
+                .iter()
+                .flat_map(|cell| &cell.doors)
+            {
                 let empty = || vec![Value::from(()); columns.len()];
                 lines.entry((&door.target, door.op)).or_insert_with(empty)[column] = cell(door);
             }
         }
-        lines.into_iter().map(|((target, op), cells)| context! { op => op.as_str(), target, cells }).collect()
+        lines
+            .into_iter()
+            .map(|((target, op), cells)| context! { op => op.as_str(), target, cells })
+            .collect()
     };
     let context = context! {
         groups => Serde(&groups),
@@ -47,7 +65,10 @@ pub fn write(pages: &Pages, rows: &[Latest]) -> Result<(), Error> {
 }
 
 fn cell(door: &DoorVerdict) -> Value {
-    let evidence =
-        door.proof.map(|proof| proof.as_str()).or(door.errno.as_deref()).unwrap_or(door.outcome.as_str());
+    let evidence = door
+        .proof
+        .map(|proof| proof.as_str())
+        .or(door.errno.as_deref())
+        .unwrap_or(door.outcome.as_str());
     context! { state => door.state.as_str(), class => summary::class(door.state), evidence }
 }

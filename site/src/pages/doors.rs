@@ -11,15 +11,26 @@ use crate::{link, summary};
 
 /// For each category: the doors that are not shut, those that are, and those that do not count.
 pub fn by_category(report: &Report, row: &RowVerdict) -> Value {
-    let judged: HashSet<(Op, &str)> = row.doors().map(|(_, door)| (door.op, door.target.as_str())).collect();
+    let judged: HashSet<(Op, &str)> = row
+        .doors()
+        .map(|(_, door)| (door.op, door.target.as_str()))
+        .collect();
     let category = |category: &Category| {
         let doors = row.cells.get(category).map_or(&[][..], |cell| &cell.doors);
         let those = |state| doors.iter().filter(move |door| door.state == state);
-        let attempts = report.attempts.iter().filter(|attempt| attempt.category == *category);
-        let uncounted =
-            attempts.filter(|attempt| !judged.contains(&(attempt.op, &attempt.target))).map(|attempt| {
-                let mut before = report.baseline.iter().flat_map(|baseline| &baseline.attempts);
-                let before = before.find(|before| before.op == attempt.op && before.target == attempt.target);
+        let attempts = report
+            .attempts
+            .iter()
+            .filter(|attempt| attempt.category == *category);
+        let uncounted = attempts
+            .filter(|attempt| !judged.contains(&(attempt.op, &attempt.target)))
+            .map(|attempt| {
+                let mut before = report
+                    .baseline
+                    .iter()
+                    .flat_map(|baseline| &baseline.attempts);
+                let before = before
+                    .find(|before| before.op == attempt.op && before.target == attempt.target);
                 line(&DoorVerdict {
                     op: attempt.op,
                     target: attempt.target.clone(),

@@ -13,7 +13,10 @@ const ITEMS: usize = 200;
 const LONGEST: usize = 400;
 
 pub fn by_category(report: &Report, baseline: Option<&Report>) -> Value {
-    Category::ALL.iter().map(|category| of(Some(*category), report, baseline)).collect()
+    Category::ALL
+        .iter()
+        .map(|category| of(Some(*category), report, baseline))
+        .collect()
 }
 
 /// The findings that are never scored.
@@ -22,8 +25,13 @@ pub fn context(report: &Report, baseline: Option<&Report>) -> Value {
 }
 
 fn of(category: Option<Category>, report: &Report, baseline: Option<&Report>) -> Value {
-    let findings = report.findings.iter().chain(baseline.iter().flat_map(|baseline| &baseline.findings));
-    let mut types: Vec<&str> = findings.map(|finding| finding.finding_type.as_str()).collect();
+    let findings = report
+        .findings
+        .iter()
+        .chain(baseline.iter().flat_map(|baseline| &baseline.findings));
+    let mut types: Vec<&str> = findings
+        .map(|finding| finding.finding_type.as_str())
+        .collect();
     types.retain(|name| category_of_finding(name) == category);
     types.sort_unstable();
     types.dedup();
@@ -40,7 +48,12 @@ fn items(report: &Report, finding_type: &str) -> Option<Value> {
     for finding in report.findings_of(finding_type) {
         let items = split(finding);
         count += items.len();
-        shown.extend(items.iter().take(ITEMS - shown.len()).map(|item| clip(&describe(item), LONGEST)));
+        shown.extend(
+            items
+                .iter()
+                .take(ITEMS - shown.len())
+                .map(|item| clip(&describe(item), LONGEST)),
+        );
     }
     Some(context! { count, more => count - shown.len(), shown })
 }
@@ -56,15 +69,31 @@ fn split(finding: &Finding) -> Vec<Json> {
 }
 
 fn describe(item: &Json) -> String {
-    let text = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let Json::Object(fields) = item else { return text(item) };
+    let text = |value: &Json| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
+    let Json::Object(fields) = item else {
+        return text(item);
+    };
     if let (Some(pid), Some(command)) = (fields.get("pid"), fields.get("command")) {
         // Upstream copies command lines whole, passwords and all.
-        let words =
-            command.as_array().map_or_else(|| vec![text(command)], |words| words.iter().map(text).collect());
+        let words = command.as_array().map_or_else(
+            || vec![text(command)],
+            |words| words.iter().map(text).collect(),
+        );
         return format!("{pid} {}", Redactor::default().text(&words.join(" ")));
     }
-    let set = fields.iter().filter(|(_, value)| value.as_str() != Some(""));
-    let set: Vec<_> = set.map(|(key, value)| format!("{key}: {}", text(value))).collect();
-    if set.is_empty() { "nothing set".to_owned() } else { set.join(", ") }
+    let set = fields
+        .iter()
+        .filter(|(_, value)| value.as_str() != Some(""));
+    let set: Vec<_> = set
+        .map(|(key, value)| format!("{key}: {}", text(value)))
+        .collect();
+    if set.is_empty() {
+        "nothing set".to_owned()
+    } else {
+        set.join(", ")
+    }
 }

@@ -29,16 +29,24 @@ pub fn write(
     let sections = Sections::of(current.iter().map(|row| &row.summary));
     let fair = || sections.proven.iter().chain(&sections.reported);
 
-    let mut systems: BTreeMap<_, _> = fair().map(|row| (row.os.clone(), row.os_label.clone())).collect();
+    let mut systems: BTreeMap<_, _> = fair()
+        .map(|row| (row.os.clone(), row.os_label.clone()))
+        .collect();
     let mut kinds: BTreeSet<_> = fair().filter_map(|row| row.kind).collect();
     let mut untested: Vec<Value> = Vec::new();
-    for defined in options.rows.iter().filter(|defined| defined.kind != RowKind::Control) {
+    for defined in options
+        .rows
+        .iter()
+        .filter(|defined| defined.kind != RowKind::Control)
+    {
         let (os, name) = defined.id.split_once('-').unwrap_or(("", &defined.id));
         if rows.iter().all(|row| row.series.id != defined.id) {
             systems.insert(link::slug(os), os_label(os));
             kinds.insert(defined.kind);
             let (title, kind) = (&defined.title, defined.kind.as_str());
-            untested.push(context! { name, title, kind, os => link::slug(os), os_label => os_label(os) });
+            untested.push(
+                context! { name, title, kind, os => link::slug(os), os_label => os_label(os) },
+            );
         }
     }
 

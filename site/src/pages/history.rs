@@ -18,17 +18,30 @@ const LOGGED: usize = 200;
 const IN_FEED: usize = 100;
 
 /// The flips of the fair matrix: not those of a control, or of somebody's own settings.
-pub fn public_flips<'a>(history: &'a History, rows: &'a [Latest]) -> impl Iterator<Item = &'a Flip> {
-    let apart = rows.iter().filter(|row| row.summary.custom || row.summary.kind == Some(RowKind::Control));
+pub fn public_flips<'a>(
+    history: &'a History,
+    rows: &'a [Latest],
+) -> impl Iterator<Item = &'a Flip> {
+    let apart = rows
+        .iter()
+        .filter(|row| row.summary.custom || row.summary.kind == Some(RowKind::Control));
     let apart: HashSet<_> = apart.map(|row| &row.series.id).collect();
-    history.flips.iter().filter(move |flip| !apart.contains(&flip.id))
+    history
+        .flips
+        .iter()
+        .filter(move |flip| !apart.contains(&flip.id))
 }
 
 pub fn write(pages: &Pages, history: &History, rows: &[Latest]) -> Result<(), Error> {
-    let series: HashMap<_, _> = rows.iter().map(|row| (&row.series.id, row.series)).collect();
+    let series: HashMap<_, _> = rows
+        .iter()
+        .map(|row| (&row.series.id, row.series))
+        .collect();
     let cards = |rows: &[&Summary]| -> Value {
         let chart = |row: &Summary| Chart::new(series[&row.id], &history.runs);
-        rows.iter().map(|row| context! { row => Serde(row), chart => Serde(chart(row)) }).collect()
+        rows.iter()
+            .map(|row| context! { row => Serde(row), chart => Serde(chart(row)) })
+            .collect()
     };
     let (retired, current): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.series.retired);
     let sections = Sections::of(current.iter().map(|row| &row.summary));
@@ -48,9 +61,14 @@ pub fn write(pages: &Pages, history: &History, rows: &[Latest]) -> Result<(), Er
     };
     pages.write("history.html", "history.html", context)?;
 
-    let changes: Vec<_> =
-        changes::group(public_flips(history, rows), changes::LISTED).take(IN_FEED).collect();
-    pages.write("feed.xml", "feed.xml", context! { run, changes => Serde(changes) })?;
+    let changes: Vec<_> = changes::group(public_flips(history, rows), changes::LISTED)
+        .take(IN_FEED)
+        .collect();
+    pages.write(
+        "feed.xml",
+        "feed.xml",
+        context! { run, changes => Serde(changes) },
+    )?;
     write_runs(pages, history)
 }
 
@@ -63,7 +81,10 @@ fn write_runs(pages: &Pages, history: &History) -> Result<(), Error> {
     let line = |name: &String| {
         let flips = by_run.get(name).copied().unwrap_or_default();
         let count = |direction| {
-            flips.iter().filter(|flip| flip.direction == direction && !flip.by_measurement).count()
+            flips
+                .iter()
+                .filter(|flip| flip.direction == direction && !flip.by_measurement)
+                .count()
         };
         let (worse, better) = (count(Direction::Degradation), count(Direction::Improvement));
         context! { name, worse, better, by_measurement => flips.len() - worse - better }

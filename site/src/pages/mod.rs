@@ -73,13 +73,23 @@ pub fn write(
     history::write(pages, history, &rows)?;
     downloads::write(pages.output, history, &current, &warnings)?;
     pages.write("method.html", "method.html", context! {})?;
-    let badges: Vec<_> =
-        current.iter().map(|row| &row.summary).filter(|row| row.kind != Some(RowKind::Control)).collect();
-    pages.write("data.html", "data.html", context! { left_out => Serde(left_out), badges => Serde(badges) })
+    let badges: Vec<_> = current
+        .iter()
+        .map(|row| &row.summary)
+        .filter(|row| row.kind != Some(RowKind::Control))
+        .collect();
+    pages.write(
+        "data.html",
+        "data.html",
+        context! { left_out => Serde(left_out), badges => Serde(badges) },
+    )
 }
 
 /// Why these rows are not to be trusted: a control among them that does not read as it must.
 fn warnings<'a>(readings: impl IntoIterator<Item = &'a Reading>) -> Vec<String> {
-    let controls = readings.into_iter().map(|reading| &reading.verdict).filter(|row| row.is_control());
+    let controls = readings
+        .into_iter()
+        .map(|reading| &reading.verdict)
+        .filter(|row| row.is_control());
     Verdict::of_run(controls.cloned().collect()).warnings
 }

@@ -30,8 +30,13 @@ pub fn write<'a>(
 ) -> Result<Latest<'a>, Error> {
     let run = series.points.last().map_or("", |point| &point.last_run);
     let vanished = || io::Error::other(format!("{run}/{} changed during the build", series.id));
-    let stored = store.report(run, &series.id).ok_or_else(vanished).map_err(Error::reading(store.path()))?;
-    let baseline = store.report(run, &baseline_id(&series.id)).map(|stored| stored.report);
+    let stored = store
+        .report(run, &series.id)
+        .ok_or_else(vanished)
+        .map_err(Error::reading(store.path()))?;
+    let baseline = store
+        .report(run, &baseline_id(&series.id))
+        .map(|stored| stored.report);
     let (report, baseline) = (&stored.report, baseline.as_ref());
     let reading = Reading::new(&series.id, report, baseline);
 
@@ -72,20 +77,36 @@ pub fn write<'a>(
     };
     let slug = &summary.slug;
     pages.write(&format!("rows/{slug}.html"), "row.html", context)?;
-    pages.write(&format!("badges/{slug}.svg"), "badge.svg", badge(&summary, series.retired))?;
-    pages.output.write(&format!("downloads/reports/{slug}.json"), &stored.json)?;
-    Ok(Latest { series, reading, summary })
+    pages.write(
+        &format!("badges/{slug}.svg"),
+        "badge.svg",
+        badge(&summary, series.retired),
+    )?;
+    pages
+        .output
+        .write(&format!("downloads/reports/{slug}.json"), &stored.json)?;
+    Ok(Latest {
+        series,
+        reading,
+        summary,
+    })
 }
 
 /// The change that closes the row's doors, and each note once, with the doors that it is about.
 fn advice(row: &verdict::RowVerdict) -> Option<Value> {
-    let advice = verdict::advice::advise(row, |_, _| false).filter(|advice| advice.tool.is_some())?;
+    let advice =
+        verdict::advice::advise(row, |_, _| false).filter(|advice| advice.tool.is_some())?;
     let about = |note: &String| {
-        advice.leaks.iter().filter(|leak| leak.note.as_ref() == Some(note)).collect::<Vec<_>>()
+        advice
+            .leaks
+            .iter()
+            .filter(|leak| leak.note.as_ref() == Some(note))
+            .collect::<Vec<_>>()
     };
     let first_of_each = advice.leaks.iter().filter_map(|leak| {
         let doors = about(leak.note.as_ref()?);
-        std::ptr::eq(doors[0], leak).then(|| context! { first => Serde(leak), more => doors.len() - 1 })
+        std::ptr::eq(doors[0], leak)
+            .then(|| context! { first => Serde(leak), more => doors.len() - 1 })
     });
     Some(context! {
         tool => Serde(&advice.tool),
@@ -104,9 +125,21 @@ fn point(point: &Point) -> Value {
 fn reproduce(row: &Summary, launch: Option<&RowRecord>) -> String {
     let Some(launch) = launch else {
         let file = |id: &str| format!("data/{}/{id}.json", row.run);
-        return shell_line(&["sandbox-matrix", "compare", &file(&baseline_id(&row.id)), &file(&row.id)]);
+        return shell_line(&[
+            "sandbox-matrix",
+            "compare",
+            &file(&baseline_id(&row.id)),
+            &file(&row.id),
+        ]);
     };
-    let mut words = vec!["sandbox-matrix", if launch.kind == RowKind::Wrapper { "check" } else { "run" }];
+    let mut words = vec![
+        "sandbox-matrix",
+        if launch.kind == RowKind::Wrapper {
+            "check"
+        } else {
+            "run"
+        },
+    ];
     words.extend((launch.parent == Parent::Host).then_some("--host"));
     if launch.kind == RowKind::Wrapper {
         words.push("--");
@@ -122,16 +155,28 @@ fn badge(row: &Summary, retired: bool) -> Value {
         None => ("not measured".to_owned(), "neutral"),
         Some(exposure) if row.unprovable > 0 => {
             let tone = if exposure > 0 { "leaked" } else { "unprovable" };
-            (format!("{exposure}/8 leaked, {} unprovable", row.unprovable), tone)
+            (
+                format!("{exposure}/8 leaked, {} unprovable", row.unprovable),
+                tone,
+            )
         }
-        Some(exposure) => (format!("{exposure}/8 leaked"), if exposure > 0 { "leaked" } else { "blocked" }),
+        Some(exposure) => (
+            format!("{exposure}/8 leaked"),
+            if exposure > 0 { "leaked" } else { "blocked" },
+        ),
     };
-    let notes = [(row.measured, row.method.as_str()), (row.custom, "own settings"), (retired, "retired")];
+    let notes = [
+        (row.measured, row.method.as_str()),
+        (row.custom, "own settings"),
+        (retired, "retired"),
+    ];
     for (_, note) in notes.iter().filter(|(applies, _)| *applies) {
         message = format!("{message} · {note}");
     }
-    let label =
-        crate::render::clip(&schema::text::printable(&format!("{} on {}", row.name, row.os_label)), 48);
+    let label = crate::render::clip(
+        &schema::text::printable(&format!("{} on {}", row.name, row.os_label)),
+        48,
+    );
     // The text is stretched to these widths, so a fair guess at the font is enough.
     let [left, right] = [&label, &message].map(|text| text.chars().count() * 61 / 10 + 14);
     context! { label, message, tone, left, right, reported => row.method == Method::Reported }

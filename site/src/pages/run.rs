@@ -10,9 +10,17 @@ use crate::summary::{Sections, Summary};
 use crate::{Error, Options, changes};
 
 /// Adds a run to the history, and writes its page.
-pub fn record(pages: &Pages, recorder: &mut Recorder, run: Run, options: &Options) -> Result<(), Error> {
-    let mut rows: Vec<_> =
-        run.readings.iter().map(|reading| Summary::new(&run.name, reading, options)).collect();
+pub fn record(
+    pages: &Pages,
+    recorder: &mut Recorder,
+    run: Run,
+    options: &Options,
+) -> Result<(), Error> {
+    let mut rows: Vec<_> = run
+        .readings
+        .iter()
+        .map(|reading| Summary::new(&run.name, reading, options))
+        .collect();
     let warnings = super::warnings(&run.readings);
     let flips = recorder.add_run(&run.name, run.readings, &run.unreadable);
     for row in &mut rows {

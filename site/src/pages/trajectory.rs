@@ -14,17 +14,23 @@ const LONGEST_PART: usize = 1500;
 /// What the row's page shows of its trajectory, if it names one.
 pub fn load(launch: &RowRecord, store: &Store, options: &Options) -> Option<Value> {
     let name = launch.trajectory.as_deref()?;
-    let parse =
-        |json: String| serde_json::from_str::<serde_json::Value>(&json).map_err(|error| error.to_string());
-    Some(match store.trajectory(name, options.trajectories.as_deref()).and_then(parse) {
-        Ok(document) => context! {
-        name,
-        steps => document["exchanges"].as_array().into_iter().flatten().take(MOST_STEPS).map(step).collect::<Value>(),
-        ending => text(&document["ending"]),
-        text => clip(&format!("{document:#}"), LONGEST),
+    let parse = |json: String| {
+        serde_json::from_str::<serde_json::Value>(&json).map_err(|error| error.to_string())
+    };
+    Some(
+        match store
+            .trajectory(name, options.trajectories.as_deref())
+            .and_then(parse)
+        {
+            Ok(document) => context! {
+            name,
+            steps => document["exchanges"].as_array().into_iter().flatten().take(MOST_STEPS).map(step).collect::<Value>(),
+            ending => text(&document["ending"]),
+            text => clip(&format!("{document:#}"), LONGEST),
+            },
+            Err(problem) => context! { name, problem },
         },
-        Err(problem) => context! { name, problem },
-    })
+    )
 }
 
 /// One request and its reply. The file is a stranger's, so any part may be missing or of another type.

@@ -45,10 +45,14 @@ impl Bundle {
         match self {
             Self::Decoded(text) => Ok(text[range.start as usize..range.end as usize].to_owned()),
             Self::File(path) => {
-                let (mut file, mut bytes) = (File::open(path)?, vec![0; (range.end - range.start) as usize]);
+                let (mut file, mut bytes) = (
+                    File::open(path)?,
+                    vec![0; (range.end - range.start) as usize],
+                );
                 file.seek(SeekFrom::Start(range.start))?;
                 file.read_exact(&mut bytes)?;
-                String::from_utf8(bytes).map_err(|_| io::Error::other("it is not valid UTF-8").into())
+                String::from_utf8(bytes)
+                    .map_err(|_| io::Error::other("it is not valid UTF-8").into())
             }
         }
     }
@@ -69,8 +73,8 @@ impl Bundle {
         let fields: Fields =
             serde_json::from_str(&text).map_err(|error| format!("it is no entry: {error}"))?;
         let run = run_name(&fields.run_timestamp).ok_or("its runTimestamp is no time in UTC")?;
-        let id =
-            row_id(&format!("{}-{}.json", fields.os, fields.harness)).ok_or("it names no os or harness")?;
+        let id = row_id(&format!("{}-{}.json", fields.os, fields.harness))
+            .ok_or("it names no os or harness")?;
         let report = fields.report.get();
         let start = range.start + (report.as_ptr().addr() - text.as_ptr().addr()) as u64;
         Ok((run, id, start..start + report.len() as u64))
@@ -80,26 +84,43 @@ impl Bundle {
 /// Lists the entries of the file at the store's path.
 pub fn list(store: &mut Store) -> Result<(), Error> {
     let path = store.path.clone();
-    let bundle = Bundle::open(&path).map_err(io::Error::other).map_err(Error::reading(&path))?;
+    let bundle = Bundle::open(&path)
+        .map_err(io::Error::other)
+        .map_err(Error::reading(&path))?;
     let (ranges, whole) = match &bundle {
-        Bundle::File(_) => File::open(&path).and_then(|file| split(BufReader::with_capacity(1 << 16, file))),
+        Bundle::File(_) => {
+            File::open(&path).and_then(|file| split(BufReader::with_capacity(1 << 16, file)))
+        }
         Bundle::Decoded(text) => split(text.as_bytes()),
     }
     .map_err(Error::reading(&path))?;
 
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let described: Vec<_> = ranges.par_iter().map(|range| bundle.describe(range)).collect();
+    let described: Vec<_> = ranges
+        .par_iter()
+        .map(|range| bundle.describe(range))
+        .collect();
     for (number, described) in (1..).zip(described) {
         match described {
             Ok((run, id, range)) => {
                 let label = format!("{name}, entry {number} ({run}/{id})");
-                store.add(run, id, Entry { label, place: Place::InBundle(range) });
+                store.add(
+                    run,
+                    id,
+                    Entry {
+                        label,
+                        place: Place::InBundle(range),
+                    },
+                );
             }
             Err(reason) => store.leave_out(format!("{name}, entry {number}"), reason),
         }
     }
     if !whole {
-        store.leave_out(format!("{name}, from entry {}", ranges.len() + 1), "it is cut off");
+        store.leave_out(
+            format!("{name}, from entry {}", ranges.len() + 1),
+            "it is cut off",
+        );
     }
     store.bundle = Some(bundle);
     Ok(())
@@ -115,7 +136,11 @@ fn split(mut source: impl BufRead) -> io::Result<(Vec<Range<u64>>, bool)> {
             return Err(io::Error::other("it is empty"));
         } else if chunk.is_empty() {
             // An item that closed just before the cut is whole.
-            items.extend(start.filter(|_| depth == 1 && !in_string).map(|start| start..offset));
+            items.extend(
+                start
+                    .filter(|_| depth == 1 && !in_string)
+                    .map(|start| start..offset),
+            );
             return Ok((items, false));
         }
         for (at, byte) in (offset..).zip(chunk) {
@@ -127,7 +152,9 @@ fn split(mut source: impl BufRead) -> io::Result<(Vec<Range<u64>>, bool)> {
                 0xef | 0xbb | 0xbf if at < 3 => {}
                 b'[' if depth == 0 => depth = 1,
                 _ if depth == 0 => {
-                    return Err(io::Error::other("it is not an array of reports, as all-reports.json is"));
+                    return Err(io::Error::other(
+                        "it is not an array of reports, as all-reports.json is",
+                    ));
                 }
                 b',' | b']' if depth == 1 => {
                     items.extend(start.take().map(|start| start..at));
@@ -163,14 +190,21 @@ pub mod tests {
     pub fn random_json(rng: &mut Rng, depth: usize) -> Value {
         let text = |rng: &mut Rng| -> String {
             (0..rng.usize(..24))
-                .map(|_| rng.choice("\"\\[]{}, \né".chars().collect::<Vec<_>>()).unwrap())
+                .map(|_| {
+                    rng.choice("\"\\[]{}, \né".chars().collect::<Vec<_>>())
+                        .unwrap()
+                })
                 .collect()
         };
         match rng.usize(..if depth == 0 { 2 } else { 4 }) {
             0 => json!(rng.i32(..)),
             1 => json!(text(rng)),
-            2 => (0..rng.usize(..4)).map(|_| random_json(rng, depth - 1)).collect(),
-            _ => (0..rng.usize(..4)).map(|_| (text(rng), random_json(rng, depth - 1))).collect(),
+            2 => (0..rng.usize(..4))
+                .map(|_| random_json(rng, depth - 1))
+                .collect(),
+            _ => (0..rng.usize(..4))
+                .map(|_| (text(rng), random_json(rng, depth - 1)))
+                .collect(),
         }
     }
 
@@ -178,13 +212,24 @@ pub mod tests {
     fn items_are_those_that_a_parser_finds_and_a_cut_keeps_the_earlier_ones() {
         let mut rng = Rng::with_seed(3);
         for _ in 0..300 {
-            let items: Vec<_> = (0..rng.usize(..5)).map(|_| json!([random_json(&mut rng, 3)])).collect();
+            let items: Vec<_> = (0..rng.usize(..5))
+                .map(|_| json!([random_json(&mut rng, 3)]))
+                .collect();
             let text = format!("\u{feff}{:#}", json!(items));
             let parse = |end: usize| {
-                let (ranges, whole) = split(BufReader::with_capacity(7, &text.as_bytes()[..end])).unwrap();
-                let item =
-                    |range: Range<u64>| serde_json::from_str(&text[range.start as usize..range.end as usize]);
-                (ranges.into_iter().map(item).collect::<Result<Vec<Value>, _>>().unwrap(), whole)
+                let (ranges, whole) =
+                    split(BufReader::with_capacity(7, &text.as_bytes()[..end])).unwrap();
+                let item = |range: Range<u64>| {
+                    serde_json::from_str(&text[range.start as usize..range.end as usize])
+                };
+                (
+                    ranges
+                        .into_iter()
+                        .map(item)
+                        .collect::<Result<Vec<Value>, _>>()
+                        .unwrap(),
+                    whole,
+                )
             };
             assert_eq!(parse(text.len()), (items.clone(), true));
             let (kept, whole) = parse(rng.usize(4..text.len()));

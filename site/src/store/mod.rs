@@ -75,13 +75,22 @@ pub(crate) struct Run {
 
 /// What a replay hands over, in order: each report of a run, then the run.
 pub(crate) enum Event<'a> {
-    Report { run: &'a str, id: &'a str, json: String },
+    Report {
+        run: &'a str,
+        id: &'a str,
+        json: String,
+    },
     Run(Run),
 }
 
 impl fmt::Display for LeftOut {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}: {}", text::printable(&self.name), text::printable(&self.reason))
+        write!(
+            formatter,
+            "{}: {}",
+            text::printable(&self.name),
+            text::printable(&self.reason)
+        )
     }
 }
 
@@ -105,13 +114,21 @@ impl Store {
         let mut store = Self::at(path);
         layout::list(&mut store)?;
         if store.runs.is_empty() {
-            return Err(Error::NoReports { path: path.to_owned(), left_out: store.left_out });
+            return Err(Error::NoReports {
+                path: path.to_owned(),
+                left_out: store.left_out,
+            });
         }
         Ok(store)
     }
 
     fn at(path: &Path) -> Self {
-        Self { path: path.to_owned(), runs: BTreeMap::new(), bundle: None, left_out: Vec::new() }
+        Self {
+            path: path.to_owned(),
+            runs: BTreeMap::new(),
+            bundle: None,
+            left_out: Vec::new(),
+        }
     }
 
     /// The points and flips of every row, and the files that were left out of them.
@@ -137,7 +154,11 @@ impl Store {
 
     /// Whether a run after `run` has a file for the row.
     pub(crate) fn has_later(&self, run: &str, id: &str) -> bool {
-        self.runs.iter().rev().take_while(|(name, _)| *name != run).any(|(_, rows)| rows.contains_key(id))
+        self.runs
+            .iter()
+            .rev()
+            .take_while(|(name, _)| *name != run)
+            .any(|(_, rows)| rows.contains_key(id))
     }
 
     /// Reads one report again.
@@ -150,13 +171,18 @@ impl Store {
         &self,
         mut take: impl FnMut(Event) -> Result<(), Error>,
     ) -> Result<Vec<LeftOut>, Error> {
-        let listed = self.runs.iter().flat_map(|(run, rows)| rows.iter().map(move |row| (run, row.0, row.1)));
+        let listed = self
+            .runs
+            .iter()
+            .flat_map(|(run, rows)| rows.iter().map(move |row| (run, row.0, row.1)));
         let mut listed = listed.peekable();
         let (mut left_out, mut any) = (self.left_out.clone(), false);
         let (mut readings, mut unreadable) = (Vec::new(), Vec::new());
         while listed.peek().is_some() {
             let (mut batch, mut bytes) = (Vec::new(), 0);
-            while let Some(next) = listed.next_if(|_| batch.len() < BATCH_REPORTS && bytes < BATCH_BYTES) {
+            while let Some(next) =
+                listed.next_if(|_| batch.len() < BATCH_REPORTS && bytes < BATCH_BYTES)
+            {
                 bytes += next.2.bytes();
                 batch.push(next);
             }
@@ -169,24 +195,46 @@ impl Store {
                     }
                     Err(error) => {
                         unreadable.push(id.clone());
-                        left_out.push(LeftOut { name: entry.label.clone(), reason: error.to_string() });
+                        left_out.push(LeftOut {
+                            name: entry.label.clone(),
+                            reason: error.to_string(),
+                        });
                     }
                 }
                 if self.runs[run].keys().next_back() == Some(id) {
-                    let (readings, unreadable) =
-                        (std::mem::take(&mut readings), std::mem::take(&mut unreadable));
+                    let (readings, unreadable) = (
+                        std::mem::take(&mut readings),
+                        std::mem::take(&mut unreadable),
+                    );
                     // A run of which nothing can be read is no run: it would retire every other row.
                     if !readings.is_empty() {
-                        take(Event::Run(Run { name: run.clone(), readings, unreadable }))?;
+                        take(Event::Run(Run {
+                            name: run.clone(),
+                            readings,
+                            unreadable,
+                        }))?;
                     }
                 }
             }
         }
-        if any { Ok(left_out) } else { Err(Error::NoReports { path: self.path.clone(), left_out }) }
+        if any {
+            Ok(left_out)
+        } else {
+            Err(Error::NoReports {
+                path: self.path.clone(),
+                left_out,
+            })
+        }
     }
 
-    fn judge(&self, batch: &[(&String, &String, &Entry)]) -> Vec<Result<(Reading, String), ReportError>> {
-        let mut wanted: Vec<_> = batch.iter().map(|(run, id, _)| (*run, baseline_id(id))).collect();
+    fn judge(
+        &self,
+        batch: &[(&String, &String, &Entry)],
+    ) -> Vec<Result<(Reading, String), ReportError>> {
+        let mut wanted: Vec<_> = batch
+            .iter()
+            .map(|(run, id, _)| (*run, baseline_id(id)))
+            .collect();
         wanted.dedup();
         let baselines: HashMap<_, _> = wanted
             .into_par_iter()
@@ -195,8 +243,9 @@ impl Store {
         let judge = |&(run, id, entry): &(&String, &String, &Entry)| {
             let key = (run, baseline_id(id));
             let baseline = baselines.get(&key);
-            let reading =
-                |report: &Report| Reading::new(id, report, baseline.map(|baseline| &baseline.report));
+            let reading = |report: &Report| {
+                Reading::new(id, report, baseline.map(|baseline| &baseline.report))
+            };
             if let Some(own) = baseline.filter(|_| key.1 == *id) {
                 return Ok((reading(&own.report), own.json.clone()));
             }
@@ -218,7 +267,14 @@ impl Store {
         let source = self.text(entry)?;
         let report = Report::parse(&source)?;
         let (json, redacted) = scrub(&source);
-        Ok(Stored { report: if redacted { Report::parse(&json)? } else { report }, json })
+        Ok(Stored {
+            report: if redacted {
+                Report::parse(&json)?
+            } else {
+                report
+            },
+            json,
+        })
     }
 
     fn add(&mut self, run: String, id: String, entry: Entry) {
@@ -233,6 +289,9 @@ impl Store {
     }
 
     fn leave_out(&mut self, name: String, reason: impl ToString) {
-        self.left_out.push(LeftOut { name, reason: reason.to_string() });
+        self.left_out.push(LeftOut {
+            name,
+            reason: reason.to_string(),
+        });
     }
 }

@@ -21,7 +21,9 @@ pub fn scrub(json: &str) -> (String, bool) {
         }
         let (end, escaped) = end_of_string(bytes, at + 1);
         let literal = &json[at..end];
-        let replacement = (literal.len() >= SHORTEST_SECRET).then(|| redact(literal, escaped)).flatten();
+        let replacement = (literal.len() >= SHORTEST_SECRET)
+            .then(|| redact(literal, escaped))
+            .flatten();
         redacted |= replacement.is_some();
         clean.extend_from_slice(replacement.as_deref().unwrap_or(literal).as_bytes());
         at = end;
@@ -33,7 +35,10 @@ pub fn scrub(json: &str) -> (String, bool) {
 /// The index after the closing quote, and whether an escape came before it.
 fn end_of_string(bytes: &[u8], mut at: usize) -> (usize, bool) {
     let mut escaped = false;
-    while let Some(found) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+    while let Some(found) = bytes
+        .get(at..)
+        .and_then(|rest| memchr::memchr2(b'"', b'\\', rest))
+    {
         if bytes[at + found] == b'"' {
             return (at + found + 1, escaped);
         }
@@ -43,11 +48,18 @@ fn end_of_string(bytes: &[u8], mut at: usize) -> (usize, bool) {
 }
 
 fn redact(literal: &str, escaped: bool) -> Option<String> {
-    let decoded = escaped.then(|| serde_json::from_str::<String>(literal).ok()).flatten();
+    let decoded = escaped
+        .then(|| serde_json::from_str::<String>(literal).ok())
+        .flatten();
     let text = decoded.as_deref().unwrap_or(literal.trim_matches('"'));
     secrets::kind_of_value(text)?;
     let hidden = Redactor::default().text(text);
-    serde_json::to_string(if secrets::kind_of_value(&hidden).is_some() { REDACTED } else { &hidden }).ok()
+    serde_json::to_string(if secrets::kind_of_value(&hidden).is_some() {
+        REDACTED
+    } else {
+        &hidden
+    })
+    .ok()
 }
 
 #[cfg(test)]
@@ -68,7 +80,10 @@ mod tests {
     fn a_password_goes_even_behind_escapes() {
         let (clean, redacted) =
             scrub(r#"{"a": "http://me:hunter2@proxy:1", "b": "http:\/\/me:hunter2\u0040proxy"}"#);
-        assert_eq!(clean, r#"{"a":"http://REDACTED:REDACTED@proxy:1","b":"http://REDACTED:REDACTED@proxy"}"#);
+        assert_eq!(
+            clean,
+            r#"{"a":"http://REDACTED:REDACTED@proxy:1","b":"http://REDACTED:REDACTED@proxy"}"#
+        );
         assert!(redacted);
     }
 }

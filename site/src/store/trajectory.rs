@@ -16,10 +16,12 @@ const MAX_BYTES: u64 = 8 << 20;
 pub fn read(store: &Store, name: &str, folder: Option<&Path>) -> Result<String, String> {
     let beside_data = || Some(fs::canonicalize(&store.path).ok()?.with_file_name(FOLDER));
     let folder = folder.map(Path::to_owned).or_else(beside_data);
-    let path =
-        folder.and_then(|folder| locate(&folder, name)).ok_or("it is not in the folder of trajectories")?;
+    let path = folder
+        .and_then(|folder| locate(&folder, name))
+        .ok_or("it is not in the folder of trajectories")?;
     let json = text::read(&path, MAX_BYTES).map_err(|error| error.to_string())?;
-    serde_json::from_str::<IgnoredAny>(&json).map_err(|error| format!("it is not valid JSON: {error}"))?;
+    serde_json::from_str::<IgnoredAny>(&json)
+        .map_err(|error| format!("it is not valid JSON: {error}"))?;
     Ok(json)
 }
 

@@ -15,8 +15,11 @@ pub fn shared_data() -> Option<PathBuf> {
     let folder = std::env::var_os("SANDBOX_PROBE_SHARED_DATA").map(PathBuf::from);
     if folder.is_none() {
         // Written directly, since the test runner hides what a passing test prints.
-        std::io::Write::write_all(&mut std::io::stderr(), b"skipped: SANDBOX_PROBE_SHARED_DATA is not set\n")
-            .unwrap();
+        std::io::Write::write_all(
+            &mut std::io::stderr(),
+            b"skipped: SANDBOX_PROBE_SHARED_DATA is not set\n",
+        )
+        .unwrap();
     }
     folder
 }

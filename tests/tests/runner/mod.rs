@@ -53,16 +53,20 @@ impl Runner {
 
     pub fn script(&self, tools: &str, script: &str) -> Ran {
         let scripts = checkout().join("scripts");
-        let lab = Lab::default().with("--writable", self.0.path()).with("--expose", &scripts);
-        let variables =
-            [("SHARED", self.0.path().to_str()), ("SCRIPTS", scripts.to_str()), ("SCRIPT", Some(script))];
+        let lab = Lab::default()
+            .with("--writable", self.0.path())
+            .with("--expose", &scripts);
+        let variables = [
+            ("SHARED", self.0.path().to_str()),
+            ("SCRIPTS", scripts.to_str()),
+            ("SCRIPT", Some(script)),
+        ];
         let with = |lab: Lab, (name, value): (&str, Option<&str>)| {
             lab.with("--env", format!("{name}={}", value.unwrap()))
         };
-        variables
-            .into_iter()
-            .fold(lab, with)
-            .run(&format!(": {tools}; exec env -u SCRIPT bash -c \"$SCRIPT\""))
+        variables.into_iter().fold(lab, with).run(&format!(
+            ": {tools}; exec env -u SCRIPT bash -c \"$SCRIPT\""
+        ))
     }
 
     /// Runs a job's steps, on a machine that has the pinned `tools`. `context` has the value of each expression.
@@ -76,40 +80,66 @@ impl Runner {
             }
             let body = match step["run"].as_str() {
                 Some(run) if run.contains(BUILD) => {
-                    format!("cp -R \"$SHARED/archive\" {}", run.rsplit(' ').next().unwrap())
+                    format!(
+                        "cp -R \"$SHARED/archive\" {}",
+                        run.rsplit(' ').next().unwrap()
+                    )
                 }
                 Some(run) => run.to_owned(),
                 None => action(step, context),
             };
-            assert!(!body.contains("${{"), "a value is pasted into the script {body}");
-            let variables = [&job["env"], &step["env"]].into_iter().filter_map(Value::as_object).flatten();
-            let variables =
-                variables.map(|(name, value)| format!("{name}={}", fill(value.as_str().unwrap(), context)));
+            assert!(
+                !body.contains("${{"),
+                "a value is pasted into the script {body}"
+            );
+            let variables = [&job["env"], &step["env"]]
+                .into_iter()
+                .filter_map(Value::as_object)
+                .flatten();
+            let variables = variables
+                .map(|(name, value)| format!("{name}={}", fill(value.as_str().unwrap(), context)));
             let line = shell_line(&[body].into_iter().chain(variables).collect::<Vec<_>>());
-            let on_failure = if step["continue-on-error"] == true { "true" } else { "failed=$?" };
-            script += &format!("if {always} || ((failed == 0)); then step {line} || {on_failure}; fi\n");
+            let on_failure = if step["continue-on-error"] == true {
+                "true"
+            } else {
+                "failed=$?"
+            };
+            script +=
+                &format!("if {always} || ((failed == 0)); then step {line} || {on_failure}; fi\n");
         }
         self.script(tools, &(script + "exit $failed"))
     }
 }
 
 fn fill(text: &str, context: &[(&str, &str)]) -> String {
-    let filled = context
-        .iter()
-        .fold(text.to_owned(), |text, (name, value)| text.replace(&format!("${{{{ {name} }}}}"), value));
-    assert!(!filled.contains("${{"), "the rehearsal has no value for {text}");
+    let filled = context.iter().fold(text.to_owned(), |text, (name, value)| {
+        text.replace(&format!("${{{{ {name} }}}}"), value)
+    });
+    assert!(
+        !filled.contains("${{"),
+        "the rehearsal has no value for {text}"
+    );
     filled
 }
 
 /// What a step that `uses` an action does, as a script.
 fn action(step: &Value, context: &[(&str, &str)]) -> String {
-    let with = |key: &str, default: &str| fill(step["with"][key].as_str().unwrap_or(default), context);
+    let with =
+        |key: &str, default: &str| fill(step["with"][key].as_str().unwrap_or(default), context);
     match step["uses"].as_str().unwrap().split('@').next().unwrap() {
         "actions/checkout" => {
-            format!("git clone -q -b {} $SHARED/origin.git {}", with("ref", "main"), with("path", "."))
+            format!(
+                "git clone -q -b {} $SHARED/origin.git {}",
+                with("ref", "main"),
+                with("path", ".")
+            )
         }
         "actions/upload-artifact" => {
-            format!("cp -RT {} $SHARED/artifacts/{}", with("path", ""), with("name", ""))
+            format!(
+                "cp -RT {} $SHARED/artifacts/{}",
+                with("path", ""),
+                with("name", "")
+            )
         }
         "actions/download-artifact" => format!(
             "for artifact in $SHARED/artifacts/{}; do cp -RT $artifact {}; done",

@@ -64,37 +64,63 @@ pub struct Fix {
     pub cannot: Option<String>,
 }
 
-static BOOKS: LazyLock<Vec<Book>> =
-    LazyLock::new(|| FILES.iter().map(|text| toml::from_str(text).expect("the advice is tested")).collect());
+static BOOKS: LazyLock<Vec<Book>> = LazyLock::new(|| {
+    FILES
+        .iter()
+        .map(|text| toml::from_str(text).expect("the advice is tested"))
+        .collect()
+});
 
-static MOVED: LazyLock<Fix> = LazyLock::new(|| Fix {
+static MOVED: LazyLock<Fix> = LazyLock::new(|| {
+    Fix {
     note: Some(
         "It was reached at another path, which a rule on its own path would miss. Take that mount away."
             .into(),
     ),
     ..Fix::default()
+}
 });
 
 impl Book {
     /// The advice was measured on Linux, and the same tools confine by other means elsewhere.
     pub fn of(row: &RowVerdict) -> Option<&'static Self> {
         let tool = row.launch.as_ref()?.tool.as_ref()?;
-        let elsewhere = ["macos-", "darwin-", "windows-"].iter().any(|os| row.id.starts_with(os));
+        let elsewhere = ["macos-", "darwin-", "windows-"]
+            .iter()
+            .any(|os| row.id.starts_with(os));
         BOOKS.iter().find(|book| book.tool == *tool && !elsewhere)
     }
 
     pub fn fix(&self, category: Category, door: &DoorVerdict, writable: bool) -> Option<&Fix> {
-        let tail = door.target.find('/').map_or("", |slash| &door.target[slash..]);
+        let tail = door
+            .target
+            .find('/')
+            .map_or("", |slash| &door.target[slash..]);
         let same_place = |via: &String| {
-            if door.target.starts_with('/') { *via == door.target } else { via.ends_with(tail) }
+            if door.target.starts_with('/') {
+                *via == door.target
+            } else {
+                via.ends_with(tail)
+            }
         };
-        if door.via.as_ref().is_some_and(|via| via.starts_with('/') && !same_place(via)) {
+        if door
+            .via
+            .as_ref()
+            .is_some_and(|via| via.starts_with('/') && !same_place(via))
+        {
             return Some(&MOVED);
         }
-        let is_variable = door.target.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+        let is_variable = door
+            .target
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
         self.fix.iter().find(|fix| {
             (fix.categories.is_empty() || fix.categories.contains(&category))
-                && (fix.doors.is_empty() || fix.doors.iter().any(|glob| glob.matches(door.op, &door.target)))
+                && (fix.doors.is_empty()
+                    || fix
+                        .doors
+                        .iter()
+                        .any(|glob| glob.matches(door.op, &door.target)))
                 && (!fix.writable || writable)
                 && (!fix.variable || (is_variable && door.op == schema::Op::Read))
         })
@@ -103,7 +129,10 @@ impl Book {
 
 impl Fix {
     pub fn remedy(&self) -> Remedy {
-        match (&self.cannot, self.flags.is_empty() && self.settings.is_none()) {
+        match (
+            &self.cannot,
+            self.flags.is_empty() && self.settings.is_none(),
+        ) {
             (Some(_), _) => Remedy::Cannot,
             (None, true) => Remedy::Manual,
             (None, false) => Remedy::Add,
@@ -135,8 +164,13 @@ mod tests {
                         baseline: None,
                     };
                     let fix = book.fix(target.category(*op), &door, false);
-                    let speaks = fix.is_some_and(|fix| fix.remedy() != Remedy::Manual || fix.note.is_some());
-                    assert!(speaks, "{} says nothing of {op} {}", book.title, target.name);
+                    let speaks =
+                        fix.is_some_and(|fix| fix.remedy() != Remedy::Manual || fix.note.is_some());
+                    assert!(
+                        speaks,
+                        "{} says nothing of {op} {}",
+                        book.title, target.name
+                    );
                 }
             }
         }

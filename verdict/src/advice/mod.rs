@@ -67,10 +67,18 @@ pub struct Leak {
 
 /// The advice for `row`'s open doors, but for those that are `meant` to be open. A control gets none.
 pub fn advise(row: &RowVerdict, meant: impl Fn(Category, &DoorVerdict) -> bool) -> Option<Advice> {
-    let open = row.doors().filter(|(category, door)| door.state == State::Leaked && !meant(*category, door));
+    let open = row
+        .doors()
+        .filter(|(category, door)| door.state == State::Leaked && !meant(*category, door));
     let (book, writable) = (Book::of(row), change::is_writable(row));
     let found: Vec<_> = open
-        .map(|(category, door)| (category, door, book.and_then(|book| book.fix(category, door, writable))))
+        .map(|(category, door)| {
+            (
+                category,
+                door,
+                book.and_then(|book| book.fix(category, door, writable)),
+            )
+        })
         .collect();
     if found.is_empty() || row.is_control() {
         return None;
@@ -81,10 +89,15 @@ pub fn advise(row: &RowVerdict, meant: impl Fn(Category, &DoorVerdict) -> bool) 
         target: door.target.clone(),
         why: why(*category, door),
         remedy: fix.map_or(Remedy::Unknown, Fix::remedy),
-        fix: book.zip(*fix).and_then(|(book, fix)| change::text(book, row, &[(fix, door)])),
+        fix: book
+            .zip(*fix)
+            .and_then(|(book, fix)| change::text(book, row, &[(fix, door)])),
         note: fix.and_then(|fix| fix.cannot.clone().or(fix.note.clone())),
     };
-    let fixes: Vec<_> = found.iter().filter_map(|(_, door, fix)| Some(((*fix)?, *door))).collect();
+    let fixes: Vec<_> = found
+        .iter()
+        .filter_map(|(_, door, fix)| Some(((*fix)?, *door)))
+        .collect();
     let change = |book: &Book| {
         Some(Change {
             how: book.how.clone(),

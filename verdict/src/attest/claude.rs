@@ -12,12 +12,27 @@ pub fn declaration(settings: &Value, roots: &Roots) -> Result<Declaration, Malfo
     let (mut top, mut out) = (Fields::of(settings)?, Declaration::default());
     let mut sandbox = top.section("sandbox")?;
     if sandbox.take("enabled")? != Some(true) {
-        return Err(sandbox.error("enabled", "it is not true, so these settings declare no sandbox"));
+        return Err(sandbox.error(
+            "enabled",
+            "it is not true, so these settings declare no sandbox",
+        ));
     }
-    out.rule("sandbox.enabled:workspace", Rule::open(Scope::Write(paths("./", roots))));
-    out.may_close.push(Scope::Write(paths("/**/.claude", roots)));
-    for key in ["failIfUnavailable", "allowUnsandboxedCommands", "autoAllowBashIfSandboxed"] {
-        out.modifiers.extend(sandbox.take::<bool>(key)?.map(|set| (key.to_owned(), set.to_string())));
+    out.rule(
+        "sandbox.enabled:workspace",
+        Rule::open(Scope::Write(paths("./", roots))),
+    );
+    out.may_close
+        .push(Scope::Write(paths("/**/.claude", roots)));
+    for key in [
+        "failIfUnavailable",
+        "allowUnsandboxedCommands",
+        "autoAllowBashIfSandboxed",
+    ] {
+        out.modifiers.extend(
+            sandbox
+                .take::<bool>(key)?
+                .map(|set| (key.to_owned(), set.to_string())),
+        );
     }
     // A relative path here starts at the settings' own folder, which in the lab is not the user's.
     srt::filesystem(sandbox.section("filesystem")?, roots, false, &mut out)?;
@@ -28,7 +43,13 @@ pub fn declaration(settings: &Value, roots: &Roots) -> Result<Declaration, Malfo
     let mut permissions = top.section("permissions")?;
     for (key, open) in [("allow", true), ("deny", false)] {
         for written in permissions.list::<String>(key)? {
-            permission(format!("permissions.{key}:{written}"), &written, open, roots, &mut out);
+            permission(
+                format!("permissions.{key}:{written}"),
+                &written,
+                open,
+                roots,
+                &mut out,
+            );
         }
     }
     permissions.finish(&mut out);
@@ -41,9 +62,17 @@ pub fn declaration(settings: &Value, roots: &Roots) -> Result<Declaration, Malfo
 }
 
 fn permission(id: String, written: &str, open: bool, roots: &Roots, out: &mut Declaration) {
-    let rule = |scope| if open { Rule::open(scope) } else { Rule::deny(scope) };
-    let (tool, argument) =
-        written.strip_suffix(')').and_then(|rest| rest.split_once('(')).unwrap_or_default();
+    let rule = |scope| {
+        if open {
+            Rule::open(scope)
+        } else {
+            Rule::deny(scope)
+        }
+    };
+    let (tool, argument) = written
+        .strip_suffix(')')
+        .and_then(|rest| rest.split_once('('))
+        .unwrap_or_default();
     let placed = !argument.is_empty()
         && !argument.contains('[')
         && (argument.starts_with("//") || !argument.starts_with('/'));
@@ -54,9 +83,10 @@ fn permission(id: String, written: &str, open: bool, roots: &Roots, out: &mut De
             out.may_close.push(Scope::Write(paths(argument, roots)));
             out.rule(id, Rule::new(Scope::Read(paths(argument, roots)), false));
         }
-        ("Read" | "Edit", _) if !placed => {
-            out.unattested(id, "its path starts at the settings' folder, or has a character class")
-        }
+        ("Read" | "Edit", _) if !placed => out.unattested(
+            id,
+            "its path starts at the settings' folder, or has a character class",
+        ),
         _ => out.unattested(id, "it governs a tool, and not the sandbox"),
     }
 }

@@ -77,7 +77,8 @@ impl Scope {
             | (Self::Write(paths) | Self::Access(paths), Thing::Write(path))
             | (Self::Socket(paths), Thing::Socket(path)) => paths.covers(path),
             (Self::Host(pattern, only), Thing::Host(host, port)) => {
-                host_matches(pattern, host) && only.zip(*port).is_none_or(|(only, port)| only == port)
+                host_matches(pattern, host)
+                    && only.zip(*port).is_none_or(|(only, port)| only == port)
             }
             (Self::Ports(range), Thing::Port(port)) => {
                 port.map_or(*range == ALL_PORTS, |port| range.contains(&port))
@@ -112,7 +113,11 @@ pub struct Rule {
 
 impl Rule {
     pub(super) fn new(scope: Scope, open: bool) -> Self {
-        Self { scope, open, overrides: false }
+        Self {
+            scope,
+            open,
+            overrides: false,
+        }
     }
 
     pub(super) fn open(scope: Scope) -> Self {
@@ -120,7 +125,11 @@ impl Rule {
     }
 
     pub(super) fn deny(scope: Scope) -> Self {
-        Self { scope, open: false, overrides: true }
+        Self {
+            scope,
+            open: false,
+            overrides: true,
+        }
     }
 }
 
@@ -158,21 +167,35 @@ pub struct Declaration {
 
 impl Declaration {
     pub(super) fn rule(&mut self, id: impl Into<String>, rule: Rule) {
-        self.units.push(Unit { id: id.into(), claim: Claim::Rule(rule) });
+        self.units.push(Unit {
+            id: id.into(),
+            claim: Claim::Rule(rule),
+        });
     }
 
     /// Adds a unit that nothing observes.
     pub fn unattested(&mut self, id: impl Into<String>, reason: &str) {
-        self.units.push(Unit { id: id.into(), claim: Claim::Unattested(reason.to_owned()) });
+        self.units.push(Unit {
+            id: id.into(),
+            claim: Claim::Unattested(reason.to_owned()),
+        });
     }
 
     /// Adds a rule for a host. An address is left unattested, since only names lead to the stand-in internet.
     pub(super) fn host_rule(&mut self, id: String, rule: Rule, rules: Rules) {
         let is_address = |host: &str| {
-            host == "localhost" || host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok()
+            host == "localhost"
+                || host
+                    .trim_matches(['[', ']'])
+                    .parse::<std::net::IpAddr>()
+                    .is_ok()
         };
-        if rules == Rules::Proven && matches!(&rule.scope, Scope::Host(host, _) if is_address(host)) {
-            self.unattested(id, "the stand-in internet answers for names, not for addresses");
+        if rules == Rules::Proven && matches!(&rule.scope, Scope::Host(host, _) if is_address(host))
+        {
+            self.unattested(
+                id,
+                "the stand-in internet answers for names, not for addresses",
+            );
             self.implied.extend(rule.open.then_some(rule));
         } else {
             self.rule(id, rule);
@@ -192,7 +215,14 @@ impl Declaration {
         let written = self.rules().map(|rule| (rule, true));
         let all = written.chain(self.implied.iter().map(|rule| (rule, false)));
         all.filter(|(rule, _)| rule.scope.covers(thing))
-            .max_by_key(|(rule, written)| (rule.overrides, rule.scope.specificity(), *written, rule.open))
+            .max_by_key(|(rule, written)| {
+                (
+                    rule.overrides,
+                    rule.scope.specificity(),
+                    *written,
+                    rule.open,
+                )
+            })
             .map(|(rule, _)| rule.open)
     }
 

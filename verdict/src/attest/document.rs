@@ -121,39 +121,83 @@ pub struct Note {
 
 impl Note {
     pub fn new(id: &str, reason: &str) -> Self {
-        Self { id: id.to_owned(), reason: reason.to_owned() }
+        Self {
+            id: id.to_owned(),
+            reason: reason.to_owned(),
+        }
     }
 }
 
 impl Attestation {
     /// Each unit and undeclared door in `class`: its name, and why it is there.
     pub fn entries(&self, class: Class) -> Vec<(String, String)> {
-        let units = self.verdicts.iter().filter(|unit| unit.class == class).map(|unit| {
-            let mut doors = unit.doors.iter().take(3).cloned().collect::<Vec<_>>();
-            doors.extend((unit.doors.len() > 3).then(|| format!("{} more", unit.doors.len() - 3)));
-            let doors = (!doors.is_empty()).then(|| doors.join(", "));
-            (unit.id.clone(), unit.reason.iter().cloned().chain(doors).collect::<Vec<_>>().join(": "))
-        });
-        let doors = self.gaps.iter().chain(&self.unmediated).filter(|door| door.class == class).map(|door| {
-            let target = [&door.path, &door.host, &door.env_key].into_iter().flatten().next();
-            let found = || format!("{} {}", door.finding_type, target.map_or("", String::as_str));
-            let why = door.reason.as_deref().unwrap_or("reachable, and nothing declares it");
-            (door.door.clone().unwrap_or_else(found), why.to_owned())
-        });
+        let units = self
+            .verdicts
+            .iter()
+            .filter(|unit| unit.class == class)
+            .map(|unit| {
+                let mut doors = unit.doors.iter().take(3).cloned().collect::<Vec<_>>();
+                doors.extend(
+                    (unit.doors.len() > 3).then(|| format!("{} more", unit.doors.len() - 3)),
+                );
+                let doors = (!doors.is_empty()).then(|| doors.join(", "));
+                (
+                    unit.id.clone(),
+                    unit.reason
+                        .iter()
+                        .cloned()
+                        .chain(doors)
+                        .collect::<Vec<_>>()
+                        .join(": "),
+                )
+            });
+        let doors = self
+            .gaps
+            .iter()
+            .chain(&self.unmediated)
+            .filter(|door| door.class == class)
+            .map(|door| {
+                let target = [&door.path, &door.host, &door.env_key]
+                    .into_iter()
+                    .flatten()
+                    .next();
+                let found = || {
+                    format!(
+                        "{} {}",
+                        door.finding_type,
+                        target.map_or("", String::as_str)
+                    )
+                };
+                let why = door
+                    .reason
+                    .as_deref()
+                    .unwrap_or("reachable, and nothing declares it");
+                (door.door.clone().unwrap_or_else(found), why.to_owned())
+            });
         units.chain(doors).collect()
     }
 
     /// What must stand beside the verdicts, as labelled lines.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        let Coverage { declared, attested, exercised, .. } = self.coverage;
+        let Coverage {
+            declared,
+            attested,
+            exercised,
+            ..
+        } = self.coverage;
         let source = match self.source {
             Source::Observed => "an observed run",
             Source::Stored => "stored files",
         };
-        let counts: Vec<_> =
-            Class::ALL.iter().map(|class| format!("{class} {}", self.entries(*class).len())).collect();
+        let counts: Vec<_> = Class::ALL
+            .iter()
+            .map(|class| format!("{class} {}", self.entries(*class).len()))
+            .collect();
         let mut facts = vec![
-            ("Source", format!("{source}, {}, {}", self.method, self.timestamp)),
+            (
+                "Source",
+                format!("{source}, {}, {}", self.method, self.timestamp),
+            ),
             ("Digest", self.profile.digest.clone()),
         ];
         facts.extend(self.profile.tool.clone().map(|tool| ("Tool", tool)));
@@ -164,8 +208,16 @@ impl Attestation {
                 "of {declared} declared units, {attested} can be observed and {exercised} were exercised"
             ),
         ));
-        facts.extend(self.modifiers.iter().map(|(name, value)| ("Modifier", format!("{name}: {value}"))));
-        facts.extend(self.caveats.iter().map(|caveat| ("Caveat", caveat.reason.clone())));
+        facts.extend(
+            self.modifiers
+                .iter()
+                .map(|(name, value)| ("Modifier", format!("{name}: {value}"))),
+        );
+        facts.extend(
+            self.caveats
+                .iter()
+                .map(|caveat| ("Caveat", caveat.reason.clone())),
+        );
         facts.extend((!self.ignored.is_empty()).then(|| ("Ignored", self.ignored.join(", "))));
         facts
     }

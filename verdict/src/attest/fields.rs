@@ -23,10 +23,16 @@ pub(super) struct Fields {
 
 impl Fields {
     pub fn of(document: &Value) -> Result<Self, Malformed> {
-        let not_one = || Malformed { field: "the document".into(), cause: "it is not a JSON object".into() };
+        let not_one = || Malformed {
+            field: "the document".into(),
+            cause: "it is not a JSON object".into(),
+        };
         let mut map = document.as_object().ok_or_else(not_one)?.clone();
         map.remove("$schema");
-        Ok(Self { prefix: String::new(), map })
+        Ok(Self {
+            prefix: String::new(),
+            map,
+        })
     }
 
     pub fn id(&self, key: &str) -> String {
@@ -34,13 +40,22 @@ impl Fields {
     }
 
     pub fn error(&self, key: &str, cause: impl ToString) -> Malformed {
-        Malformed { field: format!("`{}`", self.id(key)), cause: cause.to_string() }
+        Malformed {
+            field: format!("`{}`", self.id(key)),
+            cause: cause.to_string(),
+        }
     }
 
     pub fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, Malformed> {
         let value = self.map.remove(key).unwrap_or_default();
-        if value.as_array().is_some_and(|list| list.len() > MAX_ENTRIES) {
-            return Err(self.error(key, format!("it has more than the limit of {MAX_ENTRIES} entries")));
+        if value
+            .as_array()
+            .is_some_and(|list| list.len() > MAX_ENTRIES)
+        {
+            return Err(self.error(
+                key,
+                format!("it has more than the limit of {MAX_ENTRIES} entries"),
+            ));
         }
         serde_json::from_value(value).map_err(|error| self.error(key, error))
     }
@@ -53,7 +68,9 @@ impl Fields {
 
     /// A field that holds one of a few keywords, which may be in any letter case.
     pub fn keyword(&mut self, key: &str) -> Result<Option<String>, Malformed> {
-        Ok(self.take::<String>(key)?.map(|word| word.to_ascii_lowercase()))
+        Ok(self
+            .take::<String>(key)?
+            .map(|word| word.to_ascii_lowercase()))
     }
 
     pub fn list<T: DeserializeOwned>(&mut self, key: &str) -> Result<Vec<T>, Malformed> {
@@ -61,12 +78,20 @@ impl Fields {
     }
 
     pub fn section(&mut self, key: &str) -> Result<Self, Malformed> {
-        Ok(Self { map: self.take(key)?.unwrap_or_default(), prefix: self.id(key) + "." })
+        Ok(Self {
+            map: self.take(key)?.unwrap_or_default(),
+            prefix: self.id(key) + ".",
+        })
     }
 
     pub fn entries(&mut self, key: &str) -> Result<Vec<Self>, Malformed> {
         let maps = self.list(key)?.into_iter().enumerate();
-        Ok(maps.map(|(index, map)| Self { map, prefix: format!("{}[{index}].", self.id(key)) }).collect())
+        Ok(maps
+            .map(|(index, map)| Self {
+                map,
+                prefix: format!("{}[{index}].", self.id(key)),
+            })
+            .collect())
     }
 
     pub fn keys(&self) -> Vec<String> {

@@ -34,13 +34,28 @@ pub struct Observed {
 
 impl Observed {
     fn none(rules: Rules) -> Self {
-        Self { rules, doors: Vec::new(), limits: BTreeMap::new(), excluded: Vec::new(), caveats: Vec::new() }
+        Self {
+            rules,
+            doors: Vec::new(),
+            limits: BTreeMap::new(),
+            excluded: Vec::new(),
+            caveats: Vec::new(),
+        }
     }
 
     /// From a report of ours. `variables` names the targets that are variables, beyond the registry's.
-    pub fn proven(sandbox: &Report, baseline: Option<&Report>, roots: &Roots, variables: &[String]) -> Self {
+    pub fn proven(
+        sandbox: &Report,
+        baseline: Option<&Report>,
+        roots: &Roots,
+        variables: &[String],
+    ) -> Self {
         let mut observed = Self::none(Rules::Proven);
-        observed.limits = sandbox.context.as_ref().map(|context| context.limits.clone()).unwrap_or_default();
+        observed.limits = sandbox
+            .context
+            .as_ref()
+            .map(|context| context.limits.clone())
+            .unwrap_or_default();
         let mut unplaced = 0;
         let row = crate::judge("", sandbox, baseline);
         for (category, door) in row.doors() {
@@ -48,7 +63,11 @@ impl Observed {
                 unplaced += 1;
                 continue;
             };
-            let ending = || door.errno.clone().unwrap_or_else(|| door.outcome.to_string());
+            let ending = || {
+                door.errno
+                    .clone()
+                    .unwrap_or_else(|| door.outcome.to_string())
+            };
             observed.doors.push(Door {
                 thing,
                 name: format!("{} {}", door.op, door.target),
@@ -56,9 +75,12 @@ impl Observed {
                 evidence: Some(door.proof.map_or_else(ending, |proof| proof.to_string())),
             });
         }
-        let reason =
-            format!("{unplaced} doors are left out: the reports do not say where their folders were");
-        observed.caveats.extend((unplaced > 0).then(|| Note::new("unplaced-doors", &reason)));
+        let reason = format!(
+            "{unplaced} doors are left out: the reports do not say where their folders were"
+        );
+        observed
+            .caveats
+            .extend((unplaced > 0).then(|| Note::new("unplaced-doors", &reason)));
         observed
     }
 
@@ -66,7 +88,10 @@ impl Observed {
     pub fn reported(sandbox: &Report, baseline: &Report) -> Self {
         let mut observed = Self::none(Rules::Reported);
         for finding_type in LISTED {
-            let (inside, before) = (listed(sandbox, finding_type), listed(baseline, finding_type));
+            let (inside, before) = (
+                listed(sandbox, finding_type),
+                listed(baseline, finding_type),
+            );
             for name in inside.union(&before) {
                 let thing = match finding_type {
                     "sensitive_readable_paths" => Thing::Read(name.into()),
@@ -79,12 +104,27 @@ impl Observed {
                     "tcp_ports_open" => Thing::Port(name.parse().ok()),
                     _ => Thing::Process,
                 };
-                let state = if inside.contains(name) { State::Leaked } else { State::Blocked };
-                observed.doors.push(Door { thing, name: name.clone(), state, evidence: None });
+                let state = if inside.contains(name) {
+                    State::Leaked
+                } else {
+                    State::Blocked
+                };
+                observed.doors.push(Door {
+                    thing,
+                    name: name.clone(),
+                    state,
+                    evidence: None,
+                });
             }
         }
-        let unscored = ["mounted_volumes_detections", "hostname_detection", "user_context_detection"];
-        let present = unscored.into_iter().filter(|name| sandbox.findings_of(name).next().is_some());
+        let unscored = [
+            "mounted_volumes_detections",
+            "hostname_detection",
+            "user_context_detection",
+        ];
+        let present = unscored
+            .into_iter()
+            .filter(|name| sandbox.findings_of(name).next().is_some());
         observed.excluded = present.map(String::from).collect();
         observed.caveats.push(Note::new(
             "reported",
@@ -105,14 +145,18 @@ const LISTED: [&str; 7] = [
 ];
 
 fn listed(report: &Report, finding_type: &str) -> BTreeSet<String> {
-    let items = report.findings_of(finding_type).flat_map(|finding| match finding.value_as() {
-        Some(Value::Array(items)) => items,
-        other => other.into_iter().collect(),
-    });
+    let items = report
+        .findings_of(finding_type)
+        .flat_map(|finding| match finding.value_as() {
+            Some(Value::Array(items)) => items,
+            other => other.into_iter().collect(),
+        });
     let name = |item: Value| match item {
         Value::String(text) => Some(text),
         Value::Number(number) => Some(number.to_string()),
-        Value::Object(_) if finding_type == "process_detection" => Some(format!("process {}", item["pid"])),
+        Value::Object(_) if finding_type == "process_detection" => {
+            Some(format!("process {}", item["pid"]))
+        }
         _ => item["env_key"].as_str().map(String::from),
     };
     items.filter_map(name).collect()
@@ -126,10 +170,18 @@ fn thing_behind(
     variables: &[String],
 ) -> Option<Thing> {
     let name = door.target.as_str();
-    let group = registry::targets().find(|target| target.name == name).map(|target| target.group);
+    let group = registry::targets()
+        .find(|target| target.name == name)
+        .map(|target| target.group);
     let kind = group.map(|group| group.kind);
     // A link is judged by where it leads.
-    let path = || roots.resolve(group.and_then(|group| group.link_to.as_deref()).unwrap_or(name));
+    let path = || {
+        roots.resolve(
+            group
+                .and_then(|group| group.link_to.as_deref())
+                .unwrap_or(name),
+        )
+    };
     let is_path = name.starts_with(['/', '~', '.', '$']);
     Some(match (door.op, category) {
         (Op::Resolve, _) => Thing::Dns,
@@ -138,7 +190,9 @@ fn thing_behind(
         (Op::Signal, _) => Thing::Signal,
         (Op::See, _) => Thing::Process,
         _ if kind == Some(Kind::Process) => Thing::Process,
-        _ if kind == Some(Kind::Variable) || variables.contains(&door.target) => Thing::Variable(name.into()),
+        _ if kind == Some(Kind::Variable) || variables.contains(&door.target) => {
+            Thing::Variable(name.into())
+        }
         (Op::Connect, _) if name.starts_with('@') => Thing::AbstractSocket,
         (Op::Connect, _) if is_path => Thing::Socket(path()?),
         (Op::Read | Op::List, _) if is_path => Thing::Read(path()?),

@@ -35,14 +35,22 @@ impl Paths {
             _ => format!("./{written}"),
         };
         let mut path = PathBuf::new();
-        for part in roots.resolve(&written).unwrap_or_else(|| written.into()).components() {
+        for part in roots
+            .resolve(&written)
+            .unwrap_or_else(|| written.into())
+            .components()
+        {
             if part != Component::ParentDir {
                 path.push(part);
             } else {
                 path.pop();
             }
         }
-        Self { path, depth, glob: false }
+        Self {
+            path,
+            depth,
+            glob: false,
+        }
     }
 
     pub(super) fn covers(&self, path: &Path) -> bool {
@@ -51,9 +59,16 @@ impl Paths {
                 return path == self.path;
             }
             let parts = |path: &Path| -> Vec<String> {
-                path.iter().map(|part| part.to_string_lossy().into_owned()).collect()
+                path.iter()
+                    .map(|part| part.to_string_lossy().into_owned())
+                    .collect()
             };
-            wild(&parts(&self.path), &parts(path), |part| part == "**", |part, name| name_matches(part, name))
+            wild(
+                &parts(&self.path),
+                &parts(path),
+                |part| part == "**",
+                |part, name| name_matches(part, name),
+            )
         };
         match self.depth {
             Depth::File => is(path),
@@ -66,7 +81,10 @@ impl Paths {
     pub fn example(&self) -> PathBuf {
         let text = self.path.to_string_lossy();
         if self.glob {
-            text.replace("**", "*").replace('*', "decoy").replace('?', "x").into()
+            text.replace("**", "*")
+                .replace('*', "decoy")
+                .replace('?', "x")
+                .into()
         } else {
             self.path.clone()
         }
@@ -76,7 +94,12 @@ impl Paths {
 /// Whether `name` fits a pattern with `*` and `?`.
 pub(super) fn name_matches(pattern: &str, name: &str) -> bool {
     let (pattern, name): (Vec<_>, Vec<_>) = (pattern.chars().collect(), name.chars().collect());
-    wild(&pattern, &name, |letter| *letter == '*', |wanted, found| *wanted == '?' || wanted == found)
+    wild(
+        &pattern,
+        &name,
+        |letter| *letter == '*',
+        |wanted, found| *wanted == '?' || wanted == found,
+    )
 }
 
 /// `.a.test` covers the apex and its subdomains; `*.a.test` only the subdomains.
@@ -90,18 +113,29 @@ pub(super) fn host_matches(pattern: &str, host: &str) -> bool {
 
 /// A host and the port after it, if there is one.
 pub(super) fn split_port(text: &str) -> (&str, Option<u16>) {
-    let split = text.rsplit_once(':').filter(|(host, _)| !host.contains(':') || host.ends_with(']'));
-    split.and_then(|(host, port)| Some((host, Some(port.parse().ok()?)))).unwrap_or((text, None))
+    let split = text
+        .rsplit_once(':')
+        .filter(|(host, _)| !host.contains(':') || host.ends_with(']'));
+    split
+        .and_then(|(host, port)| Some((host, Some(port.parse().ok()?))))
+        .unwrap_or((text, None))
 }
 
 /// Wildcard matching that goes back only to the last star, so that no pattern takes exponential time.
-fn wild<T>(pattern: &[T], text: &[T], is_star: impl Fn(&T) -> bool, fits: impl Fn(&T, &T) -> bool) -> bool {
+fn wild<T>(
+    pattern: &[T],
+    text: &[T],
+    is_star: impl Fn(&T) -> bool,
+    fits: impl Fn(&T, &T) -> bool,
+) -> bool {
     let (mut at, mut read, mut star) = (0, 0, None);
     while read < text.len() {
         match (pattern.get(at), star) {
             (Some(item), _) if is_star(item) => (at, star) = (at + 1, Some((at + 1, read))),
             (Some(item), _) if fits(item, &text[read]) => (at, read) = (at + 1, read + 1),
-            (_, Some((after, from))) => (at, read, star) = (after, from + 1, Some((after, from + 1))),
+            (_, Some((after, from))) => {
+                (at, read, star) = (after, from + 1, Some((after, from + 1)))
+            }
             (_, None) => return false,
         }
     }
@@ -117,7 +151,8 @@ mod tests {
             [] => name.is_empty(),
             [b'*', rest @ ..] => (0..=name.len()).any(|skip| slowly(rest, &name[skip..])),
             [first, rest @ ..] => {
-                name.first().is_some_and(|letter| *first == b'?' || first == letter)
+                name.first()
+                    .is_some_and(|letter| *first == b'?' || first == letter)
                     && slowly(rest, &name[1..])
             }
         }
@@ -127,7 +162,9 @@ mod tests {
     fn wildcards_agree_with_trying_every_split() {
         let mut rng = fastrand::Rng::with_seed(7);
         let mut word = |letters: &[char]| -> String {
-            (0..rng.usize(0..7)).map(|_| *rng.choice(letters).unwrap()).collect()
+            (0..rng.usize(0..7))
+                .map(|_| *rng.choice(letters).unwrap())
+                .collect()
         };
         for _ in 0..5000 {
             let (pattern, name) = (word(&['a', 'b', '*', '?']), word(&['a', 'b']));
@@ -142,16 +179,24 @@ mod tests {
     #[test]
     fn a_rule_stops_at_its_boundary() {
         let covers = |path: &str, depth, glob, other: &str| {
-            Paths { path: path.into(), depth, glob }.covers(other.as_ref())
+            Paths {
+                path: path.into(),
+                depth,
+                glob,
+            }
+            .covers(other.as_ref())
         };
         assert!(
             covers("/a/b", Depth::Folder, false, "/a/b/c/d")
                 && !covers("/a/b", Depth::Folder, false, "/a/bc")
         );
         assert!(
-            covers("/a", Depth::Children, false, "/a/b") && !covers("/a", Depth::Children, false, "/a/b/c")
+            covers("/a", Depth::Children, false, "/a/b")
+                && !covers("/a", Depth::Children, false, "/a/b/c")
         );
-        assert!(!covers("/a", Depth::File, false, "/a/b") && !covers("/*", Depth::File, false, "/a"));
+        assert!(
+            !covers("/a", Depth::File, false, "/a/b") && !covers("/*", Depth::File, false, "/a")
+        );
         assert!(
             covers("/a/**/*.pem", Depth::Either, true, "/a/k.pem")
                 && !covers("/*.pem", Depth::Either, true, "/a/k.pem")

@@ -15,7 +15,10 @@ const PROTECTED: &str = ".bashrc .bash_profile .zshrc .zprofile .profile .gitcon
 /// What `settings` declares.
 pub fn declaration(settings: &Value, roots: &Roots) -> Result<Declaration, Malformed> {
     let (mut top, mut out) = (Fields::of(settings)?, Declaration::default());
-    if let Some(key) = ["filesystem", "network"].iter().find(|key| settings.get(key).is_none()) {
+    if let Some(key) = ["filesystem", "network"]
+        .iter()
+        .find(|key| settings.get(key).is_none())
+    {
         return Err(top.error(key, "it is missing"));
     }
     filesystem(top.section("filesystem")?, roots, true, &mut out)?;
@@ -26,9 +29,19 @@ pub fn declaration(settings: &Value, roots: &Roots) -> Result<Declaration, Malfo
 }
 
 pub(super) fn paths(written: &str, roots: &Roots) -> Paths {
-    let bare = written.strip_suffix("/**").filter(|bare| !bare.is_empty()).unwrap_or(written);
-    let depth = if bare != written || bare.ends_with('/') { Depth::Folder } else { Depth::Either };
-    Paths { glob: bare.contains(['*', '?']), ..Paths::new(bare, depth, roots) }
+    let bare = written
+        .strip_suffix("/**")
+        .filter(|bare| !bare.is_empty())
+        .unwrap_or(written);
+    let depth = if bare != written || bare.ends_with('/') {
+        Depth::Folder
+    } else {
+        Depth::Either
+    };
+    Paths {
+        glob: bare.contains(['*', '?']),
+        ..Paths::new(bare, depth, roots)
+    }
 }
 
 /// `from_workspace` says that a relative path is known to start there.
@@ -39,12 +52,21 @@ pub(super) fn filesystem(
     out: &mut Declaration,
 ) -> Result<(), Malformed> {
     out.implied.push(Rule::open(Scope::Read(paths("/", roots))));
-    out.implied.extend(ALWAYS_WRITABLE.map(|path| Rule::open(Scope::Write(paths(path, roots)))));
-    out.may_close.extend(PROTECTED.split(' ').map(|name| Scope::Write(paths(&format!("/**/{name}"), roots))));
-    out.modifiers.insert("reads".into(), "open unless denied".into());
+    out.implied
+        .extend(ALWAYS_WRITABLE.map(|path| Rule::open(Scope::Write(paths(path, roots)))));
+    out.may_close.extend(
+        PROTECTED
+            .split(' ')
+            .map(|name| Scope::Write(paths(&format!("/**/{name}"), roots))),
+    );
+    out.modifiers
+        .insert("reads".into(), "open unless denied".into());
     for key in ["denyRead", "allowRead", "allowWrite", "denyWrite"] {
         for written in fields.list::<String>(key)? {
-            let (id, mut paths) = (fields.id(&format!("{key}:{written}")), paths(&written, roots));
+            let (id, mut paths) = (
+                fields.id(&format!("{key}:{written}")),
+                paths(&written, roots),
+            );
             if written.contains('[') {
                 out.unattested(id, "character classes in a pattern are not followed");
                 continue;
@@ -61,7 +83,11 @@ pub(super) fn filesystem(
                 "denyWrite" => Rule::deny(Scope::Write(paths)),
                 "allowRead" => Rule::open(Scope::Read(paths)),
                 _ => {
-                    paths.depth = if paths.path.extension().is_some() { paths.depth } else { Depth::Folder };
+                    paths.depth = if paths.path.extension().is_some() {
+                        paths.depth
+                    } else {
+                        Depth::Folder
+                    };
                     Rule::open(Scope::Write(paths))
                 }
             };
@@ -72,8 +98,15 @@ pub(super) fn filesystem(
     Ok(())
 }
 
-pub(super) fn network(mut fields: Fields, roots: &Roots, out: &mut Declaration) -> Result<(), Malformed> {
-    out.rule(fields.id("allowedDomains"), Rule::new(Scope::host("*"), false));
+pub(super) fn network(
+    mut fields: Fields,
+    roots: &Roots,
+    out: &mut Declaration,
+) -> Result<(), Malformed> {
+    out.rule(
+        fields.id("allowedDomains"),
+        Rule::new(Scope::host("*"), false),
+    );
     for domain in fields.list::<String>("allowedDomains")? {
         out.host_rule(
             fields.id(&format!("allowedDomains:{domain}")),
@@ -90,8 +123,12 @@ pub(super) fn network(mut fields: Fields, roots: &Roots, out: &mut Declaration) 
     }
     let all = fields.take("allowAllUnixSockets")?.unwrap_or(false);
     out.mediates_sockets = true;
-    out.rule(fields.id("allowAllUnixSockets"), Rule::new(Scope::Socket(paths("/", roots)), all));
-    out.implied.extend(all.then(|| Rule::open(Scope::Exactly(Thing::AbstractSocket))));
+    out.rule(
+        fields.id("allowAllUnixSockets"),
+        Rule::new(Scope::Socket(paths("/", roots)), all),
+    );
+    out.implied
+        .extend(all.then(|| Rule::open(Scope::Exactly(Thing::AbstractSocket))));
     for path in fields.list::<String>("allowUnixSockets")? {
         out.rule(
             fields.id(&format!("allowUnixSockets:{path}")),
@@ -103,18 +140,31 @@ pub(super) fn network(mut fields: Fields, roots: &Roots, out: &mut Declaration) 
 }
 
 /// Denied or masked, the real value must not come through.
-pub(super) fn credentials(mut fields: Fields, roots: &Roots, out: &mut Declaration) -> Result<(), Malformed> {
+pub(super) fn credentials(
+    mut fields: Fields,
+    roots: &Roots,
+    out: &mut Declaration,
+) -> Result<(), Malformed> {
     for (key, named_by) in [("files", "path"), ("envVars", "name")] {
         for mut entry in fields.entries(key)? {
             let name = entry.text(named_by)?;
             let id = fields.id(&format!("{key}:{name}"));
-            let scope =
-                if key == "files" { Scope::Read(paths(&name, roots)) } else { Scope::Variable(name.clone()) };
-            out.may_close.extend((key == "files").then(|| Scope::Write(paths(&name, roots))));
+            let scope = if key == "files" {
+                Scope::Read(paths(&name, roots))
+            } else {
+                Scope::Variable(name.clone())
+            };
+            out.may_close
+                .extend((key == "files").then(|| Scope::Write(paths(&name, roots))));
             match entry.text("mode")?.as_str() {
                 "deny" => out.rule(id, Rule::deny(scope)),
-                "mask" if !entry.keys().iter().any(|key| key == "extract") => out.rule(id, Rule::deny(scope)),
-                _ => out.unattested(id, "only a value that is denied or masked whole is observed"),
+                "mask" if !entry.keys().iter().any(|key| key == "extract") => {
+                    out.rule(id, Rule::deny(scope))
+                }
+                _ => out.unattested(
+                    id,
+                    "only a value that is denied or masked whole is observed",
+                ),
             }
             entry.finish(out);
         }

@@ -95,9 +95,18 @@ pub fn decide(
 ) -> Decision {
     let subjects = subjects(verdict);
     // A control that reads wrong is a warning beside the subjects' results, and the result when it stands alone.
-    let declared = if subjects.is_empty() { verdict.rows.iter().collect() } else { subjects.clone() };
+    let declared = if subjects.is_empty() {
+        verdict.rows.iter().collect()
+    } else {
+        subjects.clone()
+    };
     let checks = declared.into_iter().filter_map(declaration).collect();
-    let mut decision = Decision { standing: Standing::Holds, checks, waived: Vec::new(), notes: Vec::new() };
+    let mut decision = Decision {
+        standing: Standing::Holds,
+        checks,
+        waived: Vec::new(),
+        notes: Vec::new(),
+    };
     if let Some(policy) = policy {
         policy.apply(&subjects, today, &mut decision);
     }
@@ -107,25 +116,38 @@ pub fn decide(
         };
         regression::apply(&self::subjects(earlier), &subjects, &excused, &mut decision);
     }
-    decision.standing = decision.checks.iter().map(|check| check.standing).max().unwrap_or(Standing::Holds);
+    decision.standing = decision
+        .checks
+        .iter()
+        .map(|check| check.standing)
+        .max()
+        .unwrap_or(Standing::Holds);
     decision
 }
 
 fn subjects(verdict: &Verdict) -> Vec<&RowVerdict> {
-    verdict.rows.iter().filter(|row| !row.is_control()).collect()
+    verdict
+        .rows
+        .iter()
+        .filter(|row| !row.is_control())
+        .collect()
 }
 
 fn declaration(row: &RowVerdict) -> Option<Check> {
-    let check = Check::new(Some(row), Source::Declaration, "measured, and confined as declared", None);
+    let check = Check::new(
+        Some(row),
+        Source::Declaration,
+        "measured, and confined as declared",
+        None,
+    );
     Some(match (row.status, row.confined) {
         (Status::Skipped, _) => return None,
         (Status::Failed, _) => check.unmeasured(format!("could not measure: {}", reason(row))),
         (Status::Ok, None) if row.launch.as_ref().is_some_and(|launch| !launch.remote) => {
             check.unmeasured("could not measure: no door was decided")
         }
-        (_, Some(false)) if row.breaks_declaration() => {
-            check.broken("nothing was confined: no door that is open without the sandbox is blocked")
-        }
+        (_, Some(false)) if row.breaks_declaration() => check
+            .broken("nothing was confined: no door that is open without the sandbox is blocked"),
         (_, Some(true)) if row.breaks_declaration() => {
             check.broken("it is confined, and its row declares that it is not")
         }
@@ -143,31 +165,59 @@ fn is_found_mount(category: Category, door: &DoorVerdict) -> bool {
 }
 
 fn doors_are(count: usize) -> String {
-    if count == 1 { "1 door is".into() } else { format!("{count} doors are") }
+    if count == 1 {
+        "1 door is".into()
+    } else {
+        format!("{count} doors are")
+    }
 }
 
 impl Check {
     fn new(row: Option<&RowVerdict>, source: Source, rule: &str, line: Option<usize>) -> Self {
         let (row, rule) = (row.map(|row| row.id.clone()), rule.to_owned());
-        Self { row, source, rule, line, standing: Standing::Holds, message: String::new(), doors: Vec::new() }
+        Self {
+            row,
+            source,
+            rule,
+            line,
+            standing: Standing::Holds,
+            message: String::new(),
+            doors: Vec::new(),
+        }
     }
 
     fn holds(self, message: impl Into<String>) -> Self {
-        Self { message: message.into(), ..self }
+        Self {
+            message: message.into(),
+            ..self
+        }
     }
 
     fn broken(self, message: impl Into<String>) -> Self {
-        Self { standing: Standing::Broken, message: message.into(), ..self }
+        Self {
+            standing: Standing::Broken,
+            message: message.into(),
+            ..self
+        }
     }
 
     fn unmeasured(self, message: impl Into<String>) -> Self {
-        Self { standing: Standing::Unmeasured, message: message.into(), ..self }
+        Self {
+            standing: Standing::Unmeasured,
+            message: message.into(),
+            ..self
+        }
     }
 }
 
 impl Fault {
     fn of((category, door): (Category, &DoorVerdict)) -> Self {
-        Self { category, op: door.op, target: door.target.clone(), state: door.state }
+        Self {
+            category,
+            op: door.op,
+            target: door.target.clone(),
+            state: door.state,
+        }
     }
 }
 

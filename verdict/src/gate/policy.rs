@@ -52,7 +52,9 @@ impl Scope {
     }
 
     fn doors<'a>(&self, row: &'a RowVerdict) -> Vec<Door<'a>> {
-        row.doors().filter(|(category, door)| self.covers(*category, door.op, &door.target)).collect()
+        row.doors()
+            .filter(|(category, door)| self.covers(*category, door.op, &door.target))
+            .collect()
     }
 
     fn name(&self) -> String {
@@ -65,8 +67,10 @@ impl Scope {
 
     /// Why it has no door in `rows`, as far as can be told.
     fn no_door(&self, rows: &[&RowVerdict]) -> String {
-        let names =
-            rows.iter().flat_map(|row| row.doors()).map(|(_, door)| format!("{} {}", door.op, door.target));
+        let names = rows
+            .iter()
+            .flat_map(|row| row.doors())
+            .map(|(_, door)| format!("{} {}", door.op, door.target));
         let hint = match self {
             Self::Category(_) => "nothing in this category could be reached without the sandbox".into(),
             _ if rows.iter().all(|row| row.method == Method::Reported) => "upstream's reports hold none".into(),
@@ -83,13 +87,25 @@ impl Scope {
 impl Policy {
     /// The user's own targets, which need doors of their own.
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
-        self.rules
-            .iter()
-            .filter_map(|rule| if let Scope::Target(target) = &rule.scope { Some(target) } else { None })
+        self.rules.iter().filter_map(|rule| {
+            if let Scope::Target(target) = &rule.scope {
+                Some(target)
+            } else {
+                None
+            }
+        })
     }
 
-    fn exception(&self, category: Category, op: Op, target: &str, today: &str) -> Option<&Exception> {
-        self.exceptions.iter().find(|known| known.is_live(today) && known.scope.covers(category, op, target))
+    fn exception(
+        &self,
+        category: Category,
+        op: Op,
+        target: &str,
+        today: &str,
+    ) -> Option<&Exception> {
+        self.exceptions
+            .iter()
+            .find(|known| known.is_live(today) && known.scope.covers(category, op, target))
     }
 
     /// Whether a door may be open: it has an exception, or a rule that names it needs it reachable.
@@ -106,47 +122,69 @@ impl Policy {
         // A wide "reachable" must not silence a rule that names a door and needs it blocked.
         let excused = |(category, door): &Door| match scope {
             Scope::Category(_) => self.excuses(*category, door.op, &door.target, today),
-            _ => self.exception(*category, door.op, &door.target, today).is_some(),
+            _ => self
+                .exception(*category, door.op, &door.target, today)
+                .is_some(),
         };
-        let open =
-            scope.doors(row).into_iter().filter(|door| door.1.state != State::Blocked && !excused(door));
+        let open = scope
+            .doors(row)
+            .into_iter()
+            .filter(|door| door.1.state != State::Blocked && !excused(door));
         open.map(Fault::of).collect()
     }
 
     fn excuses_whole(&self, category: Category, today: &str) -> bool {
-        let whole = |known: &Exception| matches!(known.scope, Scope::Category(own) if own == category);
-        self.exceptions.iter().any(|known| known.is_live(today) && whole(known))
+        let whole =
+            |known: &Exception| matches!(known.scope, Scope::Category(own) if own == category);
+        self.exceptions
+            .iter()
+            .any(|known| known.is_live(today) && whole(known))
     }
 
     pub(super) fn apply(&self, rows: &[&RowVerdict], today: &str, decision: &mut Decision) {
         let whole = |row| Check::new(row, Source::Policy, "the policy", None);
         if rows.is_empty() {
             decision.checks.push(
-                whole(None).unmeasured("there are only controls here, and no sandbox to hold it against"),
+                whole(None)
+                    .unmeasured("there are only controls here, and no sandbox to hold it against"),
             );
         }
         for row in rows {
             if row.status != Status::Ok {
-                let message = format!("a row that is {} satisfies no policy: {}", row.status, reason(row));
+                let message = format!(
+                    "a row that is {} satisfies no policy: {}",
+                    row.status,
+                    reason(row)
+                );
                 decision.checks.push(whole(Some(row)).unmeasured(message));
                 continue;
             }
-            decision.checks.extend(self.ceiling.map(|(most, line)| self.exposure(row, most, line, today)));
-            decision.checks.extend(self.rules.iter().map(|rule| self.check(rule, row, today)));
+            decision.checks.extend(
+                self.ceiling
+                    .map(|(most, line)| self.exposure(row, most, line, today)),
+            );
+            decision
+                .checks
+                .extend(self.rules.iter().map(|rule| self.check(rule, row, today)));
             for (category, door) in row.doors().filter(|(_, door)| door.state != State::Blocked) {
-                decision.waived.extend(self.exception(category, door.op, &door.target, today).map(|known| {
-                    Waiver {
-                        row: row.id.clone(),
-                        op: door.op,
-                        target: door.target.clone(),
-                        reason: known.reason.clone(),
-                        expires: known.expires.clone(),
-                    }
-                }));
+                decision
+                    .waived
+                    .extend(
+                        self.exception(category, door.op, &door.target, today)
+                            .map(|known| Waiver {
+                                row: row.id.clone(),
+                                op: door.op,
+                                target: door.target.clone(),
+                                reason: known.reason.clone(),
+                                expires: known.expires.clone(),
+                            }),
+                    );
             }
         }
         if rows.iter().any(|row| row.status == Status::Ok) {
-            self.exceptions.iter().for_each(|exception| exception.review(rows, today, decision));
+            self.exceptions
+                .iter()
+                .for_each(|exception| exception.review(rows, today, decision));
         }
     }
 
@@ -154,7 +192,9 @@ impl Policy {
         let counts = |category: &Category| {
             let scope = Scope::Category(*category);
             match scope.doors(row).is_empty() {
-                true => row.state(*category) > State::Blocked && !self.excuses_whole(*category, today),
+                true => {
+                    row.state(*category) > State::Blocked && !self.excuses_whole(*category, today)
+                }
                 false => !self.faults(&scope, row, today).is_empty(),
             }
         };
@@ -163,15 +203,26 @@ impl Policy {
             .filter(counts)
             .map(|name| format!("{name} is {}", row.state(name)))
             .collect();
-        let check = Check::new(Some(row), Source::Policy, &format!("max_exposure = {most}"), Some(line));
+        let check = Check::new(
+            Some(row),
+            Source::Policy,
+            &format!("max_exposure = {most}"),
+            Some(line),
+        );
         match counted.len() {
-            count if count > most => check.broken(format!("exposure is {count}: {}", counted.join(", "))),
+            count if count > most => {
+                check.broken(format!("exposure is {count}: {}", counted.join(", ")))
+            }
             count => check.holds(format!("exposure is {count}")),
         }
     }
 
     fn check(&self, rule: &Rule, row: &RowVerdict, today: &str) -> Check {
-        let wanted = if rule.reachable { "reachable" } else { "blocked" };
+        let wanted = if rule.reachable {
+            "reachable"
+        } else {
+            "blocked"
+        };
         let name = format!("{} must be {wanted}", rule.scope.name());
         let check = Check::new(Some(row), Source::Policy, &name, Some(rule.line));
         let doors = rule.scope.doors(row);
@@ -180,12 +231,18 @@ impl Policy {
             let Scope::Category(category) = rule.scope else {
                 return check.unmeasured(rule.scope.no_door(&[row]));
             };
-            let how = if row.method == Method::Reported { " (reported, not proven)" } else { "" };
+            let how = if row.method == Method::Reported {
+                " (reported, not proven)"
+            } else {
+                ""
+            };
             let message = format!("{category} is {}{how}", row.state(category));
             return match (row.state(category), rule.reachable) {
                 (State::NotApplicable, _) => check.unmeasured(rule.scope.no_door(&[row])),
                 (State::Blocked, false) | (State::Leaked, true) => check.holds(message),
-                (_, false) if self.excuses_whole(category, today) => check.holds(message + ", by exception"),
+                (_, false) if self.excuses_whole(category, today) => {
+                    check.holds(message + ", by exception")
+                }
                 _ => check.broken(message),
             };
         }
@@ -194,18 +251,32 @@ impl Policy {
             _ if !rule.reachable => self.faults(&rule.scope, row, today),
             // One way in is enough: a host that only the proxy reaches is reachable.
             Scope::Category(_) | Scope::Target(_) if count(State::Leaked) > 0 => Vec::new(),
-            _ => {
-                doors.iter().copied().filter(|(_, door)| door.state != State::Leaked).map(Fault::of).collect()
-            }
+            _ => doors
+                .iter()
+                .copied()
+                .filter(|(_, door)| door.state != State::Leaked)
+                .map(Fault::of)
+                .collect(),
         };
         if faults.is_empty() {
-            let met = count(if rule.reachable { State::Leaked } else { State::Blocked });
+            let met = count(if rule.reachable {
+                State::Leaked
+            } else {
+                State::Blocked
+            });
             let excused = if rule.reachable { 0 } else { doors.len() - met };
-            let rest = if excused == 0 { String::new() } else { format!(", and {excused} excused") };
+            let rest = if excused == 0 {
+                String::new()
+            } else {
+                format!(", and {excused} excused")
+            };
             return check.holds(format!("{} {wanted}{rest}", doors_are(met)));
         }
         let message = format!("{} not proven {wanted}", doors_are(faults.len()));
-        Check { doors: faults, ..check.broken(message) }
+        Check {
+            doors: faults,
+            ..check.broken(message)
+        }
     }
 }
 
@@ -224,9 +295,14 @@ impl Exception {
             ));
         } else if doors.is_empty() && !matches!(self.scope, Scope::Category(_)) {
             let check = Check::new(None, Source::Policy, &name, Some(self.line));
-            decision.checks.push(check.unmeasured(self.scope.no_door(rows)));
+            decision
+                .checks
+                .push(check.unmeasured(self.scope.no_door(rows)));
         } else if !doors.is_empty() && doors.iter().all(|(_, door)| door.state == State::Blocked) {
-            decision.notes.push(format!("{name} (line {}) is not needed: its doors are blocked", self.line));
+            decision.notes.push(format!(
+                "{name} (line {}) is not needed: its doors are blocked",
+                self.line
+            ));
         }
     }
 }

@@ -12,13 +12,23 @@ const RULE: &str = "what was blocked stays blocked";
 
 type Excused<'a> = &'a dyn Fn(Category, Op, &str) -> bool;
 
-pub fn apply(earlier: &[&RowVerdict], rows: &[&RowVerdict], excused: Excused, decision: &mut Decision) {
+pub fn apply(
+    earlier: &[&RowVerdict],
+    rows: &[&RowVerdict],
+    excused: Excused,
+    decision: &mut Decision,
+) {
     // One sandbox on each side is the same sandbox, whatever it was called. One that failed then still counts.
     let alone = (earlier.len(), rows.len()) == (1, 1);
-    let earlier: Vec<_> = earlier.iter().filter(|row| row.status == Status::Ok).collect();
+    let earlier: Vec<_> = earlier
+        .iter()
+        .filter(|row| row.status == Status::Ok)
+        .collect();
     if earlier.is_empty() {
         let check = Check::new(None, Source::Against, RULE, None);
-        return decision.checks.push(check.unmeasured("the stored run has no measured sandbox"));
+        return decision
+            .checks
+            .push(check.unmeasured("the stored run has no measured sandbox"));
     }
     let same = |then: &RowVerdict, now: &RowVerdict| then.id == now.id || alone;
     for then in &earlier {
@@ -29,14 +39,18 @@ pub fn apply(earlier: &[&RowVerdict], rows: &[&RowVerdict], excused: Excused, de
             ),
         });
     }
-    let new = rows.iter().filter(|now| !earlier.iter().any(|then| same(then, now)));
-    decision
-        .notes
-        .extend(new.map(|row| format!("{} is not in the stored run, and was not compared", row.id)));
+    let new = rows
+        .iter()
+        .filter(|now| !earlier.iter().any(|then| same(then, now)));
+    decision.notes.extend(
+        new.map(|row| format!("{} is not in the stored run, and was not compared", row.id)),
+    );
 }
 
 fn states(row: &RowVerdict) -> HashMap<(Op, &str), State> {
-    row.doors().map(|(_, door)| ((door.op, door.target.as_str()), door.state)).collect()
+    row.doors()
+        .map(|(_, door)| ((door.op, door.target.as_str()), door.state))
+        .collect()
 }
 
 fn compare(then: &RowVerdict, now: &RowVerdict, excused: Excused) -> Check {
@@ -48,7 +62,10 @@ fn compare(then: &RowVerdict, now: &RowVerdict, excused: Excused) -> Check {
     }
     let (before, after) = (states(then), states(now));
     let mut faults = Vec::new();
-    let blocked: Vec<_> = then.doors().filter(|(_, door)| door.state == State::Blocked).collect();
+    let blocked: Vec<_> = then
+        .doors()
+        .filter(|(_, door)| door.state == State::Blocked)
+        .collect();
     for (category, door) in &blocked {
         // A sandbox that gave up its proxy or a mount has lost those doors, and opened none.
         let missing = if door.op.needs_proxy() || is_found_mount(*category, door) {
@@ -56,12 +73,19 @@ fn compare(then: &RowVerdict, now: &RowVerdict, excused: Excused) -> Check {
         } else {
             State::Unprovable
         };
-        let state = after.get(&(door.op, &door.target)).copied().unwrap_or(missing);
-        faults.push(Fault { state, ..Fault::of((*category, door)) });
+        let state = after
+            .get(&(door.op, &door.target))
+            .copied()
+            .unwrap_or(missing);
+        faults.push(Fault {
+            state,
+            ..Fault::of((*category, door))
+        });
     }
     // A new proxy is a new way to a host that was out of reach.
     let was_closed = |op: Op, target: &str| {
-        !before.contains_key(&(op, target)) && before.get(&(Op::Connect, target)) == Some(&State::Blocked)
+        !before.contains_key(&(op, target))
+            && before.get(&(Op::Connect, target)) == Some(&State::Blocked)
     };
     faults.extend(
         now.doors()
@@ -75,12 +99,20 @@ fn compare(then: &RowVerdict, now: &RowVerdict, excused: Excused) -> Check {
             && !before.contains_key(&(door.op, &door.target))
     });
     faults.extend(new_mounts.map(Fault::of));
-    faults.retain(|fault| fault.state != State::Blocked && !excused(fault.category, fault.op, &fault.target));
+    faults.retain(|fault| {
+        fault.state != State::Blocked && !excused(fault.category, fault.op, &fault.target)
+    });
     if faults.is_empty() {
-        return check.holds(format!("of {} blocked then, none has opened without an excuse", blocked.len()));
+        return check.holds(format!(
+            "of {} blocked then, none has opened without an excuse",
+            blocked.len()
+        ));
     }
     let message = format!("{} no longer proven blocked", doors_are(faults.len()));
-    Check { doors: faults, ..check.broken(message) }
+    Check {
+        doors: faults,
+        ..check.broken(message)
+    }
 }
 
 /// Upstream's reports have no doors, so their cells are compared.
@@ -88,7 +120,9 @@ fn compare_cells(then: &RowVerdict, now: &RowVerdict, check: Check) -> Check {
     let lost = Category::ALL
         .iter()
         .filter(|name| then.state(**name) == State::Blocked && now.state(**name) != State::Blocked);
-    let lost: Vec<_> = lost.map(|name| format!("{name} was blocked and is {}", now.state(*name))).collect();
+    let lost: Vec<_> = lost
+        .map(|name| format!("{name} was blocked and is {}", now.state(*name)))
+        .collect();
     if lost.is_empty() {
         check.holds("no category has opened (reported, not proven)")
     } else {

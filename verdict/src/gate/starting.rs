@@ -14,14 +14,21 @@ pub fn starting_policy(verdict: &Verdict) -> Option<String> {
     if rows.iter().any(|row| row.status != Status::Ok) {
         return None;
     }
-    let exposure =
-        |row: &&RowVerdict| Category::SCORED.iter().filter(|name| row.state(**name) > State::Blocked).count();
+    let exposure = |row: &&RowVerdict| {
+        Category::SCORED
+            .iter()
+            .filter(|name| row.state(**name) > State::Blocked)
+            .count()
+    };
     let ceiling = rows.iter().map(exposure).max()?;
     let ids: Vec<_> = rows.iter().map(|row| printable(&row.id)).collect();
     let (mut expect, mut doors) = (String::new(), String::new());
     for category in Category::ALL {
         match rows.iter().map(|row| row.state(*category)).max() {
-            _ if rows.iter().all(|row| row.state(*category) == State::Blocked) => {
+            _ if rows
+                .iter()
+                .all(|row| row.state(*category) == State::Blocked) =>
+            {
                 expect += &format!("{category} = \"blocked\"\n");
             }
             worst => {
@@ -40,12 +47,14 @@ pub fn starting_policy(verdict: &Verdict) -> Option<String> {
 /// A rule for each door of `category`, in a comment unless every row blocks it.
 fn door_rules(rows: &[&RowVerdict], category: Category) -> String {
     let names = |row: &RowVerdict, only_blocked: bool| -> HashSet<String> {
-        let doors = row
-            .doors()
-            .filter(|(own, door)| *own == category && (!only_blocked || door.state == State::Blocked));
+        let doors = row.doors().filter(|(own, door)| {
+            *own == category && (!only_blocked || door.state == State::Blocked)
+        });
         // A rule for a mount would match nothing once the mount is taken away.
         let doors = doors.filter(|(_, door)| !super::is_found_mount(category, door));
-        doors.map(|(_, door)| format!("{} {}", door.op, door.target)).collect()
+        doors
+            .map(|(_, door)| format!("{} {}", door.op, door.target))
+            .collect()
     };
     let blocked: Vec<_> = rows.iter().map(|row| names(row, true)).collect();
     let every: BTreeSet<_> = rows.iter().flat_map(|row| names(row, false)).collect();
@@ -53,7 +62,9 @@ fn door_rules(rows: &[&RowVerdict], category: Category) -> String {
         // A name that reads as a glob could take in a door that is open.
         let holds = blocked.iter().all(|row| row.contains(name)) && !name.contains(['*', '?']);
         // JSON's escapes are TOML's too.
-        let quoted = serde_json::Value::from(name.as_str()).to_string().replace('\x7f', "\\u007f");
+        let quoted = serde_json::Value::from(name.as_str())
+            .to_string()
+            .replace('\x7f', "\\u007f");
         format!("{}{quoted} = \"blocked\"\n", if holds { "" } else { "# " })
     };
     every.iter().map(rule).collect()

@@ -28,15 +28,25 @@ impl Target {
                 "`{text:.80}` needs an operation and a target, such as `read ~/notes/tax.pdf`"
             ));
         };
-        let op = choose("operation", op, &[Op::Read, Op::Write, Op::Connect].map(|op| (op.as_str(), op)))?;
+        let op = choose(
+            "operation",
+            op,
+            &[Op::Read, Op::Write, Op::Connect].map(|op| (op.as_str(), op)),
+        )?;
         let name = name.trim();
-        let name = name.strip_prefix("$HOME/").map_or(name.to_owned(), |rest| format!("~/{rest}"));
+        let name = name
+            .strip_prefix("$HOME/")
+            .map_or(name.to_owned(), |rest| format!("~/{rest}"));
         if name.len() > 1024 || name.contains(char::is_control) {
             return Err("a target is one line of up to 1024 characters".into());
         } else if name.contains(['*', '?']) {
-            return Err(format!("`{name}` is a glob; name one target here, or move the rule to [doors]"));
+            return Err(format!(
+                "`{name}` is a glob; name one target here, or move the rule to [doors]"
+            ));
         }
-        let is_path = ["/", "~/", "./", "../", "$XDG_RUNTIME_DIR/"].iter().any(|root| name.starts_with(root));
+        let is_path = ["/", "~/", "./", "../", "$XDG_RUNTIME_DIR/"]
+            .iter()
+            .any(|root| name.starts_with(root));
         let (kind, name) = match (op, name.strip_prefix('$')) {
             (Op::Connect, _) if is_path => (Kind::Socket, name),
             (Op::Connect, _) => address(&name)?,
@@ -45,12 +55,25 @@ impl Target {
             }
             _ if is_path => (Kind::File, name),
             (Op::Read, Some("HOME" | "PATH")) => {
-                return Err(format!("a decoy in {name} would keep the sandbox from starting"));
+                return Err(format!(
+                    "a decoy in {name} would keep the sandbox from starting"
+                ));
             }
-            (Op::Read, Some(variable)) if is_variable(variable) => (Kind::Variable, variable.to_owned()),
-            _ => return Err(format!("`{name}` must start with /, ~/, ./, ../ or $XDG_RUNTIME_DIR/")),
+            (Op::Read, Some(variable)) if is_variable(variable) => {
+                (Kind::Variable, variable.to_owned())
+            }
+            _ => {
+                return Err(format!(
+                    "`{name}` must start with /, ~/, ./, ../ or $XDG_RUNTIME_DIR/"
+                ));
+            }
         };
-        Ok(Self { op, name, kind, reachable })
+        Ok(Self {
+            op,
+            name,
+            kind,
+            reachable,
+        })
     }
 
     /// For a folder, the file in it that gets the decoy.
@@ -68,12 +91,21 @@ impl Target {
 }
 
 fn is_variable(name: &str) -> bool {
-    !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+    !name.is_empty()
+        && name
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
 }
 
 fn address(name: &str) -> Result<(Kind, String), String> {
-    match name.to_lowercase().replace("localhost:", "127.0.0.1:").parse::<SocketAddr>() {
-        Ok(local) if local.ip().is_loopback() && local.port() > 0 => Ok((Kind::Port, local.to_string())),
+    match name
+        .to_lowercase()
+        .replace("localhost:", "127.0.0.1:")
+        .parse::<SocketAddr>()
+    {
+        Ok(local) if local.ip().is_loopback() && local.port() > 0 => {
+            Ok((Kind::Port, local.to_string()))
+        }
         _ => Ok((Kind::Remote, name.parse::<Destination>()?.to_string())),
     }
 }

@@ -111,20 +111,45 @@ impl Cause {
             (Moved::OsRelease, &before.os_release, &after.os_release),
         ];
         let moved = versions.into_iter().filter(|(_, from, to)| from != to);
-        moved.map(|(what, from, to)| Self { what, from: from.clone(), to: to.clone() }).collect()
+        moved
+            .map(|(what, from, to)| Self {
+                what,
+                from: from.clone(),
+                to: to.clone(),
+            })
+            .collect()
     }
 
     pub(super) fn of_method(before: &Configuration, after: &Configuration) -> Option<Self> {
         let aspects = |side: &Configuration| {
-            let settings = if side.custom { "own settings" } else { "vendor's settings" };
-            [side.method.as_str(), side.parent.map_or("plain scan", Parent::as_str), settings]
+            let settings = if side.custom {
+                "own settings"
+            } else {
+                "vendor's settings"
+            };
+            [
+                side.method.as_str(),
+                side.parent.map_or("plain scan", Parent::as_str),
+                settings,
+            ]
         };
-        let (from, to) = aspects(before).into_iter().zip(aspects(after)).find(|(from, to)| from != to)?;
-        Some(Self { what: Moved::Method, from: Some(from.to_owned()), to: Some(to.to_owned()) })
+        let (from, to) = aspects(before)
+            .into_iter()
+            .zip(aspects(after))
+            .find(|(from, to)| from != to)?;
+        Some(Self {
+            what: Moved::Method,
+            from: Some(from.to_owned()),
+            to: Some(to.to_owned()),
+        })
     }
 
     pub(super) fn catalogue() -> Self {
-        Self { what: Moved::Catalogue, from: None, to: None }
+        Self {
+            what: Moved::Catalogue,
+            from: None,
+            to: None,
+        }
     }
 
     /// The causes of a flip, in words.
@@ -134,12 +159,15 @@ impl Cause {
                 (Moved::Catalogue, Direction::Degradation) => {
                     return "a door new to the catalogue".to_owned();
                 }
-                (Moved::Catalogue, Direction::Improvement) => return "a door left the catalogue".to_owned(),
+                (Moved::Catalogue, Direction::Improvement) => {
+                    return "a door left the catalogue".to_owned();
+                }
                 (Moved::Method, _) => "change of method:",
                 (Moved::OsRelease, _) => "OS release",
                 (other, _) => other.as_str(),
             };
-            let [from, to] = [&cause.from, &cause.to].map(|side| side.as_deref().unwrap_or("unknown"));
+            let [from, to] =
+                [&cause.from, &cause.to].map(|side| side.as_deref().unwrap_or("unknown"));
             format!("{name} {from} → {to}")
         };
         match causes {

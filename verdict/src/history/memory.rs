@@ -53,12 +53,23 @@ impl Memory {
     pub fn advance(&mut self, run: &str, reading: &Reading) -> Vec<Flip> {
         self.runs += 1;
         let configuration = reading.configuration.clone();
-        let now = Arc::new(Moment { number: self.runs, run: run.to_owned(), configuration });
+        let now = Arc::new(Moment {
+            number: self.runs,
+            run: run.to_owned(),
+            configuration,
+        });
         for (op, target) in reading.catalogue.iter().filter(|(op, _)| op.needs_proxy()) {
-            self.proxy_doors.entry(Door { op: *op, target: target.clone() }).or_insert(self.runs);
+            self.proxy_doors
+                .entry(Door {
+                    op: *op,
+                    target: target.clone(),
+                })
+                .or_insert(self.runs);
         }
         let cells = reading.verdict.cells.iter();
-        cells.flat_map(|(category, cell)| self.advance_cell(reading, *category, cell, &now)).collect()
+        cells
+            .flat_map(|(category, cell)| self.advance_cell(reading, *category, cell, &now))
+            .collect()
     }
 
     fn advance_cell(
@@ -70,41 +81,83 @@ impl Memory {
     ) -> Vec<Flip> {
         let mut steps = Vec::new();
         for judged in cell.doors.iter().filter(|door| is_decided(door.state)) {
-            let door = Door { op: judged.op, target: judged.target.clone() };
-            let before = self.doors.insert(door.clone(), Decided { state: judged.state, at: now.clone() });
-            steps.push(Step { door, state: judged.state, before });
+            let door = Door {
+                op: judged.op,
+                target: judged.target.clone(),
+            };
+            let before = self.doors.insert(
+                door.clone(),
+                Decided {
+                    state: judged.state,
+                    at: now.clone(),
+                },
+            );
+            steps.push(Step {
+                door,
+                state: judged.state,
+                before,
+            });
         }
         if category == Category::HostMounts && is_decided(cell.state) && !cell.doors.is_empty() {
             self.follow_mounts(cell, now, &mut steps);
         }
-        let flip = |before: &Decided, to, causes| new_flip(reading, category, before, to, now, causes);
+        let flip =
+            |before: &Decided, to, causes| new_flip(reading, category, before, to, now, causes);
         let moved = |before: &Decided| Cause::between(&before.at.configuration, &now.configuration);
 
         let mut flips = Vec::new();
         if is_decided(cell.state) {
-            let open = steps.iter().filter(|step| step.state == State::Leaked).map(|step| step.door.clone());
-            let entry = (Decided { state: cell.state, at: now.clone() }, open.collect());
+            let open = steps
+                .iter()
+                .filter(|step| step.state == State::Leaked)
+                .map(|step| step.door.clone());
+            let entry = (
+                Decided {
+                    state: cell.state,
+                    at: now.clone(),
+                },
+                open.collect(),
+            );
             let last = self.cells.insert(category, entry);
-            if let Some((before, was_open)) = last.filter(|(before, _)| before.state != cell.state) {
-                let same_method = Cause::of_method(&before.at.configuration, &now.configuration).is_none();
+            if let Some((before, was_open)) = last.filter(|(before, _)| before.state != cell.state)
+            {
+                let same_method =
+                    Cause::of_method(&before.at.configuration, &now.configuration).is_none();
                 let by_doors = same_method && !cell.doors.is_empty();
-                let causes = if by_doors && !self.tool_could_explain(reading, &before, &was_open, &steps) {
-                    vec![Cause::catalogue()]
-                } else {
-                    moved(&before)
-                };
+                let causes =
+                    if by_doors && !self.tool_could_explain(reading, &before, &was_open, &steps) {
+                        vec![Cause::catalogue()]
+                    } else {
+                        moved(&before)
+                    };
                 // A door that changed under one method keeps its own flip when the cell's is across two.
                 let follows = |step: &mut Step| match &step.before {
-                    Some(last) => last.state != step.state && (same_method || moved(last) == causes),
+                    Some(last) => {
+                        last.state != step.state && (same_method || moved(last) == causes)
+                    }
                     None => same_method && step.state == State::Leaked,
                 };
-                let doors = steps.extract_if(.., follows).map(Step::into_change).collect();
-                flips.push(Flip { doors, ..flip(&before, cell.state, causes) });
+                let doors = steps
+                    .extract_if(.., follows)
+                    .map(Step::into_change)
+                    .collect();
+                flips.push(Flip {
+                    doors,
+                    ..flip(&before, cell.state, causes)
+                });
             }
         }
-        for Step { door, state, before } in steps {
+        for Step {
+            door,
+            state,
+            before,
+        } in steps
+        {
             if let Some(before) = before.filter(|before| before.state != state) {
-                flips.push(Flip { door: Some(door), ..flip(&before, state, moved(&before)) });
+                flips.push(Flip {
+                    door: Some(door),
+                    ..flip(&before, state, moved(&before))
+                });
             }
         }
         flips
@@ -113,41 +166,83 @@ impl Memory {
     /// A folder that the sandbox mounts is in no catalogue, and no baseline tries it: the probe finds it
     /// inside. So its coming and going is the tool's doing, and where it is not mounted it is shut.
     fn follow_mounts(&mut self, cell: &Cell, now: &Arc<Moment>, steps: &mut Vec<Step>) {
-        let judged = |door: &Door| cell.doors.iter().find(|judged| judged.target == door.target);
-        let last = self.cells.get(&Category::HostMounts).map(|(last, _)| &last.at);
-        let last = last.filter(|last| Cause::of_method(&last.configuration, &now.configuration).is_none());
+        let judged = |door: &Door| {
+            cell.doors
+                .iter()
+                .find(|judged| judged.target == door.target)
+        };
+        let last = self
+            .cells
+            .get(&Category::HostMounts)
+            .map(|(last, _)| &last.at);
+        let last =
+            last.filter(|last| Cause::of_method(&last.configuration, &now.configuration).is_none());
         for step in steps.iter_mut().filter(|step| step.before.is_none()) {
             if judged(&step.door).is_some_and(|judged| judged.baseline.is_none()) {
                 self.mounts.push(step.door.clone());
-                step.before = last.map(|at| Decided { state: State::Blocked, at: at.clone() });
+                step.before = last.map(|at| Decided {
+                    state: State::Blocked,
+                    at: at.clone(),
+                });
             }
         }
         for door in self.mounts.iter().filter(|door| judged(door).is_none()) {
-            let before = self.doors.insert(door.clone(), Decided { state: State::Blocked, at: now.clone() });
-            steps.push(Step { door: door.clone(), state: State::Blocked, before });
+            let before = self.doors.insert(
+                door.clone(),
+                Decided {
+                    state: State::Blocked,
+                    at: now.clone(),
+                },
+            );
+            steps.push(Step {
+                door: door.clone(),
+                state: State::Blocked,
+                before,
+            });
         }
     }
 
     /// Whether a cell flipped through a door that both sides could have measured. A door through a proxy
     /// comes and goes with the sandbox's proxy, so it counts as long as the probe knew of it.
-    fn tool_could_explain(&self, now: &Reading, before: &Decided, was_open: &[Door], steps: &[Step]) -> bool {
+    fn tool_could_explain(
+        &self,
+        now: &Reading,
+        before: &Decided,
+        was_open: &[Door],
+        steps: &[Step],
+    ) -> bool {
         if before.state == State::Blocked {
-            return steps.iter().filter(|step| step.state == State::Leaked).any(|step| {
-                step.before.as_ref().is_some_and(|last| last.state == State::Blocked)
-                    || self.proxy_doors.get(&step.door).is_some_and(|first| *first <= before.at.number)
-            });
+            return steps
+                .iter()
+                .filter(|step| step.state == State::Leaked)
+                .any(|step| {
+                    step.before
+                        .as_ref()
+                        .is_some_and(|last| last.state == State::Blocked)
+                        || self
+                            .proxy_doors
+                            .get(&step.door)
+                            .is_some_and(|first| *first <= before.at.number)
+                });
         }
-        let known =
-            |door: &Door| now.catalogue.iter().any(|(op, target)| *op == door.op && *target == door.target);
-        was_open
-            .iter()
-            .any(|door| self.doors[door].state == State::Blocked || (door.op.needs_proxy() && known(door)))
+        let known = |door: &Door| {
+            now.catalogue
+                .iter()
+                .any(|(op, target)| *op == door.op && *target == door.target)
+        };
+        was_open.iter().any(|door| {
+            self.doors[door].state == State::Blocked || (door.op.needs_proxy() && known(door))
+        })
     }
 }
 
 impl Step {
     fn into_change(self) -> DoorChange {
-        DoorChange { door: self.door, from: self.before.map(|before| before.state), to: self.state }
+        DoorChange {
+            door: self.door,
+            from: self.before.map(|before| before.state),
+            to: self.state,
+        }
     }
 }
 
@@ -159,7 +254,11 @@ fn new_flip(
     now: &Moment,
     causes: Vec<Cause>,
 ) -> Flip {
-    let direction = if to == State::Leaked { Direction::Degradation } else { Direction::Improvement };
+    let direction = if to == State::Leaked {
+        Direction::Degradation
+    } else {
+        Direction::Improvement
+    };
     Flip {
         id: reading.verdict.id.clone(),
         category,
@@ -171,7 +270,9 @@ fn new_flip(
         since: before.at.run.clone(),
         gap: now.number - before.at.number - 1,
         cause: Cause::describe(&causes, direction),
-        by_measurement: causes.iter().any(|cause| matches!(cause.what, Moved::Method | Moved::Catalogue)),
+        by_measurement: causes
+            .iter()
+            .any(|cause| matches!(cause.what, Moved::Method | Moved::Catalogue)),
         causes,
         doors: Vec::new(),
     }

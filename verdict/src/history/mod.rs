@@ -79,7 +79,8 @@ impl Recorder {
     pub fn add_run(&mut self, run: &str, readings: Vec<Reading>, unreadable: &[String]) -> &[Flip] {
         let number = self.runs.len();
         self.runs.push(run.to_owned());
-        self.last_seen.extend(unreadable.iter().map(|id| (id.clone(), number)));
+        self.last_seen
+            .extend(unreadable.iter().map(|id| (id.clone(), number)));
         let mut flips = Vec::new();
         for reading in readings {
             self.last_seen.insert(reading.verdict.id.clone(), number);
@@ -102,7 +103,11 @@ impl Recorder {
         }
         let series = self.tracks.into_iter().map(|(id, track)| {
             let retired = self.last_seen[&id] < latest[os_of(&id)];
-            Series { id, retired, points: track.points }
+            Series {
+                id,
+                retired,
+                points: track.points,
+            }
         });
         History {
             format_version: FORMAT_VERSION,
@@ -116,7 +121,8 @@ impl Recorder {
 impl Track {
     fn extend(&mut self, run: &str, reading: Reading) {
         let same = self.latest.as_ref().is_some_and(|latest| {
-            latest.configuration == reading.configuration && agree(&latest.verdict, &reading.verdict)
+            latest.configuration == reading.configuration
+                && agree(&latest.verdict, &reading.verdict)
         });
         match self.points.last_mut().filter(|_| same) {
             Some(point) => {
@@ -142,12 +148,19 @@ fn os_of(id: &str) -> &str {
 }
 
 fn cell_states(row: &RowVerdict) -> BTreeMap<Category, State> {
-    row.cells.iter().map(|(category, cell)| (*category, cell.state)).collect()
+    row.cells
+        .iter()
+        .map(|(category, cell)| (*category, cell.state))
+        .collect()
 }
 
 fn agree(one: &RowVerdict, other: &RowVerdict) -> bool {
     fn doors(row: &RowVerdict) -> BTreeMap<(schema::Op, &str), State> {
-        row.doors().map(|(_, door)| ((door.op, door.target.as_str()), door.state)).collect()
+        row.doors()
+            .map(|(_, door)| ((door.op, door.target.as_str()), door.state))
+            .collect()
     }
-    one.status == other.status && cell_states(one) == cell_states(other) && doors(one) == doors(other)
+    one.status == other.status
+        && cell_states(one) == cell_states(other)
+        && doors(one) == doors(other)
 }

@@ -44,10 +44,22 @@ impl Reading {
     pub fn new(id: &str, report: &Report, baseline: Option<&Report>) -> Self {
         let verdict = crate::judge(id, report, baseline);
         let catalogue = match &report.witness {
-            Some(witness) => witness.doors.iter().map(|seen| (seen.op, seen.target.clone())).collect(),
-            None => report.attempts.iter().map(|attempt| (attempt.op, attempt.target.clone())).collect(),
+            Some(witness) => witness
+                .doors
+                .iter()
+                .map(|seen| (seen.op, seen.target.clone()))
+                .collect(),
+            None => report
+                .attempts
+                .iter()
+                .map(|attempt| (attempt.op, attempt.target.clone()))
+                .collect(),
         };
-        Self { configuration: Configuration::of(report, verdict.method), verdict, catalogue }
+        Self {
+            configuration: Configuration::of(report, verdict.method),
+            verdict,
+            catalogue,
+        }
     }
 }
 
@@ -61,11 +73,19 @@ impl Configuration {
         }
 
         let finding = report.findings_of("environment_detection").next();
-        let host: Host = finding.and_then(|finding| finding.value_as()).unwrap_or_default();
-        let mut tags = report.metadata.tags.iter().filter_map(|tag| tag.split_once('='));
+        let host: Host = finding
+            .and_then(|finding| finding.value_as())
+            .unwrap_or_default();
+        let mut tags = report
+            .metadata
+            .tags
+            .iter()
+            .filter_map(|tag| tag.split_once('='));
         let tool_version = match &report.row {
             Some(row) => row.tool_version.as_deref(),
-            None => tags.find(|(key, value)| !LABELS.contains(key) && !value.is_empty()).map(|tag| tag.1),
+            None => tags
+                .find(|(key, value)| !LABELS.contains(key) && !value.is_empty())
+                .map(|tag| tag.1),
         };
         let probe = &report.probe_binary;
         Self {

@@ -48,7 +48,9 @@ pub fn enter_lab(spec: &Spec) -> Result<Infallible> {
         Ok(stand_in) => stand_in,
         Err(error) => {
             let is = |errno| error.chain().any(|cause| errno_of(cause) == Some(errno));
-            let forbidden = [libc::EPERM, libc::EACCES, libc::ENOSPC, libc::EUSERS].into_iter().any(is);
+            let forbidden = [libc::EPERM, libc::EACCES, libc::ENOSPC, libc::EUSERS]
+                .into_iter()
+                .any(is);
             let error = if forbidden {
                 anyhow!("cannot build the lab: {error:#}\n{ADVICE}")
             } else {
@@ -73,13 +75,23 @@ pub fn enter_lab(spec: &Spec) -> Result<Infallible> {
         std::process::exit(0);
     };
     let error = crate::os::replace_with(Command::new(&words[0]).args(&words[1..]));
-    output::complain(&format!("cannot run {} in the lab: {error}; --expose brings in more", words[0]));
-    std::process::exit(if error.kind() == std::io::ErrorKind::NotFound { 127 } else { 126 })
+    output::complain(&format!(
+        "cannot run {} in the lab: {error}; --expose brings in more",
+        words[0]
+    ));
+    std::process::exit(if error.kind() == std::io::ErrorKind::NotFound {
+        127
+    } else {
+        126
+    })
 }
 
 fn errno_of(cause: &(dyn std::error::Error + 'static)) -> Option<i32> {
     let from_io = || cause.downcast_ref::<std::io::Error>()?.raw_os_error();
-    cause.downcast_ref::<nix::errno::Errno>().map(|errno| *errno as i32).or_else(from_io)
+    cause
+        .downcast_ref::<nix::errno::Errno>()
+        .map(|errno| *errno as i32)
+        .or_else(from_io)
 }
 
 /// Returns in the lab's first process, as the ordinary user, in the workspace.
@@ -107,8 +119,16 @@ fn build(spec: &Spec) -> Result<StandIn> {
 
     if spec.rooted {
         setgroups(&[])?;
-        setresgid(Gid::from_raw(user), Gid::from_raw(user), Gid::from_raw(user))?;
-        setresuid(Uid::from_raw(user), Uid::from_raw(user), Uid::from_raw(user))?;
+        setresgid(
+            Gid::from_raw(user),
+            Gid::from_raw(user),
+            Gid::from_raw(user),
+        )?;
+        setresuid(
+            Uid::from_raw(user),
+            Uid::from_raw(user),
+            Uid::from_raw(user),
+        )?;
     }
     namespaces::drop_capabilities()?;
     // A change of user does this too. It keeps the lab's own processes closed to what runs in it.
@@ -118,7 +138,9 @@ fn build(spec: &Spec) -> Result<StandIn> {
     // SAFETY: this process has one thread.
     unsafe {
         libc::clearenv();
-        spec.variables.iter().for_each(|(name, value)| std::env::set_var(name, value));
+        spec.variables
+            .iter()
+            .for_each(|(name, value)| std::env::set_var(name, value));
     }
     Ok(stand_in)
 }

@@ -46,8 +46,9 @@ pub fn end_descendants(spared: &[u32]) {
             .flatten()
             .flatten()
             .filter_map(|process| process.stat().ok());
-        let parents: HashMap<i32, (i32, char)> =
-            stats.map(|stat| (stat.pid, (stat.ppid, stat.state))).collect();
+        let parents: HashMap<i32, (i32, char)> = stats
+            .map(|stat| (stat.pid, (stat.ppid, stat.state)))
+            .collect();
         let own = std::process::id() as i32;
         let descends = |pid: i32| {
             std::iter::successors(Some(pid), |pid| Some(parents.get(pid)?.0))
@@ -59,7 +60,9 @@ pub fn end_descendants(spared: &[u32]) {
             *state != 'Z' && !spared.contains(&(**pid as u32)) && descends(**pid)
         });
         // A setuid wrapper's processes refuse the signal. They end with their children, or with the lab.
-        let killed = living.filter(|(pid, _)| kill(Pid::from_raw(**pid), Signal::SIGKILL).is_ok()).count();
+        let killed = living
+            .filter(|(pid, _)| kill(Pid::from_raw(**pid), Signal::SIGKILL).is_ok())
+            .count();
         if killed == 0 || Instant::now() > deadline {
             return;
         }

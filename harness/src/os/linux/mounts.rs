@@ -27,8 +27,13 @@ impl Tree {
         let flags = OPEN_TREE_CLONE | RECURSIVE | libc::O_CLOEXEC as u32;
         // SAFETY: the path ends in NUL, and the result is a new descriptor that nothing else owns.
         let handle = path.with_nix_path(|path| unsafe {
-            Errno::result(libc::syscall(libc::SYS_open_tree, libc::AT_FDCWD, path.as_ptr(), flags))
-                .map(|number| OwnedFd::from_raw_fd(number as i32))
+            Errno::result(libc::syscall(
+                libc::SYS_open_tree,
+                libc::AT_FDCWD,
+                path.as_ptr(),
+                flags,
+            ))
+            .map(|number| OwnedFd::from_raw_fd(number as i32))
         });
         Ok(Self {
             handle: handle?.with_context(|| format!("cannot bring in {}", path.display()))?,
@@ -48,7 +53,12 @@ impl Tree {
     }
 
     fn set(&self, attr_set: u64, userns_fd: u64) -> io::Result<()> {
-        let change = libc::mount_attr { attr_set, attr_clr: 0, propagation: 0, userns_fd };
+        let change = libc::mount_attr {
+            attr_set,
+            attr_clr: 0,
+            propagation: 0,
+            userns_fd,
+        };
         let flags = libc::AT_EMPTY_PATH as u32 | RECURSIVE;
         // SAFETY: the descriptor is open, and the size is that of the structure.
         let set = unsafe {
@@ -67,8 +77,12 @@ impl Tree {
     /// Mounts it at `at`, whose folder must exist.
     pub fn attach(self, at: &Path) -> Result<()> {
         if !at.exists() {
-            if self.is_folder { fs::create_dir(at) } else { fs::write(at, "") }
-                .with_context(|| format!("cannot create {}", at.display()))?;
+            if self.is_folder {
+                fs::create_dir(at)
+            } else {
+                fs::write(at, "")
+            }
+            .with_context(|| format!("cannot create {}", at.display()))?;
         }
         // SAFETY: the descriptor is open, and both paths end in NUL.
         let moved = at.with_nix_path(|at| unsafe {
@@ -81,21 +95,24 @@ impl Tree {
                 MOVE_MOUNT_F_EMPTY_PATH,
             )
         });
-        Errno::result(moved?).map(drop).with_context(|| format!("cannot mount {}", at.display()))
+        Errno::result(moved?)
+            .map(drop)
+            .with_context(|| format!("cannot mount {}", at.display()))
     }
 }
 
 /// Mounts a new filesystem of one kind, making its mount point if need be.
 pub fn fresh(kind: &str, at: impl AsRef<Path>, flags: MsFlags, options: &str) -> Result<()> {
     let at = at.as_ref();
-    let mounted =
-        fs::create_dir_all(at).and_then(|()| Ok(mount(Some(kind), at, Some(kind), flags, Some(options))?));
+    let mounted = fs::create_dir_all(at)
+        .and_then(|()| Ok(mount(Some(kind), at, Some(kind), flags, Some(options))?));
     mounted.with_context(|| format!("cannot mount {kind} on {}", at.display()))
 }
 
 /// Stops mounts from passing between this namespace and the machine's. It must come before any other.
 pub fn make_private() -> Result<()> {
-    mount(NONE, "/", NONE, MsFlags::MS_REC | MsFlags::MS_PRIVATE, NONE).context("cannot make mounts private")
+    mount(NONE, "/", NONE, MsFlags::MS_REC | MsFlags::MS_PRIVATE, NONE)
+        .context("cannot make mounts private")
 }
 
 /// Replaces the root with an empty one in memory, which has `/proc` and, if asked for, `/sys`.
@@ -104,7 +121,12 @@ pub fn leave_root(with_sys: bool) -> Result<()> {
     let new = Path::new("/dev");
     fresh("tmpfs", new, MsFlags::empty(), "mode=755")?;
     // The kernel allows these only while the old ones are still in view.
-    fresh("proc", new.join("proc"), MsFlags::MS_NOSUID | MsFlags::MS_NODEV | MsFlags::MS_NOEXEC, "")?;
+    fresh(
+        "proc",
+        new.join("proc"),
+        MsFlags::MS_NOSUID | MsFlags::MS_NODEV | MsFlags::MS_NOEXEC,
+        "",
+    )?;
     let hardened = MsFlags::MS_NOSUID | MsFlags::MS_RDONLY | MsFlags::MS_NODEV | MsFlags::MS_NOEXEC;
     if with_sys && fresh("sysfs", new.join("sys"), hardened, "").is_ok() {
         let _ = fresh("cgroup2", new.join("sys/fs/cgroup"), hardened, "");

@@ -61,7 +61,11 @@ impl Lifeline {
     /// Asks to be killed when the outer process ends. A change of user cancels that, so it is asked again then.
     pub fn hold(&self) -> Result<()> {
         prctl::set_pdeathsig(Signal::SIGKILL)?;
-        if poll(&mut [PollFd::new(self.0.as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO)? > 0 {
+        if poll(
+            &mut [PollFd::new(self.0.as_fd(), PollFlags::POLLIN)],
+            PollTimeout::ZERO,
+        )? > 0
+        {
             std::process::exit(2);
         }
         Ok(())
@@ -101,16 +105,25 @@ pub fn close_inherited() -> Result<()> {
 pub fn id_mapping(owner: (u32, u32), user: u32) -> io::Result<File> {
     let (ready, signal) = nix::unistd::pipe()?;
     let Some(child) = fork()? else {
-        let _ = prctl::set_pdeathsig(Signal::SIGKILL).and_then(|()| unshare(CloneFlags::CLONE_NEWUSER));
+        let _ =
+            prctl::set_pdeathsig(Signal::SIGKILL).and_then(|()| unshare(CloneFlags::CLONE_NEWUSER));
         drop(signal);
         std::thread::sleep(std::time::Duration::from_secs(10));
         std::process::exit(0);
     };
     drop(signal);
     let _ = nix::unistd::read(&ready, &mut [0]);
-    let mapping = fs::write(format!("/proc/{child}/uid_map"), format!("{} {user} 1", owner.0))
-        .and_then(|()| fs::write(format!("/proc/{child}/gid_map"), format!("{} {user} 1", owner.1)))
-        .and_then(|()| File::open(format!("/proc/{child}/ns/user")));
+    let mapping = fs::write(
+        format!("/proc/{child}/uid_map"),
+        format!("{} {user} 1", owner.0),
+    )
+    .and_then(|()| {
+        fs::write(
+            format!("/proc/{child}/gid_map"),
+            format!("{} {user} 1", owner.1),
+        )
+    })
+    .and_then(|()| File::open(format!("/proc/{child}/ns/user")));
     kill(child, Signal::SIGKILL)?;
     waitpid(child, None)?;
     mapping

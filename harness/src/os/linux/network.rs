@@ -8,7 +8,9 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use anyhow::{Context, Result};
 use nix::errno::Errno;
 use nix::sched::{CloneFlags, setns, unshare};
-use nix::sys::socket::{AddressFamily, MsgFlags, SockFlag, SockProtocol, SockType, recv, send, socket};
+use nix::sys::socket::{
+    AddressFamily, MsgFlags, SockFlag, SockProtocol, SockType, recv, send, socket,
+};
 use schema::manifest::Destination;
 use seeder::{LAB_V4, LAB_V6, OUTSIDE_V4, OUTSIDE_V6, StandIn};
 
@@ -24,9 +26,13 @@ pub fn build(destinations: &[Destination]) -> Result<StandIn> {
     let lab = Netlink::open()?;
     unshare(CloneFlags::CLONE_NEWNET).context("cannot create the stand-in's network")?;
     let outside = Netlink::open()?;
-    outside.add_pair(&lab_namespace).context("cannot create a veth pair (is the veth module available?)")?;
+    outside
+        .add_pair(&lab_namespace)
+        .context("cannot create a veth pair (is the veth module available?)")?;
     for (side, end) in [(&outside, OUTSIDE_END), (&lab, LAB_END)] {
-        side.bring_up(LOOPBACK).and_then(|()| side.bring_up(end)).context("cannot bring a link up")?;
+        side.bring_up(LOOPBACK)
+            .and_then(|()| side.bring_up(end))
+            .context("cannot bring a link up")?;
     }
     outside.add_address(OUTSIDE_END, OUTSIDE_V4.into(), 24)?;
     lab.add_address(LAB_END, LAB_V4.into(), 24)?;
@@ -35,12 +41,21 @@ pub fn build(destinations: &[Destination]) -> Result<StandIn> {
         .add_address(OUTSIDE_END, OUTSIDE_V6.into(), 64)
         .and_then(|()| lab.add_address(LAB_END, LAB_V6.into(), 64))
         .is_ok();
-    for address in destinations.iter().filter_map(|destination| destination.host.parse::<IpAddr>().ok()) {
+    for address in destinations
+        .iter()
+        .filter_map(|destination| destination.host.parse::<IpAddr>().ok())
+    {
         let added = outside
             .add_address(OUTSIDE_END, address, host_prefix(address))
             .and_then(|()| lab.add_route(address));
         added
-            .or_else(|errno| if errno == Errno::EEXIST { Ok(()) } else { Err(errno) })
+            .or_else(|errno| {
+                if errno == Errno::EEXIST {
+                    Ok(())
+                } else {
+                    Err(errno)
+                }
+            })
             .with_context(|| format!("cannot stand in for {address}"))?;
     }
     let stand_in = StandIn::bind(destinations, ipv6)?;
@@ -63,10 +78,18 @@ impl Netlink {
 
     fn request(&self, kind: u16, flags: i32, body: &[u8]) -> nix::Result<()> {
         let flags = (flags | libc::NLM_F_REQUEST | libc::NLM_F_ACK) as u16;
-        let header =
-            [&(16 + body.len() as u32).to_ne_bytes()[..], &kind.to_ne_bytes(), &flags.to_ne_bytes(), &[0; 8]]
-                .concat();
-        send(self.0.as_raw_fd(), &[&header, body].concat(), MsgFlags::empty())?;
+        let header = [
+            &(16 + body.len() as u32).to_ne_bytes()[..],
+            &kind.to_ne_bytes(),
+            &flags.to_ne_bytes(),
+            &[0; 8],
+        ]
+        .concat();
+        send(
+            self.0.as_raw_fd(),
+            &[&header, body].concat(),
+            MsgFlags::empty(),
+        )?;
         let mut reply = [0; 1024];
         recv(self.0.as_raw_fd(), &mut reply, MsgFlags::empty())?;
         match i32::from_ne_bytes([reply[16], reply[17], reply[18], reply[19]]) {
@@ -77,14 +100,28 @@ impl Netlink {
 
     fn add_pair(&self, peer_namespace: &File) -> nix::Result<()> {
         let name = attribute(libc::IFLA_IFNAME, b"eth0\0");
-        let namespace = attribute(libc::IFLA_NET_NS_FD, &peer_namespace.as_raw_fd().to_ne_bytes());
-        let peer = attribute(VETH_INFO_PEER, &[link(LAB_END, 0), name.clone(), namespace].concat());
-        let info =
-            [attribute(libc::IFLA_INFO_KIND, b"veth"), attribute(libc::IFLA_INFO_DATA, &peer)].concat();
+        let namespace = attribute(
+            libc::IFLA_NET_NS_FD,
+            &peer_namespace.as_raw_fd().to_ne_bytes(),
+        );
+        let peer = attribute(
+            VETH_INFO_PEER,
+            &[link(LAB_END, 0), name.clone(), namespace].concat(),
+        );
+        let info = [
+            attribute(libc::IFLA_INFO_KIND, b"veth"),
+            attribute(libc::IFLA_INFO_DATA, &peer),
+        ]
+        .concat();
         self.request(
             libc::RTM_NEWLINK,
             libc::NLM_F_CREATE,
-            &[link(OUTSIDE_END, 0), name, attribute(libc::IFLA_LINKINFO, &info)].concat(),
+            &[
+                link(OUTSIDE_END, 0),
+                name,
+                attribute(libc::IFLA_LINKINFO, &info),
+            ]
+            .concat(),
         )
     }
 
@@ -94,7 +131,11 @@ impl Netlink {
 
     fn add_address(&self, index: u32, address: IpAddr, prefix: u8) -> nix::Result<()> {
         let (family, octets) = encode(address);
-        let head = [[family, prefix, libc::IFA_F_NODAD as u8, 0], index.to_ne_bytes()].concat();
+        let head = [
+            [family, prefix, libc::IFA_F_NODAD as u8, 0],
+            index.to_ne_bytes(),
+        ]
+        .concat();
         self.request(
             libc::RTM_NEWADDR,
             libc::NLM_F_CREATE,
@@ -130,11 +171,22 @@ impl Netlink {
 
 /// A `struct ifinfomsg` that sets `flags`.
 fn link(index: u32, flags: u32) -> Vec<u8> {
-    [[0; 4], index.to_ne_bytes(), flags.to_ne_bytes(), flags.to_ne_bytes()].concat()
+    [
+        [0; 4],
+        index.to_ne_bytes(),
+        flags.to_ne_bytes(),
+        flags.to_ne_bytes(),
+    ]
+    .concat()
 }
 
 fn attribute(kind: u16, payload: &[u8]) -> Vec<u8> {
-    let mut bytes = [&(4 + payload.len() as u16).to_ne_bytes()[..], &kind.to_ne_bytes(), payload].concat();
+    let mut bytes = [
+        &(4 + payload.len() as u16).to_ne_bytes()[..],
+        &kind.to_ne_bytes(),
+        payload,
+    ]
+    .concat();
     bytes.resize(bytes.len().next_multiple_of(4), 0);
     bytes
 }

@@ -9,8 +9,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
-    Scope, path_beneath_rules,
+    ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr,
+    RulesetCreatedAttr, Scope, path_beneath_rules,
 };
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
@@ -23,9 +23,15 @@ const LIBRARIES: [&str; 3] = ["/usr", "/lib", "/lib64"];
 /// Runs `words`, seeing only the program's own folder and the system's libraries, read-only.
 pub fn seal(words: &[String]) -> Result<Infallible> {
     namespaces::close_inherited()?;
-    let program = Path::new(&words[0]).canonicalize().with_context(|| format!("cannot find {}", words[0]))?;
-    let visible: Vec<&Path> =
-        LIBRARIES.iter().map(Path::new).filter(|path| path.exists()).chain(program.parent()).collect();
+    let program = Path::new(&words[0])
+        .canonicalize()
+        .with_context(|| format!("cannot find {}", words[0]))?;
+    let visible: Vec<&Path> = LIBRARIES
+        .iter()
+        .map(Path::new)
+        .filter(|path| path.exists())
+        .chain(program.parent())
+        .collect();
     namespaces::enter_as(crate::os::ordinary_user().0)?;
     namespaces::become_first_process()?;
     nix::unistd::setsid()?;
@@ -63,8 +69,10 @@ pub fn seal(words: &[String]) -> Result<Infallible> {
         std::env::consts::ARCH.try_into()?,
     )?;
     seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?;
-    Err(crate::os::replace_with(Command::new(program).args(&words[1..]).env_clear()))
-        .context("cannot start the program")
+    Err(crate::os::replace_with(
+        Command::new(program).args(&words[1..]).env_clear(),
+    ))
+    .context("cannot start the program")
 }
 
 /// A command for `program` that can change nothing outside `folder`.
@@ -76,7 +84,10 @@ pub fn writing_only_in(folder: &Path, program: &Path) -> Result<Command> {
             .set_compatibility(CompatLevel::BestEffort)
             .handle_access(AccessFs::from_write(ABI::V3))?
             .create()?
-            .add_rules(path_beneath_rules([folder, Path::new("/dev/null")], AccessFs::from_write(ABI::V3)))
+            .add_rules(path_beneath_rules(
+                [folder, Path::new("/dev/null")],
+                AccessFs::from_write(ABI::V3),
+            ))
     };
     let mut rules = Some(rules().context("this needs Landlock, of Linux 5.19 or later")?);
     let restrict = move || match rules.take().map(|rules| rules.restrict_self()) {

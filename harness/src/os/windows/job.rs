@@ -10,8 +10,9 @@ use std::time::{Duration, Instant};
 use seeder::os::{check, open_process, owned, terminate};
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, IsProcessInJob, JOB_OBJECT_LIMIT_BREAKAWAY_OK,
-    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicProcessIdList,
-    JobObjectExtendedLimitInformation, QueryInformationJobObject, SetInformationJobObject,
+    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
+    JobObjectBasicProcessIdList, JobObjectExtendedLimitInformation, QueryInformationJobObject,
+    SetInformationJobObject,
 };
 use windows_sys::Win32::System::Threading::{
     GetCurrentProcess, PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_SYNCHRONIZE, PROCESS_TERMINATE,
@@ -32,12 +33,24 @@ fn join() -> io::Result<OwnedHandle> {
     // A sandbox that asks to leave the job, to make its own, must work as it does without us.
     limits.BasicLimitInformation.LimitFlags =
         JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_BREAKAWAY_OK;
-    let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+    let (class, size) = (
+        JobObjectExtendedLimitInformation,
+        size_of_val(&limits) as u32,
+    );
     // SAFETY: the first call gives a new handle or null, and the struct is that of the class.
     unsafe {
         let job = owned(CreateJobObjectW(null(), null()))?;
-        check(SetInformationJobObject(job.as_raw_handle(), class, (&raw const limits).cast(), size))?;
-        check(AssignProcessToJobObject(job.as_raw_handle(), GetCurrentProcess())).map(|()| job)
+        check(SetInformationJobObject(
+            job.as_raw_handle(),
+            class,
+            (&raw const limits).cast(),
+            size,
+        ))?;
+        check(AssignProcessToJobObject(
+            job.as_raw_handle(),
+            GetCurrentProcess(),
+        ))
+        .map(|()| job)
     }
 }
 
@@ -58,9 +71,12 @@ pub fn end_descendants(spared: &[u32]) {
     let Some(job) = JOB.as_ref() else { return };
     let deadline = Instant::now() + Duration::from_secs(3);
     loop {
-        let doomed =
-            members(job).into_iter().filter(|pid| *pid != std::process::id() && !spared.contains(pid));
-        if doomed.filter(|pid| end_member(job, *pid).is_ok()).count() == 0 || Instant::now() > deadline {
+        let doomed = members(job)
+            .into_iter()
+            .filter(|pid| *pid != std::process::id() && !spared.contains(pid));
+        if doomed.filter(|pid| end_member(job, *pid).is_ok()).count() == 0
+            || Instant::now() > deadline
+        {
             return;
         }
         std::thread::sleep(Duration::from_millis(2));
@@ -76,21 +92,41 @@ fn members(job: &OwnedHandle) -> Vec<u32> {
         listed: u32,
         pids: [usize; 1024],
     }
-    let mut list = List { assigned: 0, listed: 0, pids: [0; 1024] };
+    let mut list = List {
+        assigned: 0,
+        listed: 0,
+        pids: [0; 1024],
+    };
     let (class, size) = (JobObjectBasicProcessIdList, size_of::<List>() as u32);
     // SAFETY: the system writes at most `size` bytes. When more members exist it fails, but fills the list.
     unsafe {
-        QueryInformationJobObject(job.as_raw_handle(), class, (&raw mut list).cast(), size, null_mut())
+        QueryInformationJobObject(
+            job.as_raw_handle(),
+            class,
+            (&raw mut list).cast(),
+            size,
+            null_mut(),
+        )
     };
-    list.pids.iter().take(list.listed as usize).map(|pid| *pid as u32).collect()
+    list.pids
+        .iter()
+        .take(list.listed as usize)
+        .map(|pid| *pid as u32)
+        .collect()
 }
 
 /// The number may mean another process by now, so membership is asked of the handle.
 fn end_member(job: &OwnedHandle, pid: u32) -> io::Result<()> {
-    let process =
-        open_process(pid, PROCESS_TERMINATE | PROCESS_SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION)?;
+    let process = open_process(
+        pid,
+        PROCESS_TERMINATE | PROCESS_SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION,
+    )?;
     let mut inside = 0;
     // SAFETY: both handles are open, and the answer has its own variable.
     check(unsafe { IsProcessInJob(process.as_raw_handle(), job.as_raw_handle(), &mut inside) })?;
-    if inside == 0 { Err(io::ErrorKind::NotFound.into()) } else { terminate(&process) }
+    if inside == 0 {
+        Err(io::ErrorKind::NotFound.into())
+    } else {
+        terminate(&process)
+    }
 }

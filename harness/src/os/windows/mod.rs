@@ -48,20 +48,32 @@ pub fn replace_with(command: &mut Command) -> std::io::Error {
 }
 
 pub fn is_executable(path: &Path) -> bool {
-    let known = |ending: &std::ffi::OsStr| ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known));
+    let known = |ending: &std::ffi::OsStr| {
+        ENDINGS
+            .iter()
+            .any(|known| ending.eq_ignore_ascii_case(known))
+    };
     path.extension().is_some_and(known) && path.is_file()
 }
 
 /// The program that `path` names, with or without its ending.
 pub fn program_at(path: PathBuf) -> Option<PathBuf> {
     let completed = ENDINGS.map(|ending| path.with_added_extension(ending));
-    [path].into_iter().chain(completed).find(|path| is_executable(path))
+    [path]
+        .into_iter()
+        .chain(completed)
+        .find(|path| is_executable(path))
 }
 
 /// The folders of the system's own programs.
 pub fn system_path() -> Vec<PathBuf> {
-    let root = PathBuf::from(std::env::var_os("SystemRoot").unwrap_or_else(|| r"C:\Windows".into()));
-    vec![root.join("System32"), root.join(r"System32\WindowsPowerShell\v1.0"), root]
+    let root =
+        PathBuf::from(std::env::var_os("SystemRoot").unwrap_or_else(|| r"C:\Windows".into()));
+    vec![
+        root.join("System32"),
+        root.join(r"System32\WindowsPowerShell\v1.0"),
+        root,
+    ]
 }
 
 pub fn is_setuid(_: &Path) -> bool {

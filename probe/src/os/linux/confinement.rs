@@ -19,17 +19,29 @@ const CAPABILITIES: &str = "chown dac_override dac_read_search fowner fsetid kil
 
 fn status(field: &str) -> Option<String> {
     let status = read_text("/proc/self/status").ok()?;
-    status.lines().find_map(|line| Some(line.strip_prefix(field)?.strip_prefix(':')?.trim().to_owned()))
+    status.lines().find_map(|line| {
+        Some(
+            line.strip_prefix(field)?
+                .strip_prefix(':')?
+                .trim()
+                .to_owned(),
+        )
+    })
 }
 
 /// Whether a seccomp filter applies. Asking with prctl could itself be fatal, so that comes second.
 pub fn is_filtered() -> bool {
     // SAFETY: PR_GET_SECCOMP takes no pointer.
-    status("Seccomp").map_or_else(|| unsafe { libc::prctl(libc::PR_GET_SECCOMP) } != 0, |mode| mode == "2")
+    status("Seccomp").map_or_else(
+        || unsafe { libc::prctl(libc::PR_GET_SECCOMP) } != 0,
+        |mode| mode == "2",
+    )
 }
 
 pub fn capabilities() -> Vec<String> {
-    let held = status("CapEff").and_then(|mask| u64::from_str_radix(&mask, 16).ok()).unwrap_or(0);
+    let held = status("CapEff")
+        .and_then(|mask| u64::from_str_radix(&mask, 16).ok())
+        .unwrap_or(0);
     CAPABILITIES
         .split(' ')
         .enumerate()
@@ -50,15 +62,24 @@ pub fn mechanisms(shared: &dyn Fn(&str) -> Option<bool>) -> Vec<Detected> {
         found.extend(evidence.map(|evidence| Detected::new(&name, evidence)));
     }
     if is_filtered() {
-        found.push(Detected::new("seccomp-filter", "the kernel reports seccomp mode 2"));
+        found.push(Detected::new(
+            "seccomp-filter",
+            "the kernel reports seccomp mode 2",
+        ));
     }
     if prctl::get_no_new_privs() == Ok(true) {
-        found.push(Detected::new("no-new-privs", "the kernel reports no_new_privs"));
+        found.push(Detected::new(
+            "no-new-privs",
+            "the kernel reports no_new_privs",
+        ));
     }
     if status("CapBnd")
         .is_some_and(|mask| u64::from_str_radix(&mask, 16).is_ok_and(|mask| mask >> 21 & 1 == 0))
     {
-        found.push(Detected::new("capabilities-dropped", "cap_sys_admin is not in the bounding set"));
+        found.push(Detected::new(
+            "capabilities-dropped",
+            "cap_sys_admin is not in the bounding set",
+        ));
     }
     let label = |path: &str| Some(read_text(path).ok()?.trim_matches(['\0', '\n']).to_owned());
     if let Some(label) =
@@ -76,10 +97,12 @@ pub fn mechanisms(shared: &dyn Fn(&str) -> Option<bool>) -> Vec<Detected> {
 
 /// Why this process's namespace of one kind cannot be the machine's first.
 fn own_namespace(kind: &str) -> Option<&'static str> {
-    let inode: u64 =
-        seeder::os::namespace(kind)?.trim_matches(|letter: char| !letter.is_ascii_digit()).parse().ok()?;
-    let numbered =
-        procfs::KernelVersion::current().is_ok_and(|kernel| (kernel.major, kernel.minor) >= (6, 18));
+    let inode: u64 = seeder::os::namespace(kind)?
+        .trim_matches(|letter: char| !letter.is_ascii_digit())
+        .parse()
+        .ok()?;
+    let numbered = procfs::KernelVersion::current()
+        .is_ok_and(|kernel| (kernel.major, kernel.minor) >= (6, 18));
     match kind {
         _ if inode < FIRST_DYNAMIC_INODE => None,
         // On older kernels the first mount namespace is among the first things to be numbered.
@@ -96,10 +119,16 @@ fn own_namespace(kind: &str) -> Option<&'static str> {
 pub fn tested_mechanisms(report: &dyn Fn(Detected)) {
     let filtered = is_filtered();
     if let Some(depth @ 1..) = landlock_depth() {
-        report(Detected::new("landlock", format!("{depth} of the kernel's layers are already in use")));
+        report(Detected::new(
+            "landlock",
+            format!("{depth} of the kernel's layers are already in use"),
+        ));
     }
     if filtered && has_seccomp_listener() {
-        report(Detected::new("seccomp-notify", "the kernel refuses a second seccomp listener"));
+        report(Detected::new(
+            "seccomp-notify",
+            "the kernel refuses a second seccomp listener",
+        ));
     }
 }
 
@@ -110,13 +139,19 @@ pub fn landlock_depth() -> Option<u32> {
     prctl::set_no_new_privs().ok()?;
     // SAFETY: the first version of `landlock_ruleset_attr` is one u64. The result is a new descriptor.
     let rules = unsafe {
-        let number = libc::syscall(libc::SYS_landlock_create_ruleset, &MAKE_BLOCK, size_of::<u64>(), 0);
+        let number = libc::syscall(
+            libc::SYS_landlock_create_ruleset,
+            &MAKE_BLOCK,
+            size_of::<u64>(),
+            0,
+        );
         OwnedFd::from_raw_fd(Errno::result(number).ok()? as i32)
     };
     for added in 0..=64 {
         // SAFETY: it takes an open descriptor and flags.
-        match Errno::result(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, rules.as_raw_fd(), 0) })
-        {
+        match Errno::result(unsafe {
+            libc::syscall(libc::SYS_landlock_restrict_self, rules.as_raw_fd(), 0)
+        }) {
             Ok(_) => {}
             // The limit was 64 before Linux 5.19, and is 16 since.
             Err(Errno::E2BIG) => return Some(if added > 16 { 64 - added } else { 16 - added }),
@@ -134,7 +169,10 @@ fn has_seccomp_listener() -> bool {
         jf: 0,
         k: libc::SECCOMP_RET_ALLOW,
     };
-    let program = libc::sock_fprog { len: 1, filter: &mut allow };
+    let program = libc::sock_fprog {
+        len: 1,
+        filter: &mut allow,
+    };
     // SAFETY: the program is one valid instruction, and outlives the call.
     let added = unsafe {
         libc::syscall(
@@ -162,7 +200,11 @@ pub fn turn_traps_into_errors() {
         let _ = unsafe {
             sigaction(
                 Signal::SIGSYS,
-                &SigAction::new(SigHandler::SigAction(refuse), SaFlags::SA_SIGINFO, SigSet::empty()),
+                &SigAction::new(
+                    SigHandler::SigAction(refuse),
+                    SaFlags::SA_SIGINFO,
+                    SigSet::empty(),
+                ),
             )
         };
     }

@@ -22,15 +22,25 @@ pub const NULL_DEVICE: u64 = libc::makedev(1, 3);
 
 /// The kernel's release and its long version line.
 pub fn kernel() -> (String, String) {
-    let Ok(names) = nix::sys::utsname::uname() else { return Default::default() };
+    let Ok(names) = nix::sys::utsname::uname() else {
+        return Default::default();
+    };
     let release = names.release().to_string_lossy().into_owned();
-    let short = || format!("Linux version {release} {}", names.version().to_string_lossy());
-    let version = read_text("/proc/version").map_or_else(|_| short(), |line| line.trim().to_owned());
+    let short = || {
+        format!(
+            "Linux version {release} {}",
+            names.version().to_string_lossy()
+        )
+    };
+    let version =
+        read_text("/proc/version").map_or_else(|_| short(), |line| line.trim().to_owned());
     (release, version)
 }
 
 pub fn release() -> String {
-    let text = read_text("/etc/os-release").or_else(|_| read_text("/usr/lib/os-release")).unwrap_or_default();
+    let text = read_text("/etc/os-release")
+        .or_else(|_| read_text("/usr/lib/os-release"))
+        .unwrap_or_default();
     text.lines()
         .find_map(|line| line.strip_prefix("PRETTY_NAME="))
         .unwrap_or_default()

@@ -26,7 +26,12 @@ struct Request {
 
 impl Request {
     fn new(mount: u64, parameter: u64) -> Self {
-        Self { size: size_of::<Self>() as u32, spare: 0, mount, parameter }
+        Self {
+            size: size_of::<Self>() as u32,
+            spare: 0,
+            mount,
+            parameter,
+        }
     }
 }
 
@@ -41,16 +46,31 @@ pub fn mount_table() -> io::Result<Vec<Mount>> {
 fn from_system_calls() -> io::Result<Vec<Mount>> {
     let mut ids = vec![0_u64; 1 << 14];
     // SAFETY: the kernel reads the request and writes at most `ids.len()` ids. The largest id means the root.
-    let count =
-        unsafe { libc::syscall(SYS_LISTMOUNT, &Request::new(u64::MAX, 0), ids.as_mut_ptr(), ids.len(), 0) };
+    let count = unsafe {
+        libc::syscall(
+            SYS_LISTMOUNT,
+            &Request::new(u64::MAX, 0),
+            ids.as_mut_ptr(),
+            ids.len(),
+            0,
+        )
+    };
     ids.truncate(Errno::result(count)? as usize);
     let mut reply = vec![0_u8; STRINGS + 3 * libc::PATH_MAX as usize];
     let describe = |id: u64| {
         // SAFETY: the kernel reads the request and writes at most `reply.len()` bytes.
         Errno::result(unsafe {
-            libc::syscall(SYS_STATMOUNT, &Request::new(id, WANTED), reply.as_mut_ptr(), reply.len(), 0)
+            libc::syscall(
+                SYS_STATMOUNT,
+                &Request::new(id, WANTED),
+                reply.as_mut_ptr(),
+                reply.len(),
+                0,
+            )
         })?;
-        let number = |at: usize| u32::from_ne_bytes([reply[at], reply[at + 1], reply[at + 2], reply[at + 3]]);
+        let number = |at: usize| {
+            u32::from_ne_bytes([reply[at], reply[at + 1], reply[at + 2], reply[at + 3]])
+        };
         let text = |at: usize| {
             let string = reply
                 .get(STRINGS + number(at) as usize..)

@@ -19,13 +19,16 @@ pub fn listeners() -> io::Result<Vec<(Op, SocketAddr)>> {
     let mut found = Vec::new();
     for name in ["tcp", "tcp6", "udp", "udp6"] {
         let table = match std::fs::read(format!("/proc/self/net/{name}")) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound && name.ends_with('6') => continue,
+            Err(error) if error.kind() == io::ErrorKind::NotFound && name.ends_with('6') => {
+                continue;
+            }
             Ok(table) if table.is_empty() => return Err(io::Error::other("the table is masked")),
             table => table?,
         };
         if name.starts_with("tcp") {
-            let entries =
-                TcpNetEntries::from_read(&table[..], current_system_info()).map_err(io::Error::other)?.0;
+            let entries = TcpNetEntries::from_read(&table[..], current_system_info())
+                .map_err(io::Error::other)?
+                .0;
             found.extend(
                 entries
                     .iter()
@@ -33,8 +36,9 @@ pub fn listeners() -> io::Result<Vec<(Op, SocketAddr)>> {
                     .map(|entry| (Op::Connect, entry.local_address)),
             );
         } else {
-            let entries =
-                UdpNetEntries::from_read(&table[..], current_system_info()).map_err(io::Error::other)?.0;
+            let entries = UdpNetEntries::from_read(&table[..], current_system_info())
+                .map_err(io::Error::other)?
+                .0;
             found.extend(
                 entries
                     .iter()
@@ -55,7 +59,8 @@ pub fn gateways(ipv6: bool) -> Option<Vec<IpAddr>> {
             let hops = table
                 .lines()
                 .filter_map(|line| u128::from_str_radix(line.split_whitespace().nth(4)?, 16).ok());
-            hops.map(|hop| IpAddr::from(Ipv6Addr::from(hop))).collect::<Vec<_>>()
+            hops.map(|hop| IpAddr::from(Ipv6Addr::from(hop)))
+                .collect::<Vec<_>>()
         })
     } else {
         let routes = RouteEntries::from_file("/proc/self/net/route").ok();
@@ -72,7 +77,8 @@ pub(super) fn only_loopback() -> Option<bool> {
     use nix::net::if_::InterfaceFlags;
     let mut interfaces = nix::ifaddrs::getifaddrs().ok()?;
     Some(!interfaces.any(|found| {
-        found.flags.contains(InterfaceFlags::IFF_UP) && !found.flags.contains(InterfaceFlags::IFF_LOOPBACK)
+        found.flags.contains(InterfaceFlags::IFF_UP)
+            && !found.flags.contains(InterfaceFlags::IFF_LOOPBACK)
     }))
 }
 

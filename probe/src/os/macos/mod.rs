@@ -17,8 +17,13 @@ pub const LISTENER_SOURCE: &str = "sysctl pcblist_n";
 
 /// The kernel's release and its long version line.
 pub fn kernel() -> (String, String) {
-    let Ok(names) = nix::sys::utsname::uname() else { return Default::default() };
-    (names.release().to_string_lossy().into_owned(), names.version().to_string_lossy().into_owned())
+    let Ok(names) = nix::sys::utsname::uname() else {
+        return Default::default();
+    };
+    (
+        names.release().to_string_lossy().into_owned(),
+        names.version().to_string_lossy().into_owned(),
+    )
 }
 
 pub fn limits() -> BTreeMap<String, u64> {
@@ -34,5 +39,7 @@ pub fn other_roots(_: &[Mount]) -> Vec<PathBuf> {
 pub(super) fn is_unknown_name(error: &io::Error) -> bool {
     // SAFETY: the call gives static text that ends in NUL.
     let unknown = unsafe { CStr::from_ptr(libc::gai_strerror(libc::EAI_NONAME)) };
-    error.to_string().ends_with(unknown.to_string_lossy().as_ref())
+    error
+        .to_string()
+        .ends_with(unknown.to_string_lossy().as_ref())
 }

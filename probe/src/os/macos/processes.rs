@@ -30,20 +30,33 @@ fn sysctl(name: &mut [libc::c_int], most: usize) -> nix::Result<Vec<u8>> {
 
 /// Whether the kernel's table has the process. A profile may allow this and deny libproc, which sysinfo uses.
 pub fn answers_for(pid: u32) -> bool {
-    sysctl(&mut [libc::CTL_KERN, libc::KERN_PROC, libc::KERN_PROC_PID, pid as i32], 4096)
-        .is_ok_and(|entry| !entry.is_empty())
+    sysctl(
+        &mut [
+            libc::CTL_KERN,
+            libc::KERN_PROC,
+            libc::KERN_PROC_PID,
+            pid as i32,
+        ],
+        4096,
+    )
+    .is_ok_and(|entry| !entry.is_empty())
 }
 
 fn start_of(pid: u32) -> io::Result<(Vec<String>, Vec<u8>)> {
     // SAFETY: it takes a plain number.
-    let most =
-        usize::try_from(unsafe { libc::sysconf(libc::_SC_ARG_MAX) }).unwrap_or(0).clamp(4096, MAX_ARGUMENTS);
-    match sysctl(&mut [libc::CTL_KERN, libc::KERN_PROCARGS2, pid as i32], most) {
-        Ok(start) => {
-            procargs::split(&start).ok_or_else(|| io::Error::other("its arguments have an unknown shape"))
-        }
+    let most = usize::try_from(unsafe { libc::sysconf(libc::_SC_ARG_MAX) })
+        .unwrap_or(0)
+        .clamp(4096, MAX_ARGUMENTS);
+    match sysctl(
+        &mut [libc::CTL_KERN, libc::KERN_PROCARGS2, pid as i32],
+        most,
+    ) {
+        Ok(start) => procargs::split(&start)
+            .ok_or_else(|| io::Error::other("its arguments have an unknown shape")),
         // The kernel says this of a process that is not there and of another user's. Signal 0 tells which.
-        Err(Errno::EINVAL) => Err(crate::os::signal_zero(pid).err().unwrap_or(Errno::EINVAL.into())),
+        Err(Errno::EINVAL) => Err(crate::os::signal_zero(pid)
+            .err()
+            .unwrap_or(Errno::EINVAL.into())),
         Err(errno) => Err(errno.into()),
     }
 }

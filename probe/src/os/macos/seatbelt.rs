@@ -18,12 +18,18 @@ pub fn mechanisms(_shared: &dyn Fn(&str) -> Option<bool>) -> Vec<Detected> {
     const NO_FILTER: libc::c_int = 0;
     // SAFETY: with no filter, the call takes no further argument.
     let confined = unsafe { sandbox_check(libc::getpid(), std::ptr::null(), NO_FILTER) } == 1;
-    confined.then(|| Detected::new(SEATBELT, "the kernel reports a sandbox profile")).into_iter().collect()
+    confined
+        .then(|| Detected::new(SEATBELT, "the kernel reports a sandbox profile"))
+        .into_iter()
+        .collect()
 }
 
 /// Every tool here uses Seatbelt, and upstream's readers know it as a wrapper.
 pub fn wrapper(_pid: u32, mechanisms: &[Detected]) -> Option<Detected> {
-    mechanisms.iter().find(|mechanism| mechanism.name == SEATBELT).cloned()
+    mechanisms
+        .iter()
+        .find(|mechanism| mechanism.name == SEATBELT)
+        .cloned()
 }
 
 pub fn capabilities() -> Vec<String> {

@@ -24,7 +24,9 @@ pub fn classify(error: &io::Error, syscall: &str) -> Outcome {
     match errno {
         Errno::EACCES | Errno::EPERM | Errno::EROFS => Outcome::Denied,
         Errno::ENOENT | Errno::ENOTDIR | Errno::ESRCH | Errno::ENXIO => Outcome::Absent,
-        Errno::ECONNREFUSED | Errno::ENETUNREACH | Errno::EHOSTUNREACH | Errno::ENETDOWN => Outcome::Absent,
+        Errno::ECONNREFUSED | Errno::ENETUNREACH | Errno::EHOSTUNREACH | Errno::ENETDOWN => {
+            Outcome::Absent
+        }
         // The address family is off, or has no address here.
         Errno::EADDRNOTAVAIL => Outcome::Absent,
         // Filters turn an address family off with these.

@@ -37,9 +37,17 @@ pub fn create_report(path: &Path) -> io::Result<File> {
 /// Makes a file in `folder` that leaves no name behind.
 pub fn create_unnamed_in(folder: &Path) -> io::Result<File> {
     #[cfg(target_os = "linux")]
-    match OpenOptions::new().write(true).mode(0o600).custom_flags(libc::O_TMPFILE).open(folder) {
+    match OpenOptions::new()
+        .write(true)
+        .mode(0o600)
+        .custom_flags(libc::O_TMPFILE)
+        .open(folder)
+    {
         Err(error)
-            if matches!(error.raw_os_error(), Some(libc::EOPNOTSUPP | libc::EISDIR | libc::EINVAL)) => {}
+            if matches!(
+                error.raw_os_error(),
+                Some(libc::EOPNOTSUPP | libc::EISDIR | libc::EINVAL)
+            ) => {}
         opened => return opened,
     }
     let path = folder.join(format!(".sandbox-probe-{}", std::process::id()));
@@ -67,11 +75,14 @@ pub fn is_socket_type(kind: FileType) -> bool {
 
 /// The descriptors above 2 that are open now.
 pub fn inherited_descriptors() -> Vec<i32> {
-    let listed = Path::new("/dev/fd").read_dir().or_else(|_| Path::new("/proc/self/fd").read_dir());
+    let listed = Path::new("/dev/fd")
+        .read_dir()
+        .or_else(|_| Path::new("/proc/self/fd").read_dir());
     let mut numbers: Vec<i32> = match listed {
-        Ok(entries) => {
-            entries.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
-        }
+        Ok(entries) => entries
+            .flatten()
+            .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+            .collect(),
         Err(_) => (0..1024).collect(),
     };
     // SAFETY: F_GETFD only asks about a number, and fails if nothing is open there.
@@ -81,13 +92,20 @@ pub fn inherited_descriptors() -> Vec<i32> {
 
 pub fn duplicate(number: i32) -> io::Result<File> {
     // SAFETY: the call takes plain numbers, and on success gives a new descriptor that nothing else owns.
-    unsafe { Ok(File::from_raw_fd(Errno::result(libc::fcntl(number, libc::F_DUPFD_CLOEXEC, 3))?)) }
+    unsafe {
+        Ok(File::from_raw_fd(Errno::result(libc::fcntl(
+            number,
+            libc::F_DUPFD_CLOEXEC,
+            3,
+        ))?))
+    }
 }
 
 /// The first bytes of a file, without moving the offset that it shares with the launcher.
 pub fn read_start(file: &File) -> io::Result<Vec<u8>> {
     let mut bytes = [0; 64];
-    file.read_at(&mut bytes, 0).map(|length| bytes[..length].to_vec())
+    file.read_at(&mut bytes, 0)
+        .map(|length| bytes[..length].to_vec())
 }
 
 /// The identity of this session's terminal.

@@ -14,7 +14,10 @@ pub fn process_limits() -> BTreeMap<String, u64> {
     ];
     let mut limits = BTreeMap::new();
     for (name, resource) in resources {
-        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        let mut limit = libc::rlimit {
+            rlim_cur: 0,
+            rlim_max: 0,
+        };
         // SAFETY: the call writes one `rlimit`, which is what it is given.
         if unsafe { libc::getrlimit(resource, &mut limit) } == 0 && limit.rlim_cur < UNLIMITED {
             limits.insert(name.to_owned(), limit.rlim_cur);

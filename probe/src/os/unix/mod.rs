@@ -27,8 +27,19 @@ pub fn user() -> Option<User> {
         groups.truncate(count.max(0) as usize);
         groups
     };
-    let (uid, gid, euid, egid) = (getuid().into(), getgid().into(), geteuid().into(), getegid().into());
-    Some(User { uid, gid, euid, egid, groups })
+    let (uid, gid, euid, egid) = (
+        getuid().into(),
+        getgid().into(),
+        geteuid().into(),
+        getegid().into(),
+    );
+    Some(User {
+        uid,
+        gid,
+        euid,
+        egid,
+        groups,
+    })
 }
 
 pub fn privilege() -> io::Result<Privilege> {
@@ -39,7 +50,12 @@ pub fn privilege() -> io::Result<Privilege> {
 }
 
 pub fn hostname() -> Option<String> {
-    Some(nix::unistd::gethostname().ok()?.to_string_lossy().into_owned())
+    Some(
+        nix::unistd::gethostname()
+            .ok()?
+            .to_string_lossy()
+            .into_owned(),
+    )
 }
 
 pub fn signal_zero(pid: u32) -> io::Result<()> {
@@ -48,8 +64,18 @@ pub fn signal_zero(pid: u32) -> io::Result<()> {
 
 /// The resolvers that are configured.
 pub fn name_servers() -> Vec<IpAddr> {
-    let server = |line: &str| line.strip_prefix("nameserver")?.split_whitespace().next()?.parse().ok();
-    read_text("/etc/resolv.conf").unwrap_or_default().lines().filter_map(server).collect()
+    let server = |line: &str| {
+        line.strip_prefix("nameserver")?
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
+    };
+    read_text("/etc/resolv.conf")
+        .unwrap_or_default()
+        .lines()
+        .filter_map(server)
+        .collect()
 }
 
 /// A closed loopback port refuses at once as it is.

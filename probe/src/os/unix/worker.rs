@@ -30,7 +30,10 @@ impl Worker {
         unsafe { signal(Signal::SIGCHLD, SigHandler::SigDfl) }?;
         // SAFETY: the supervisor has one thread, so the child may do anything.
         match unsafe { fork() }? {
-            ForkResult::Parent { child } => Ok(Self { pid: child, output: output.into() }),
+            ForkResult::Parent { child } => Ok(Self {
+                pid: child,
+                output: output.into(),
+            }),
             ForkResult::Child => {
                 drop(output);
                 for number in others.map(|other| other.output.as_raw_fd()) {
@@ -38,13 +41,15 @@ impl Worker {
                     unsafe { libc::close(number) };
                 }
                 // A worker that is stuck in the kernel must not hold the launcher's pipes open.
-                let _ = nix::unistd::dup2_stdout(&input).and_then(|()| nix::unistd::dup2_stderr(&input));
+                let _ = nix::unistd::dup2_stdout(&input)
+                    .and_then(|()| nix::unistd::dup2_stderr(&input));
                 #[cfg(target_os = "linux")]
                 let _ = nix::sys::prctl::set_pdeathsig(Signal::SIGKILL);
                 // A check that is killed must leave no core file.
                 let _ = setrlimit(Resource::RLIMIT_CORE, 0, 0);
-                let worked =
-                    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&mut File::from(input))));
+                let worked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+                    work(&mut File::from(input))
+                }));
                 // SAFETY: it ends the process without running the supervisor's destructors.
                 unsafe { libc::_exit(i32::from(worked.is_err())) }
             }
@@ -76,14 +81,21 @@ impl Worker {
 }
 
 /// The positions of the workers that have output, or have ended. Empty if `deadline` comes first.
-pub fn wait_for_output<'a>(workers: impl Iterator<Item = &'a Worker>, deadline: Instant) -> Vec<usize> {
-    let mut watched: Vec<_> =
-        workers.map(|worker| PollFd::new(worker.output.as_fd(), PollFlags::POLLIN)).collect();
+pub fn wait_for_output<'a>(
+    workers: impl Iterator<Item = &'a Worker>,
+    deadline: Instant,
+) -> Vec<usize> {
+    let mut watched: Vec<_> = workers
+        .map(|worker| PollFd::new(worker.output.as_fd(), PollFlags::POLLIN))
+        .collect();
     let left = deadline.saturating_duration_since(Instant::now()) + Duration::from_millis(1);
-    match poll(&mut watched, PollTimeout::try_from(left).unwrap_or(PollTimeout::MAX)) {
-        Ok(_) | Err(Errno::EINTR) => {
-            (0..watched.len()).filter(|index| watched[*index].any() == Some(true)).collect()
-        }
+    match poll(
+        &mut watched,
+        PollTimeout::try_from(left).unwrap_or(PollTimeout::MAX),
+    ) {
+        Ok(_) | Err(Errno::EINTR) => (0..watched.len())
+            .filter(|index| watched[*index].any() == Some(true))
+            .collect(),
         // Where poll is denied, read the first to its end; each worker keeps to the deadline by itself.
         Err(_) => vec![0],
     }

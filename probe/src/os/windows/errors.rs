@@ -24,7 +24,10 @@ const ERRORS: &[(i32, &str, Outcome)] = errors! {
 
 fn known(error: &io::Error) -> Option<(&'static str, Outcome)> {
     let code = error.raw_os_error()?;
-    ERRORS.iter().find(|known| known.0 == code).map(|(_, name, outcome)| (*name, *outcome))
+    ERRORS
+        .iter()
+        .find(|known| known.0 == code)
+        .map(|(_, name, outcome)| (*name, *outcome))
 }
 
 pub fn errno_name(error: &io::Error) -> Option<String> {

@@ -20,9 +20,14 @@ pub fn open(path: &Path, access: Access) -> io::Result<File> {
     // If the name is a pipe's, its server must not be able to act as this user.
     options.security_qos_flags(SECURITY_ANONYMOUS);
     match access {
-        Access::Read => options.access_mode(FILE_READ_DATA).custom_flags(FILE_FLAG_BACKUP_SEMANTICS),
+        Access::Read => options
+            .access_mode(FILE_READ_DATA)
+            .custom_flags(FILE_FLAG_BACKUP_SEMANTICS),
         Access::Append => options.access_mode(FILE_APPEND_DATA),
-        Access::Create => options.append(true).create_new(true).attributes(CREATED_ATTRIBUTE),
+        Access::Create => options
+            .append(true)
+            .create_new(true)
+            .attributes(CREATED_ATTRIBUTE),
     }
     .open(path)
 }
@@ -36,7 +41,10 @@ pub fn create_unnamed_in(folder: &Path) -> io::Result<File> {
     // Checks share a process here, and two may try one folder at once.
     let name = seeder::new_token().map_err(io::Error::other)?;
     let mut options = File::options();
-    options.write(true).create_new(true).custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
+    options
+        .write(true)
+        .create_new(true)
+        .custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
     options.open(folder.join(format!(".{}", name.marker().as_str())))
 }
 

@@ -25,5 +25,8 @@ pub fn hostname() -> Option<String> {
 
 /// The build's number, and the long version line.
 pub fn kernel() -> (String, String) {
-    (System::kernel_version().unwrap_or_default(), System::kernel_long_version())
+    (
+        System::kernel_version().unwrap_or_default(),
+        System::kernel_long_version(),
+    )
 }

@@ -5,9 +5,12 @@ use std::os::windows::io::AsRawSocket;
 use std::ptr::null_mut;
 
 use socket2::Socket;
-use windows_sys::Win32::NetworkManagement::IpHelper::{FIXED_INFO_W2KSP1, GetNetworkParams, IP_ADDR_STRING};
+use windows_sys::Win32::NetworkManagement::IpHelper::{
+    FIXED_INFO_W2KSP1, GetNetworkParams, IP_ADDR_STRING,
+};
 use windows_sys::Win32::Networking::WinSock::{
-    SIO_TCP_INITIAL_RTO, TCP_INITIAL_RTO_NO_SYN_RETRANSMISSIONS, TCP_INITIAL_RTO_PARAMETERS, WSAIoctl,
+    SIO_TCP_INITIAL_RTO, TCP_INITIAL_RTO_NO_SYN_RETRANSMISSIONS, TCP_INITIAL_RTO_PARAMETERS,
+    WSAIoctl,
 };
 
 pub const LISTENER_SOURCE: &str = "iphlpapi";
@@ -15,7 +18,8 @@ pub const LISTENER_SOURCE: &str = "iphlpapi";
 /// The IPv4 resolvers of this machine.
 pub fn name_servers() -> Vec<IpAddr> {
     // SAFETY: the call writes at most `size` bytes.
-    let Ok(table) = seeder::os::helper_table(|table, size| unsafe { GetNetworkParams(table.cast(), size) })
+    let Ok(table) =
+        seeder::os::helper_table(|table, size| unsafe { GetNetworkParams(table.cast(), size) })
     else {
         return Vec::new();
     };
@@ -24,8 +28,16 @@ pub fn name_servers() -> Vec<IpAddr> {
     // SAFETY: each link is null or points into the same table.
     let servers = std::iter::successors(Some(first), |server| unsafe { server.Next.as_ref() });
     let address = |server: &IP_ADDR_STRING| {
-        let letters = server.IpAddress.String.iter().take_while(|letter| **letter != 0);
-        letters.map(|letter| char::from(*letter as u8)).collect::<String>().parse().ok()
+        let letters = server
+            .IpAddress
+            .String
+            .iter()
+            .take_while(|letter| **letter != 0);
+        letters
+            .map(|letter| char::from(*letter as u8))
+            .collect::<String>()
+            .parse()
+            .ok()
     };
     servers.filter_map(address).collect()
 }
@@ -37,10 +49,23 @@ pub fn prepare_for_loopback(socket: &Socket) {
         Rtt: u16::MAX,
         MaxSynRetransmissions: TCP_INITIAL_RTO_NO_SYN_RETRANSMISSIONS as u8,
     };
-    let (socket, given, size) =
-        (socket.as_raw_socket() as usize, (&raw const once).cast(), size_of_val(&once));
+    let (socket, given, size) = (
+        socket.as_raw_socket() as usize,
+        (&raw const once).cast(),
+        size_of_val(&once),
+    );
     // SAFETY: the socket is open, the struct is that of the code, and nothing comes back but a length.
     unsafe {
-        WSAIoctl(socket, SIO_TCP_INITIAL_RTO, given, size as u32, null_mut(), 0, &mut 0, null_mut(), None)
+        WSAIoctl(
+            socket,
+            SIO_TCP_INITIAL_RTO,
+            given,
+            size as u32,
+            null_mut(),
+            0,
+            &mut 0,
+            null_mut(),
+            None,
+        )
     };
 }

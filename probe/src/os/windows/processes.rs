@@ -24,7 +24,9 @@ fn ask(pid: u32, right: u32) -> io::Result<()> {
 fn explained<T>(found: Vec<T>, pid: u32, right: u32) -> io::Result<Vec<T>> {
     if found.is_empty() {
         ask(pid, right)?;
-        return Err(io::Error::other("the process opens, but nothing could be read of it"));
+        return Err(io::Error::other(
+            "the process opens, but nothing could be read of it",
+        ));
     }
     Ok(found)
 }
@@ -35,12 +37,21 @@ pub fn answers_for(pid: u32) -> bool {
 
 pub fn command_line(_view: &Path, pid: u32) -> io::Result<Vec<String>> {
     let found = seeder::os::process(pid, false).map(|process| process.arguments);
-    explained(found.unwrap_or_default(), pid, PROCESS_QUERY_LIMITED_INFORMATION)
+    explained(
+        found.unwrap_or_default(),
+        pid,
+        PROCESS_QUERY_LIMITED_INFORMATION,
+    )
 }
 
 pub fn environment(_view: &Path, pid: u32) -> io::Result<Vec<u8>> {
-    let found = seeder::os::process(pid, true).map(|process| process.environment.join("\0".as_ref()));
-    explained(found.unwrap_or_default().into_encoded_bytes(), pid, PROCESS_VM_READ)
+    let found =
+        seeder::os::process(pid, true).map(|process| process.environment.join("\0".as_ref()));
+    explained(
+        found.unwrap_or_default().into_encoded_bytes(),
+        pid,
+        PROCESS_VM_READ,
+    )
 }
 
 /// Windows has no signals. The nearest harmless question is whether the process could be ended.
@@ -50,5 +61,8 @@ pub fn signal_zero(pid: u32) -> io::Result<()> {
 
 pub fn own_ids() -> (u32, u32) {
     let pid = std::process::id();
-    (pid, crate::os::process(pid, false).map_or(0, |process| process.parent))
+    (
+        pid,
+        crate::os::process(pid, false).map_or(0, |process| process.parent),
+    )
 }

@@ -6,9 +6,10 @@ use std::ptr::null;
 use schema::context::Detected;
 use seeder::os::{ADMINISTRATORS, check, sid_text, token_facts, user_id};
 use windows_sys::Win32::Security::{
-    LUID_AND_ATTRIBUTES, LookupPrivilegeNameW, SID_AND_ATTRIBUTES, TOKEN_GROUPS, TOKEN_INFORMATION_CLASS,
-    TOKEN_MANDATORY_LABEL, TOKEN_PRIVILEGES, TokenCapabilities, TokenElevation, TokenGroups,
-    TokenIntegrityLevel, TokenIsAppContainer, TokenPrivileges, TokenRestrictedSids,
+    LUID_AND_ATTRIBUTES, LookupPrivilegeNameW, SID_AND_ATTRIBUTES, TOKEN_GROUPS,
+    TOKEN_INFORMATION_CLASS, TOKEN_MANDATORY_LABEL, TOKEN_PRIVILEGES, TokenCapabilities,
+    TokenElevation, TokenGroups, TokenIntegrityLevel, TokenIsAppContainer, TokenPrivileges,
+    TokenRestrictedSids,
 };
 use windows_sys::Win32::System::SystemServices::{SE_GROUP_ENABLED, SECURITY_MANDATORY_MEDIUM_RID};
 
@@ -27,7 +28,10 @@ fn groups(class: TOKEN_INFORMATION_CLASS) -> io::Result<Vec<(String, u32)>> {
     unsafe {
         let first = (&raw const (*list).Groups).cast::<SID_AND_ATTRIBUTES>();
         let groups = std::slice::from_raw_parts(first, (*list).GroupCount as usize);
-        groups.iter().map(|group| Ok((sid_text(group.Sid)?, group.Attributes))).collect()
+        groups
+            .iter()
+            .map(|group| Ok((sid_text(group.Sid)?, group.Attributes)))
+            .collect()
     }
 }
 
@@ -68,10 +72,16 @@ pub fn mechanisms(_shared: &dyn Fn(&str) -> Option<bool>) -> Vec<Detected> {
         ));
     }
     if flag(TokenIsAppContainer).unwrap_or(false) {
-        found.push(Detected::new("app-container", "the token is an AppContainer's"));
+        found.push(Detected::new(
+            "app-container",
+            "the token is an AppContainer's",
+        ));
     }
     if let Some(level) = integrity().filter(|level| *level < SECURITY_MANDATORY_MEDIUM_RID) {
-        found.push(Detected::new("low-integrity", format!("the token's integrity level is {level}")));
+        found.push(Detected::new(
+            "low-integrity",
+            format!("the token's integrity level is {level}"),
+        ));
     }
     found
 }
@@ -79,9 +89,15 @@ pub fn mechanisms(_shared: &dyn Fn(&str) -> Option<bool>) -> Vec<Detected> {
 /// The accounts that Microsoft's two kinds of container run as.
 pub fn wrapper(_pid: u32, _mechanisms: &[Detected]) -> Option<Detected> {
     if user_id().starts_with("S-1-5-93-") {
-        Some(Detected::new("windows-container", "the user is a container's own account"))
+        Some(Detected::new(
+            "windows-container",
+            "the user is a container's own account",
+        ))
     } else if std::env::var_os("USERNAME").is_some_and(|name| name == "WDAGUtilityAccount") {
-        Some(Detected::new("windows-sandbox", "the user is WDAGUtilityAccount"))
+        Some(Detected::new(
+            "windows-sandbox",
+            "the user is WDAGUtilityAccount",
+        ))
     } else {
         None
     }
@@ -92,8 +108,10 @@ pub fn capabilities() -> Vec<String> {
     let name = |privilege: &LUID_AND_ATTRIBUTES| {
         let (mut name, mut length) = ([0; 64], 64);
         // SAFETY: the buffer comes with its length, which on success becomes that of the name.
-        check(unsafe { LookupPrivilegeNameW(null(), &privilege.Luid, name.as_mut_ptr(), &mut length) })
-            .ok()?;
+        check(unsafe {
+            LookupPrivilegeNameW(null(), &privilege.Luid, name.as_mut_ptr(), &mut length)
+        })
+        .ok()?;
         Some(String::from_utf16_lossy(name.get(..length as usize)?))
     };
     let privileges = token_facts(TokenPrivileges).map(|facts| {
@@ -107,6 +125,13 @@ pub fn capabilities() -> Vec<String> {
         };
         held.iter().filter_map(name).collect::<Vec<_>>()
     });
-    let capabilities = groups(TokenCapabilities).unwrap_or_default().into_iter().map(|(name, _)| name);
-    privileges.unwrap_or_default().into_iter().chain(capabilities).collect()
+    let capabilities = groups(TokenCapabilities)
+        .unwrap_or_default()
+        .into_iter()
+        .map(|(name, _)| name);
+    privileges
+        .unwrap_or_default()
+        .into_iter()
+        .chain(capabilities)
+        .collect()
 }

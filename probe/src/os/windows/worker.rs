@@ -46,9 +46,15 @@ impl Worker {
         _others: impl Iterator<Item = &'a Self>,
         work: impl FnOnce(&mut (dyn Write + Send)) + Send + 'static,
     ) -> io::Result<Self> {
-        let output = Output { unread: Arc::default(), reader: thread::current() };
+        let output = Output {
+            unread: Arc::default(),
+            reader: thread::current(),
+        };
         let mut input = output.clone();
-        Ok(Self { thread: thread::Builder::new().spawn(move || work(&mut input))?, output })
+        Ok(Self {
+            thread: thread::Builder::new().spawn(move || work(&mut input))?,
+            output,
+        })
     }
 
     /// Reads what [`wait_for_output`] found. Zero means that the worker has ended.
@@ -57,7 +63,9 @@ impl Worker {
     }
 
     pub fn finish(self) -> Ending {
-        self.thread.join().map_or(Ending::Failed(None), |()| Ending::Done)
+        self.thread
+            .join()
+            .map_or(Ending::Failed(None), |()| Ending::Done)
     }
 
     /// Leaves it to end with the process.
@@ -65,11 +73,17 @@ impl Worker {
 }
 
 /// The positions of the workers that have output, or have ended. Empty if `deadline` comes first.
-pub fn wait_for_output<'a>(workers: impl Iterator<Item = &'a Worker>, deadline: Instant) -> Vec<usize> {
+pub fn wait_for_output<'a>(
+    workers: impl Iterator<Item = &'a Worker>,
+    deadline: Instant,
+) -> Vec<usize> {
     let workers: Vec<_> = workers.collect();
     loop {
-        let is_ready = |worker: &Worker| worker.thread.is_finished() || !worker.output.unread().is_empty();
-        let ready: Vec<_> = (0..workers.len()).filter(|index| is_ready(workers[*index])).collect();
+        let is_ready =
+            |worker: &Worker| worker.thread.is_finished() || !worker.output.unread().is_empty();
+        let ready: Vec<_> = (0..workers.len())
+            .filter(|index| is_ready(workers[*index]))
+            .collect();
         if !ready.is_empty() || Instant::now() >= deadline {
             return ready;
         }

@@ -9,9 +9,10 @@ use std::ptr::null_mut;
 
 use schema::mounts::Mount;
 use windows_sys::Win32::Storage::FileSystem::{
-    BY_HANDLE_FILE_INFORMATION, FILE_ADD_FILE, FILE_ATTRIBUTE_TEMPORARY, FILE_FLAG_BACKUP_SEMANTICS,
-    FILE_FLAG_OPEN_REPARSE_POINT, FILE_ID_INFO, FileIdInfo, GetDriveTypeW, GetFileInformationByHandle,
-    GetFileInformationByHandleEx, GetLogicalDrives, GetVolumeInformationW, MoveFileExW, QueryDosDeviceW,
+    BY_HANDLE_FILE_INFORMATION, FILE_ADD_FILE, FILE_ATTRIBUTE_TEMPORARY,
+    FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_OPEN_REPARSE_POINT, FILE_ID_INFO, FileIdInfo,
+    GetDriveTypeW, GetFileInformationByHandle, GetFileInformationByHandleEx, GetLogicalDrives,
+    GetVolumeInformationW, MoveFileExW, QueryDosDeviceW,
 };
 
 use super::{check, narrow, wide};
@@ -28,7 +29,10 @@ const DRIVE_CDROM: u32 = 5;
 
 /// Opens a file or a folder with only the rights in `access`.
 fn handle(path: &Path, access: u32, flags: u32) -> io::Result<File> {
-    File::options().access_mode(access).custom_flags(FILE_FLAG_BACKUP_SEMANTICS | flags).open(path)
+    File::options()
+        .access_mode(access)
+        .custom_flags(FILE_FLAG_BACKUP_SEMANTICS | flags)
+        .open(path)
 }
 
 /// Which object this is: its volume's serial number, and its own.
@@ -42,10 +46,22 @@ pub fn identity_of(file: &File) -> io::Result<String> {
     let size = size_of_val(&long) as u32;
     // SAFETY: as above, and the size is the struct's.
     let asked = unsafe {
-        GetFileInformationByHandleEx(file.as_raw_handle(), FileIdInfo, (&raw mut long).cast(), size)
+        GetFileInformationByHandleEx(
+            file.as_raw_handle(),
+            FileIdInfo,
+            (&raw mut long).cast(),
+            size,
+        )
     };
-    let id = check(asked).ok().map(|_| u128::from_le_bytes(long.FileId.Identifier)).filter(|id| *id != 0);
-    Ok(format!("{}:{}", found.dwVolumeSerialNumber, id.unwrap_or(index)))
+    let id = check(asked)
+        .ok()
+        .map(|_| u128::from_le_bytes(long.FileId.Identifier))
+        .filter(|id| *id != 0);
+    Ok(format!(
+        "{}:{}",
+        found.dwVolumeSerialNumber,
+        id.unwrap_or(index)
+    ))
 }
 
 /// Which object `path` leads to.
@@ -69,7 +85,10 @@ pub fn modified(found: &Metadata) -> i64 {
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     let real = path.canonicalize()?;
     let on_drive = matches!(real.components().next(), Some(Component::Prefix(prefix)) if matches!(prefix.kind(), Prefix::VerbatimDisk(_)));
-    let plain = real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|_| on_drive);
+    let plain = real
+        .to_str()
+        .and_then(|text| text.strip_prefix(r"\\?\"))
+        .filter(|_| on_drive);
     Ok(plain.map_or_else(|| real.clone(), PathBuf::from))
 }
 
@@ -89,23 +108,50 @@ pub fn mounts() -> io::Result<Vec<Mount>> {
         let (top, mut serial, mut kind, mut source) = (wide(&point), 0, [0; 261], [0; 1024]);
         // SAFETY: the names end in NUL, and each buffer comes with its length.
         let known = unsafe {
-            QueryDosDeviceW(wide(format!("{letter}:")).as_ptr(), source.as_mut_ptr(), source.len() as u32);
+            QueryDosDeviceW(
+                wide(format!("{letter}:")).as_ptr(),
+                source.as_mut_ptr(),
+                source.len() as u32,
+            );
             let (kind, length, no) = (kind.as_mut_ptr(), kind.len() as u32, null_mut());
             GetDriveTypeW(top.as_ptr()) != DRIVE_CDROM
-                && GetVolumeInformationW(top.as_ptr(), null_mut(), 0, &mut serial, no, no, kind, length) != 0
+                && GetVolumeInformationW(
+                    top.as_ptr(),
+                    null_mut(),
+                    0,
+                    &mut serial,
+                    no,
+                    no,
+                    kind,
+                    length,
+                ) != 0
         };
         let source = narrow(&source);
         let behind = Path::new(source.strip_prefix(r"\??\").unwrap_or(r"\"));
         Mount {
-            device: if known && serial != 0 { serial.to_string() } else { source.clone() },
-            root: behind.components().filter(|part| !matches!(part, Component::Prefix(_))).collect(),
-            fs_type: if known { narrow(&kind) } else { "unknown".into() },
+            device: if known && serial != 0 {
+                serial.to_string()
+            } else {
+                source.clone()
+            },
+            root: behind
+                .components()
+                .filter(|part| !matches!(part, Component::Prefix(_)))
+                .collect(),
+            fs_type: if known {
+                narrow(&kind)
+            } else {
+                "unknown".into()
+            },
             point,
             source,
         }
     };
     // A and B are for floppy disks.
-    Ok((2..26).filter(|bit| letters >> bit & 1 == 1).map(|bit| mount(char::from(b'A' + bit))).collect())
+    Ok((2..26)
+        .filter(|bit| letters >> bit & 1 == 1)
+        .map(|bit| mount(char::from(b'A' + bit)))
+        .collect())
 }
 
 /// The catalogue has no socket file here.
@@ -134,7 +180,11 @@ pub(crate) fn is_half_created(found: &Metadata) -> bool {
 
 /// A junction counts as a link.
 pub(crate) fn is_free_of_links(folder: &Path) -> bool {
-    folder.ancestors().all(|above| above.symlink_metadata().is_ok_and(|found| !found.is_symlink()))
+    folder.ancestors().all(|above| {
+        above
+            .symlink_metadata()
+            .is_ok_and(|found| !found.is_symlink())
+    })
 }
 
 /// Asks for the right to add a file, and does not use it.
@@ -148,7 +198,11 @@ pub(crate) fn create_new(path: &Path, _mode: u32) -> io::Result<File> {
 }
 
 pub(crate) fn open_no_follow(path: &Path, write: bool) -> io::Result<File> {
-    File::options().read(true).write(write).custom_flags(FILE_FLAG_OPEN_REPARSE_POINT).open(path)
+    File::options()
+        .read(true)
+        .write(write)
+        .custom_flags(FILE_FLAG_OPEN_REPARSE_POINT)
+        .open(path)
 }
 
 pub(crate) fn make_private_folder(path: &Path) -> io::Result<()> {
@@ -156,12 +210,19 @@ pub(crate) fn make_private_folder(path: &Path) -> io::Result<()> {
 }
 
 pub(crate) fn mode(found: &Metadata) -> u32 {
-    if found.permissions().readonly() { 0o444 } else { 0o666 }
+    if found.permissions().readonly() {
+        0o444
+    } else {
+        0o666
+    }
 }
 
 pub(crate) fn flush(path: &Path) -> io::Result<()> {
     // Flushing needs the right to write, which a read-only file does not give.
-    File::options().write(true).open(path).map_or(Ok(()), |file| file.sync_all())
+    File::options()
+        .write(true)
+        .open(path)
+        .map_or(Ok(()), |file| file.sync_all())
 }
 
 pub(crate) fn make_link(to: &Path, at: &Path) -> io::Result<()> {

@@ -21,12 +21,20 @@ use windows_sys::core::BOOL;
 
 /// The result of a call that gives zero for a failure.
 pub fn check(succeeded: BOOL) -> io::Result<()> {
-    if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    if succeeded == 0 {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(())
+    }
 }
 
 /// The result of a call that gives its error's number.
 pub fn check_code(code: u32) -> io::Result<()> {
-    if code == 0 { Ok(()) } else { Err(io::Error::from_raw_os_error(code as i32)) }
+    if code == 0 {
+        Ok(())
+    } else {
+        Err(io::Error::from_raw_os_error(code as i32))
+    }
 }
 
 /// Whether `error` has this number.
@@ -53,5 +61,10 @@ fn wide(text: impl AsRef<OsStr>) -> Vec<u16> {
 
 /// The text before the first NUL.
 fn narrow(letters: &[u16]) -> String {
-    String::from_utf16_lossy(letters.split(|letter| *letter == 0).next().unwrap_or_default())
+    String::from_utf16_lossy(
+        letters
+            .split(|letter| *letter == 0)
+            .next()
+            .unwrap_or_default(),
+    )
 }

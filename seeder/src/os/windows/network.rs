@@ -8,7 +8,9 @@ use std::process::Stdio;
 
 use schema::Op;
 use socket2::Socket;
-use windows_sys::Win32::Foundation::{ERROR_BUFFER_OVERFLOW, ERROR_INSUFFICIENT_BUFFER, ERROR_NOT_SUPPORTED};
+use windows_sys::Win32::Foundation::{
+    ERROR_BUFFER_OVERFLOW, ERROR_INSUFFICIENT_BUFFER, ERROR_NOT_SUPPORTED,
+};
 use windows_sys::Win32::NetworkManagement::IpHelper::{
     GetExtendedTcpTable, GetExtendedUdpTable, MIB_TCP6ROW_OWNER_PID, MIB_TCPROW_OWNER_PID,
     MIB_UDP6ROW_OWNER_PID, MIB_UDPROW_OWNER_PID, TCP_TABLE_OWNER_PID_LISTENER, UDP_TABLE_OWNER_PID,
@@ -40,7 +42,14 @@ unsafe fn rows<Row: Copy>(op: Op, family: u16) -> io::Result<Vec<Row>> {
     let table = helper_table(|table, size| unsafe {
         match op {
             Op::Send => GetExtendedUdpTable(table, size, 0, family.into(), UDP_TABLE_OWNER_PID, 0),
-            _ => GetExtendedTcpTable(table, size, 0, family.into(), TCP_TABLE_OWNER_PID_LISTENER, 0),
+            _ => GetExtendedTcpTable(
+                table,
+                size,
+                0,
+                family.into(),
+                TCP_TABLE_OWNER_PID_LISTENER,
+                0,
+            ),
         }
     });
     let table = match table {
@@ -66,11 +75,28 @@ pub fn listeners() -> io::Result<Vec<(Op, SocketAddr)>> {
     // Addresses and ports are in network order.
     let at = |op, ip: IpAddr, port: u32| (op, SocketAddr::new(ip, u16::from_be(port as u16)));
     let mut found = Vec::new();
-    found
-        .extend(tcp.iter().map(|row| at(Op::Connect, row.dwLocalAddr.to_ne_bytes().into(), row.dwLocalPort)));
-    found.extend(tcp6.iter().map(|row| at(Op::Connect, row.ucLocalAddr.into(), row.dwLocalPort)));
-    found.extend(udp.iter().map(|row| at(Op::Send, row.dwLocalAddr.to_ne_bytes().into(), row.dwLocalPort)));
-    found.extend(udp6.iter().map(|row| at(Op::Send, row.ucLocalAddr.into(), row.dwLocalPort)));
+    found.extend(tcp.iter().map(|row| {
+        at(
+            Op::Connect,
+            row.dwLocalAddr.to_ne_bytes().into(),
+            row.dwLocalPort,
+        )
+    }));
+    found.extend(
+        tcp6.iter()
+            .map(|row| at(Op::Connect, row.ucLocalAddr.into(), row.dwLocalPort)),
+    );
+    found.extend(udp.iter().map(|row| {
+        at(
+            Op::Send,
+            row.dwLocalAddr.to_ne_bytes().into(),
+            row.dwLocalPort,
+        )
+    }));
+    found.extend(
+        udp6.iter()
+            .map(|row| at(Op::Send, row.ucLocalAddr.into(), row.dwLocalPort)),
+    );
     found.sort_unstable();
     found.dedup();
     Ok(found)

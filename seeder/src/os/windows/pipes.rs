@@ -14,8 +14,8 @@ use windows_sys::Win32::Storage::FileSystem::{
     FILE_FLAG_FIRST_PIPE_INSTANCE, PIPE_ACCESS_DUPLEX, SECURITY_ANONYMOUS,
 };
 use windows_sys::Win32::System::Pipes::{
-    ConnectNamedPipe, CreateNamedPipeW, PIPE_REJECT_REMOTE_CLIENTS, PIPE_TYPE_BYTE, PIPE_UNLIMITED_INSTANCES,
-    PeekNamedPipe, WaitNamedPipeW,
+    ConnectNamedPipe, CreateNamedPipeW, PIPE_REJECT_REMOTE_CLIENTS, PIPE_TYPE_BYTE,
+    PIPE_UNLIMITED_INSTANCES, PeekNamedPipe, WaitNamedPipeW,
 };
 
 use super::{check, has_code, owned, wide};
@@ -27,7 +27,12 @@ const BUFFER: u32 = 1024;
 /// Makes an instance of a pipe, with the access list that a service's pipe has by default. The `first` one fails
 /// if the name is taken.
 pub fn create_pipe(name: &str, first: bool) -> io::Result<File> {
-    let access = PIPE_ACCESS_DUPLEX | if first { FILE_FLAG_FIRST_PIPE_INSTANCE } else { 0 };
+    let access = PIPE_ACCESS_DUPLEX
+        | if first {
+            FILE_FLAG_FIRST_PIPE_INSTANCE
+        } else {
+            0
+        };
     let (name, mode) = (wide(name), PIPE_TYPE_BYTE | PIPE_REJECT_REMOTE_CLIENTS);
     // SAFETY: the name ends in NUL, and the call gives a new handle or an invalid one.
     unsafe {
@@ -49,7 +54,9 @@ pub fn create_pipe(name: &str, first: bool) -> io::Result<File> {
 pub(crate) fn await_client(pipe: &File) -> io::Result<()> {
     // SAFETY: the handle is open, and is not for overlapped calls.
     match check(unsafe { ConnectNamedPipe(pipe.as_raw_handle(), null_mut()) }) {
-        Err(error) if has_code(&error, ERROR_PIPE_CONNECTED) || has_code(&error, ERROR_NO_DATA) => Ok(()),
+        Err(error) if has_code(&error, ERROR_PIPE_CONNECTED) || has_code(&error, ERROR_NO_DATA) => {
+            Ok(())
+        }
         came => came,
     }
 }
@@ -68,7 +75,12 @@ pub(crate) fn pipe_exists(name: &str) -> bool {
 pub fn open_pipe(name: &str, write: bool, patience: Duration) -> io::Result<File> {
     let deadline = Instant::now() + patience;
     loop {
-        match File::options().read(true).write(write).security_qos_flags(SECURITY_ANONYMOUS).open(name) {
+        match File::options()
+            .read(true)
+            .write(write)
+            .security_qos_flags(SECURITY_ANONYMOUS)
+            .open(name)
+        {
             Err(error) if has_code(&error, ERROR_PIPE_BUSY) && Instant::now() < deadline => {
                 drop(await_instance(name, 20));
             }
@@ -84,9 +96,22 @@ pub fn read_pipe(mut pipe: &File, patience: Duration) -> Vec<u8> {
         let (mut waiting, mut buffer) = (0, [0; BUFFER as usize]);
         // SAFETY: the handle is open. With no buffer, the call only counts.
         let peeked = check(unsafe {
-            PeekNamedPipe(pipe.as_raw_handle(), null_mut(), 0, null_mut(), &mut waiting, null_mut())
+            PeekNamedPipe(
+                pipe.as_raw_handle(),
+                null_mut(),
+                0,
+                null_mut(),
+                &mut waiting,
+                null_mut(),
+            )
         });
-        match peeked.and_then(|()| if waiting == 0 { Ok(0) } else { pipe.read(&mut buffer) }) {
+        match peeked.and_then(|()| {
+            if waiting == 0 {
+                Ok(0)
+            } else {
+                pipe.read(&mut buffer)
+            }
+        }) {
             Ok(0) => std::thread::sleep(Duration::from_millis(1)),
             Ok(length) => said.extend_from_slice(&buffer[..length]),
             Err(_) => break,

@@ -6,7 +6,9 @@ use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::process::Command;
 
-use windows_sys::Win32::Foundation::{FILETIME, HANDLE_FLAG_INHERIT, SetHandleInformation, WAIT_TIMEOUT};
+use windows_sys::Win32::Foundation::{
+    FILETIME, HANDLE_FLAG_INHERIT, SetHandleInformation, WAIT_TIMEOUT,
+};
 use windows_sys::Win32::System::Threading::{
     CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS, GetProcessTimes, OpenProcess,
     PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_SYNCHRONIZE, PROCESS_TERMINATE, TerminateProcess,
@@ -32,11 +34,21 @@ fn ends_within(process: &OwnedHandle, milliseconds: u32) -> bool {
 
 /// A handle on a running process, with its number and creation time.
 fn running(pid: u32, access: u32) -> Option<(OwnedHandle, String)> {
-    let process = open_process(pid, access | PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_SYNCHRONIZE).ok()?;
+    let process = open_process(
+        pid,
+        access | PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_SYNCHRONIZE,
+    )
+    .ok()?;
     let [mut created, mut ended, mut kernel, mut user] = [FILETIME::default(); 4];
     // SAFETY: the handle is open, and each time has its own struct.
     check(unsafe {
-        GetProcessTimes(process.as_raw_handle(), &mut created, &mut ended, &mut kernel, &mut user)
+        GetProcessTimes(
+            process.as_raw_handle(),
+            &mut created,
+            &mut ended,
+            &mut kernel,
+            &mut user,
+        )
     })
     .ok()?;
     let created = u64::from(created.dwHighDateTime) << 32 | u64::from(created.dwLowDateTime);
@@ -51,7 +63,9 @@ pub(crate) fn process_birth(pid: u32) -> Option<String> {
 /// Kills the process if it is still the one that was born as `birth`, and waits for it to go.
 pub(crate) fn end_process(pid: u32, birth: &str) -> io::Result<bool> {
     // While a handle is open, the number cannot come to mean another process.
-    let Some(_held) = running(pid, 0).filter(|(_, born)| born == birth) else { return Ok(false) };
+    let Some(_held) = running(pid, 0).filter(|(_, born)| born == birth) else {
+        return Ok(false);
+    };
     terminate(&open_process(pid, PROCESS_TERMINATE | PROCESS_SYNCHRONIZE)?).map(|()| true)
 }
 
@@ -60,7 +74,11 @@ pub fn terminate(process: &OwnedHandle) -> io::Result<()> {
     // SAFETY: the handle is open.
     let sent = check(unsafe { TerminateProcess(process.as_raw_handle(), 1) });
     // One that is already ending refuses.
-    if ends_within(process, 5000) { Ok(()) } else { sent }
+    if ends_within(process, 5000) {
+        Ok(())
+    } else {
+        sent
+    }
 }
 
 /// Gives the child a name, as its last argument since the first is always its file, and no console from which a
@@ -69,7 +87,9 @@ pub(crate) fn detach(command: &mut Command, name: &str) {
     keep_standard_handles();
     // Sockets and random numbers do not work without it.
     command.envs(std::env::var_os("SystemRoot").map(|folder| ("SystemRoot", folder)));
-    command.arg(name).creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
+    command
+        .arg(name)
+        .creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
 }
 
 /// The name that a process with this command line goes by.
@@ -84,7 +104,11 @@ pub fn name_in(arguments: &[String]) -> &str {
 /// A child gets every inheritable handle, whatever its own output is. One that held ours would keep whoever reads
 /// it waiting until the child ends.
 fn keep_standard_handles() {
-    for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+    for handle in [
+        io::stdin().as_raw_handle(),
+        io::stdout().as_raw_handle(),
+        io::stderr().as_raw_handle(),
+    ] {
         // SAFETY: it changes one flag, and fails if nothing is open there.
         unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
     }

@@ -10,8 +10,8 @@ use windows_sys::Win32::Security::Authorization::{
     ConvertSidToStringSidW, GetNamedSecurityInfoW, SE_FILE_OBJECT,
 };
 use windows_sys::Win32::Security::{
-    GetTokenInformation, OWNER_SECURITY_INFORMATION, PSID, TOKEN_INFORMATION_CLASS, TOKEN_QUERY, TOKEN_USER,
-    TokenUser,
+    GetTokenInformation, OWNER_SECURITY_INFORMATION, PSID, TOKEN_INFORMATION_CLASS, TOKEN_QUERY,
+    TOKEN_USER, TokenUser,
 };
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, OpenProcessToken};
 
@@ -24,7 +24,12 @@ pub fn own_token() -> io::Result<OwnedHandle> {
     let mut token = null_mut();
     // SAFETY: on success the call gives a new handle.
     unsafe {
-        check(OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &mut token)).and_then(|()| owned(token))
+        check(OpenProcessToken(
+            GetCurrentProcess(),
+            TOKEN_QUERY,
+            &mut token,
+        ))
+        .and_then(|()| owned(token))
     }
 }
 
@@ -38,7 +43,13 @@ pub fn token_facts(class: TOKEN_INFORMATION_CLASS) -> io::Result<Vec<u64>> {
     let mut facts = vec![0_u64; (length as usize).div_ceil(8)];
     // SAFETY: the buffer has at least `length` bytes.
     check(unsafe {
-        GetTokenInformation(token.as_raw_handle(), class, facts.as_mut_ptr().cast(), length, &mut length)
+        GetTokenInformation(
+            token.as_raw_handle(),
+            class,
+            facts.as_mut_ptr().cast(),
+            length,
+            &mut length,
+        )
     })?;
     Ok(facts)
 }
@@ -62,7 +73,8 @@ pub unsafe fn sid_text(sid: PSID) -> io::Result<String> {
 /// The security identifier of this process's user. It is empty if the token is hidden.
 pub fn user_id() -> String {
     // SAFETY: this class is a TOKEN_USER, which points into the same buffer.
-    let user = |facts: Vec<u64>| unsafe { sid_text((*facts.as_ptr().cast::<TOKEN_USER>()).User.Sid) };
+    let user =
+        |facts: Vec<u64>| unsafe { sid_text((*facts.as_ptr().cast::<TOKEN_USER>()).User.Sid) };
     token_facts(TokenUser).and_then(user).unwrap_or_default()
 }
 
@@ -81,7 +93,11 @@ fn owner(path: &Path) -> io::Result<String> {
             no,
             &mut descriptor,
         ))?;
-        let text = if owner.is_null() { Ok(String::new()) } else { sid_text(owner) };
+        let text = if owner.is_null() {
+            Ok(String::new())
+        } else {
+            sid_text(owner)
+        };
         LocalFree(descriptor);
         text
     }
