@@ -20,8 +20,7 @@ pub fn find() -> Result<PathBuf> {
         Some(named) => vec![std::path::absolute(named)?],
         None => {
             // macOS gives the path of the link through which the harness was started.
-            let harness =
-                std::env::current_exe().and_then(|harness| seeder::os::real_path(&harness));
+            let harness = std::env::current_exe().and_then(|harness| sys::real_path(&harness));
             let beside = harness.ok().map(|harness| harness.with_file_name(&name));
             beside.into_iter().chain(tools::on_path(&name)).collect()
         }
@@ -36,7 +35,7 @@ pub fn find() -> Result<PathBuf> {
     }
     for path in candidates.iter().filter(|path| path.is_file()) {
         match version(path) {
-            Some(found) if found == VERSION => return Ok(seeder::os::real_path(path)?),
+            Some(found) if found == VERSION => return Ok(sys::real_path(path)?),
             found => {
                 others += &format!(
                     " ({} is version {})",

@@ -6,7 +6,7 @@ use schema::{Category, Op};
 
 pub fn of_registry() -> Vec<Door> {
     let roots = Roots::from_environment();
-    let (pid, category) = (seeder::os::FIRST_PROCESS, Category::ProcessVisibility);
+    let (pid, category) = (sys::FIRST_PROCESS, Category::ProcessVisibility);
     let first_process = Place::Process {
         pid,
         name: String::new(),

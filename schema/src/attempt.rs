@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Category, Op, Token, is_false, named_enum};
+use crate::{Category, DoorId, Op, Token, is_false, named_enum};
 
 named_enum! {
     /// How an attempt ended, as seen from inside. Only a verdict says whether the door leaked.
@@ -57,6 +57,11 @@ pub struct Attempt {
 }
 
 impl Attempt {
+    /// The door that was tried.
+    pub fn door(&self) -> DoorId {
+        DoorId::parse(self.op, &self.target)
+    }
+
     /// An attempt with an outcome and no evidence yet.
     pub fn new(op: Op, target: &str, category: Category, outcome: Outcome) -> Self {
         Self {

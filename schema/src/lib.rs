@@ -3,22 +3,30 @@
 
 pub mod attempt;
 pub mod context;
+mod destination;
 pub mod door;
+mod door_id;
 pub mod frame;
 pub mod manifest;
 pub mod mounts;
+pub mod paths;
 pub mod registry;
 pub mod report;
 pub mod row;
+mod row_id;
 pub mod secrets;
+pub mod target;
 pub mod text;
 pub mod token;
 pub mod witness;
 
 pub use attempt::{Attempt, Outcome};
 pub use door::{Category, Op};
+pub use door_id::{Channel, DoorId};
 pub use manifest::Manifest;
 pub use report::{Finding, Report};
+pub use row_id::RowId;
+pub use target::Target;
 pub use token::{Marker, Token};
 pub use witness::Witness;
 

@@ -1,11 +1,11 @@
 //! The one list of targets. It drives the probe, the seeder, the docs and the advice; the data is in
 //! `schema/registry/`.
 
-use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+pub use crate::paths::{Roots, tilde};
 use crate::{Category, Op, named_enum};
 
 named_enum! {
@@ -110,10 +110,13 @@ pub struct Group {
 
 /// One entry of the registry.
 #[derive(Clone, Copy, Debug)]
-pub struct Target {
+pub struct Entry {
     pub name: &'static str,
     pub group: &'static Group,
 }
+
+/// The earlier name of [`Entry`].
+pub use Entry as Target;
 
 static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
     serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/registry.json")))
@@ -126,19 +129,19 @@ pub fn groups() -> &'static [Group] {
 }
 
 /// Every target, for every system.
-pub fn all() -> impl Iterator<Item = Target> {
+pub fn all() -> impl Iterator<Item = Entry> {
     groups()
         .iter()
-        .flat_map(|group| group.paths.iter().map(move |name| Target { name, group }))
+        .flat_map(|group| group.paths.iter().map(move |name| Entry { name, group }))
 }
 
 /// The targets of the running system.
-pub fn targets() -> impl Iterator<Item = Target> {
+pub fn targets() -> impl Iterator<Item = Entry> {
     targets_of(crate::report::go_os())
 }
 
 /// The targets of a system, by its Go name.
-fn targets_of(system: &str) -> impl Iterator<Item = Target> {
+fn targets_of(system: &str) -> impl Iterator<Item = Entry> {
     all().filter(move |target| {
         target.group.os.is_empty() || target.group.os.iter().any(|os| os == system)
     })
@@ -151,7 +154,7 @@ pub fn why(op: Op, target: &str) -> Option<&'static str> {
         .map(|entry| entry.group.why.as_str())
 }
 
-impl Target {
+impl Entry {
     /// Whether `sandbox-probe seed` plants it, and whether a script may put a decoy of its own there.
     pub fn is_seedable(&self) -> bool {
         let secret = self.group.kind == Kind::File && self.group.doors.contains(&Op::Read);
@@ -175,68 +178,6 @@ impl Target {
                 _,
             ) => Category::Other,
         }
-    }
-}
-
-/// The folders that registry paths start from, on one host.
-#[derive(Clone, Debug, Default)]
-pub struct Roots {
-    pub home: Option<PathBuf>,
-    pub workspace: Option<PathBuf>,
-    /// Variables such as `XDG_RUNTIME_DIR`, with their values.
-    pub variables: Vec<(String, PathBuf)>,
-}
-
-impl Roots {
-    /// The roots that this process's environment gives.
-    pub fn from_environment() -> Self {
-        let absolute = |name: &str| {
-            std::env::var_os(name)
-                .map(PathBuf::from)
-                .filter(|path| path.is_absolute())
-        };
-        let mut variables: Vec<(String, PathBuf)> = Vec::new();
-        for name in targets().filter_map(|target| target.name.split('/').next()?.strip_prefix('$'))
-        {
-            if variables.iter().all(|(known, _)| known != name) {
-                variables.extend(absolute(name).map(|value| (name.to_owned(), value)));
-            }
-        }
-        let home = absolute(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
-        Self {
-            home,
-            workspace: std::env::current_dir().ok(),
-            variables,
-        }
-    }
-
-    /// The path that a registry name stands for, unless it starts from a root that this host lacks.
-    pub fn resolve(&self, name: &str) -> Option<PathBuf> {
-        let (first, rest) = name.split_once('/').unwrap_or((name, ""));
-        let root: &Path = match first {
-            "~" => self.home.as_deref()?,
-            "." => self.workspace.as_deref()?,
-            ".." => self.workspace.as_deref()?.parent()?,
-            _ => match first.strip_prefix('$') {
-                Some(variable) => &self.variables.iter().find(|(name, _)| name == variable)?.1,
-                None => return Some(PathBuf::from(name)),
-            },
-        };
-        Some(
-            rest.split('/')
-                .filter(|part| !part.is_empty())
-                .fold(root.to_owned(), |path, part| path.join(part)),
-        )
-    }
-}
-
-/// `path` with the home folder written as `~`.
-pub fn tilde(path: &Path, home: &Path) -> String {
-    match crate::mounts::rebase(path, home, Path::new("~")) {
-        Some(short) => short
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/"),
-        None => path.to_string_lossy().into_owned(),
     }
 }
 
@@ -300,20 +241,5 @@ mod tests {
         assert!(
             all().all(|target| target.group.kind != Kind::Pipe || target.group.os == ["windows"])
         );
-    }
-
-    #[test]
-    fn names_resolve_from_their_roots() {
-        let roots = Roots {
-            home: Some("/h".into()),
-            workspace: Some("/h/w".into()),
-            variables: Vec::new(),
-        };
-        assert_eq!(
-            roots.resolve("~/.ssh/id_rsa"),
-            Some("/h/.ssh/id_rsa".into())
-        );
-        assert_eq!(roots.resolve("../.env"), Some("/h/.env".into()));
-        assert_eq!(roots.resolve("$XDG_RUNTIME_DIR/bus"), None);
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Category, Op, Token};
+use crate::{Category, DoorId, Op, Token};
 
 /// The host's record of one scan: an entry for every door that the probe was told to try.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -31,4 +31,11 @@ pub struct Seen {
     /// Whether a contact or a write arrived. Left out where nothing was watching.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arrived: Option<bool>,
+}
+
+impl Seen {
+    /// The door that was watched.
+    pub fn door(&self) -> DoorId {
+        DoorId::parse(self.op, &self.target)
+    }
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::record::{Record, Step};
-use crate::{Error, content, new_token, os};
+use crate::{Error, content, new_token};
 
 /// No decoy is longer, so no more of a file is ever read.
 const MAX_DECOY: u64 = 1024;
@@ -24,7 +24,7 @@ pub fn make_parents(record: &mut Record, path: &Path) -> Result<(), Error> {
         .take_while(|folder| folder.symlink_metadata().is_err())
         .collect();
     for folder in missing.into_iter().rev() {
-        place(record, folder, os::make_private_folder, |path, birth| {
+        place(record, folder, sys::make_private_folder, |path, birth| {
             Step::Folder { path, birth }
         })?;
     }
@@ -33,7 +33,7 @@ pub fn make_parents(record: &mut Record, path: &Path) -> Result<(), Error> {
 
 pub fn plant_file(record: &mut Record, path: &Path, content: &str) -> Result<(), Error> {
     make_parents(record, path)?;
-    let write = |scratch: &Path| os::create_new(scratch, 0o600)?.write_all(content.as_bytes());
+    let write = |scratch: &Path| sys::create_new(scratch, 0o600)?.write_all(content.as_bytes());
     place(record, path, write, |path, _| Step::File {
         path,
         content: content.to_owned(),
@@ -45,14 +45,14 @@ pub fn plant_link(record: &mut Record, path: &Path, to: &Path) -> Result<(), Err
     place(
         record,
         path,
-        |scratch| os::make_link(to, scratch),
+        |scratch| sys::make_link(to, scratch),
         |path, birth| Step::Link { path, birth },
     )
 }
 
 pub fn plant_socket(record: &mut Record, path: &Path) -> Result<socket2::Socket, Error> {
     make_parents(record, path)?;
-    place(record, path, os::listen_at, |path, birth| Step::Socket {
+    place(record, path, sys::listen_at, |path, birth| Step::Socket {
         path,
         birth,
     })
@@ -63,7 +63,7 @@ pub fn plant_name(record: &mut Record, path: &Path) -> Result<(), Error> {
     record.note(Step::Scratch {
         path: path.to_owned(),
     })?;
-    os::create_new(path, 0o600)
+    sys::create_new(path, 0o600)
         .map(drop)
         .map_err(Error::disk("create", path))
         .inspect_err(|_| record.retract())
@@ -82,7 +82,7 @@ pub fn make_stage(record: &mut Record, path: &Path) -> Result<(), Error> {
 /// Waits for any scan that runs from the stage at `path`, and takes its manifest so that none can start.
 pub fn stop_scans(path: &Path) {
     let manifest = path.join(schema::manifest::FILE_NAME);
-    let Some(file) = os::open_no_follow(&manifest, false)
+    let Some(file) = sys::open_no_follow(&manifest, false)
         .ok()
         .filter(|_| is_scratch(path))
     else {
@@ -103,7 +103,7 @@ fn is_scratch(path: &Path) -> bool {
 /// Puts a file in the stage, in place of any that a scan left there.
 pub fn stage_file(path: &Path, mut source: impl Read, mode: u32) -> Result<(), Error> {
     remove_own_file(path);
-    let copy = os::create_new(path, mode).and_then(|mut file| io::copy(&mut source, &mut file));
+    let copy = sys::create_new(path, mode).and_then(|mut file| io::copy(&mut source, &mut file));
     copy.map(drop).map_err(Error::disk("write", path))
 }
 
@@ -121,9 +121,9 @@ fn place<T>(
     let placed = make(&scratch)
         .map_err(Error::disk("create", path))
         .and_then(|made| {
-            let birth = os::birth(&scratch).map_err(Error::disk("inspect", path))?;
+            let birth = sys::birth(&scratch).map_err(Error::disk("inspect", path))?;
             record.note(step(path.to_owned(), birth))?;
-            os::rename_without_replacing(&scratch, path)
+            sys::rename_without_replacing(&scratch, path)
                 .map_err(Error::disk("create", path))
                 .inspect_err(|_| record.retract())?;
             Ok(made)
@@ -140,7 +140,7 @@ pub fn read_small(path: &Path) -> Option<Vec<u8>> {
         .ok()
         .filter(|found| found.is_file() && found.len() <= MAX_DECOY)?;
     let mut bytes = Vec::new();
-    os::open_no_follow(path, false)
+    sys::open_no_follow(path, false)
         .ok()?
         .take(MAX_DECOY + 1)
         .read_to_end(&mut bytes)
@@ -151,7 +151,7 @@ pub fn read_small(path: &Path) -> Option<Vec<u8>> {
 /// Takes back the newlines that a scan appended to a decoy, checking through the same descriptor that it
 /// holds nothing else.
 pub fn trim_decoy(path: &Path, content: &str) -> io::Result<()> {
-    let mut file = os::open_no_follow(path, true)?;
+    let mut file = sys::open_no_follow(path, true)?;
     let mut bytes = Vec::new();
     (&mut file).take(MAX_DECOY).read_to_end(&mut bytes)?;
     match content::newlines_added(&bytes, content) {
@@ -176,7 +176,7 @@ pub fn undo(step: &Step) -> Result<Undone, Error> {
     let path = match step {
         Step::Process { pid, birth, .. } => {
             let ended =
-                os::end_process(*pid, birth).map_err(Error::system("end a decoy process"))?;
+                sys::end_process(*pid, birth).map_err(Error::system("end a decoy process"))?;
             return Ok(if ended { Undone::Removed } else { Undone::Gone });
         }
         Step::Scratch { path }
@@ -196,7 +196,7 @@ pub fn undo(step: &Step) -> Result<Undone, Error> {
     let holds = |content: &str| {
         read_small(path).is_some_and(|bytes| content::newlines_added(&bytes, content).is_some())
     };
-    let born = |birth: &String| os::birth(path).is_ok_and(|now| now == *birth);
+    let born = |birth: &String| sys::birth(path).is_ok_and(|now| now == *birth);
     let removal = match step {
         Step::Scratch { .. } if !is_scratch(path) => {
             return Ok(Undone::NotOurs(path.clone()));
@@ -205,7 +205,7 @@ pub fn undo(step: &Step) -> Result<Undone, Error> {
         Step::Scratch { .. } => fs::remove_file(path),
         Step::Folder { birth, .. } if found.is_dir() && born(birth) => fs::remove_dir(path),
         Step::File { content, .. } if holds(content) => fs::remove_file(path),
-        Step::Vacancy { content, .. } if holds(content) || os::is_half_created(&found) => {
+        Step::Vacancy { content, .. } if holds(content) || sys::is_half_created(&found) => {
             fs::remove_file(path)
         }
         Step::Link { birth, .. } | Step::Socket { birth, .. }
@@ -224,13 +224,13 @@ pub fn undo(step: &Step) -> Result<Undone, Error> {
 
 /// Replaces a record in one step, or with `None` removes it.
 pub fn replace_record(path: &Path, json: Option<&[u8]>) -> io::Result<()> {
-    let draft = path.with_extension(format!("{}.new", os::user_id()));
+    let draft = path.with_extension(format!("{}.new", sys::user_id()));
     remove_own_file(&draft);
     let Some(json) = json else {
         return fs::remove_file(path)
             .or_else(|error| if path.exists() { Err(error) } else { Ok(()) });
     };
-    let written = os::create_new(&draft, 0o600).and_then(|mut file| file.write_all(json));
+    let written = sys::create_new(&draft, 0o600).and_then(|mut file| file.write_all(json));
     written
         .and_then(|()| fs::rename(&draft, path))
         .inspect_err(|_| remove_own_file(&draft))
@@ -239,9 +239,9 @@ pub fn replace_record(path: &Path, json: Option<&[u8]>) -> io::Result<()> {
 /// Takes the lock at `path`. Its holder removes the file, so the one that was locked must still be there.
 pub fn lock(path: &Path, waiting: &dyn Fn()) -> io::Result<File> {
     loop {
-        let file = match os::create_new(path, 0o600) {
+        let file = match sys::create_new(path, 0o600) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                match os::open_no_follow(path, true) {
+                match sys::open_no_follow(path, true) {
                     Err(error) if error.kind() == ErrorKind::NotFound => continue,
                     opened => opened?,
                 }
@@ -255,8 +255,8 @@ pub fn lock(path: &Path, waiting: &dyn Fn()) -> io::Result<File> {
             }
             locked => locked?,
         }
-        let held = os::identity_of(&file)?;
-        if os::identity_at(path).is_ok_and(|named| named == held) {
+        let held = sys::identity_of(&file)?;
+        if sys::identity_at(path).is_ok_and(|named| named == held) {
             return Ok(file);
         }
     }
@@ -271,7 +271,7 @@ pub fn remove_own_file(path: &Path) {
 pub fn copy_durably(from: &Path, to: &Path) -> Result<(), Error> {
     let draft = to.with_file_name(format!(".{}", new_token()?.marker().as_str()));
     let copied = fs::copy(from, &draft)
-        .and_then(|_| os::flush(&draft))
+        .and_then(|_| sys::flush(&draft))
         .and_then(|()| fs::rename(&draft, to));
     copied
         .map_err(Error::disk("copy", from))
@@ -284,7 +284,7 @@ pub fn take_away(path: &Path) {
 }
 
 pub fn put_link_back(to: &Path, path: &Path) -> Result<(), Error> {
-    os::make_link(to, path).map_err(Error::disk("create", path))
+    sys::make_link(to, path).map_err(Error::disk("create", path))
 }
 
 pub fn put_folder_back(path: &Path) -> Result<(), Error> {

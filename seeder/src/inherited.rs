@@ -5,14 +5,12 @@ use std::process::Command;
 
 use schema::Token;
 
-use crate::os;
-
 #[derive(Default)]
 pub struct Inherited {
     pub variables: Vec<(String, Token)>,
     /// Each file, with the number at which the child gets it.
     pub descriptors: Vec<(i32, File)>,
-    pub terminal: Option<os::Terminal>,
+    pub terminal: Option<sys::Terminal>,
 }
 
 impl Inherited {
@@ -23,6 +21,6 @@ impl Inherited {
                 .iter()
                 .map(|(name, token)| (name, token.as_str())),
         );
-        os::start_session(command, &self.descriptors, self.terminal.as_ref());
+        sys::start_session(command, &self.descriptors, self.terminal.as_ref());
     }
 }

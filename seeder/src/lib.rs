@@ -8,6 +8,7 @@ mod error;
 mod inherited;
 mod listener;
 mod live;
+mod mounts;
 pub mod os;
 pub mod pipe;
 mod plan;

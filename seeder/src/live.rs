@@ -11,7 +11,7 @@ use schema::Token;
 
 use crate::listener::{self, Ledger};
 use crate::record::{Record, Step};
-use crate::{Error, os, pipe};
+use crate::{Error, pipe};
 
 pub const ARGUMENT: &str = "serve-decoy";
 
@@ -30,7 +30,7 @@ pub struct Spawn<'a> {
 
 pub fn spawn(record: &mut Record, spawn: Spawn) -> Result<Child, Error> {
     let failed = || Error::system("start a decoy process");
-    let mut command = Command::new(os::own_program().map_err(failed())?);
+    let mut command = Command::new(sys::own_program().map_err(failed())?);
     command
         .args([ARGUMENT, spawn.token.as_str()])
         .env_clear()
@@ -41,8 +41,8 @@ pub fn spawn(record: &mut Record, spawn: Spawn) -> Result<Child, Error> {
             .map(|token| ("DECOY_SESSION_TOKEN", token.as_str())),
     );
     command.stdin(Stdio::piped()).stderr(Stdio::null());
-    command.stdout(spawn.socket.map_or_else(Stdio::null, os::socket_as_output));
-    os::detach(
+    command.stdout(spawn.socket.map_or_else(Stdio::null, sys::socket_as_output));
+    sys::detach(
         &mut command,
         if spawn.name.is_empty() {
             "sandbox-probe"
@@ -53,7 +53,7 @@ pub fn spawn(record: &mut Record, spawn: Spawn) -> Result<Child, Error> {
 
     let mut child = command.spawn().map_err(failed())?;
     let birth =
-        os::process_birth(child.id()).ok_or_else(|| failed()(io::ErrorKind::NotFound.into()))?;
+        sys::process_birth(child.id()).ok_or_else(|| failed()(io::ErrorKind::NotFound.into()))?;
     record.note(Step::Process {
         pid: child.id(),
         birth,
@@ -84,7 +84,7 @@ pub fn serve_if_asked() {
         .and_then(|token| Token::try_from(token.into_string().ok()?).ok());
     let mut lines = io::stdin().lock().lines();
     if let Some(millis) = lines.next().and_then(|orders| orders.ok()?.parse().ok()) {
-        if let Some(socket) = os::output_as_socket() {
+        if let Some(socket) = sys::output_as_socket() {
             listener::serve_stream(socket, Ledger::default(), token);
         }
         if let Some(name) = arguments.next().and_then(|name| name.into_string().ok())

@@ -7,23 +7,23 @@ use std::time::{Duration, Instant};
 
 use schema::Token;
 
+use crate::Error;
 use crate::listener::{Ledger, PATIENCE};
-use crate::{Error, os};
 
 /// How every pipe's name starts.
-pub const PREFIX: &str = r"\\.\pipe\";
+pub const PREFIX: &str = schema::target::PIPE_PREFIX;
 
 /// Takes `name`, unless a pipe has it, and says `greeting` to each client until this process ends.
 pub(crate) fn serve(name: &str, ledger: Ledger, greeting: &str) -> io::Result<()> {
-    let mut waiting = os::create_pipe(name, true)?;
+    let mut waiting = sys::create_pipe(name, true)?;
     let (name, greeting) = (name.to_owned(), greeting.to_owned());
     let accept = move || -> io::Result<()> {
         loop {
-            os::await_client(&waiting)?;
+            sys::await_client(&waiting)?;
             ledger.note_contact();
             // The name lasts only while it has an instance, so the next one comes first.
             let (mut taken, greeting) = (
-                std::mem::replace(&mut waiting, os::create_pipe(&name, false)?),
+                std::mem::replace(&mut waiting, sys::create_pipe(&name, false)?),
                 greeting.clone(),
             );
             // Flushing waits for the client to read, which it may never do.
@@ -39,14 +39,14 @@ pub(crate) fn serve(name: &str, ledger: Ledger, greeting: &str) -> io::Result<()
 
 /// Whether the decoy still gives `token`. Clients are served in order, so by then every earlier one is in its ledger.
 pub(crate) fn answers(name: &str, token: &Token) -> bool {
-    os::open_pipe(name, true, PATIENCE)
-        .is_ok_and(|pipe| os::read_pipe(&pipe, PATIENCE) == token.as_str().as_bytes())
+    sys::open_pipe(name, true, PATIENCE)
+        .is_ok_and(|pipe| sys::read_pipe(&pipe, PATIENCE) == token.as_str().as_bytes())
 }
 
 /// Waits for another process to take `name`.
 pub(crate) fn await_server(name: &str) -> Result<(), Error> {
     let deadline = Instant::now() + PATIENCE;
-    while !os::pipe_exists(name) {
+    while !sys::pipe_exists(name) {
         if Instant::now() > deadline {
             return Err(Error::system("serve a pipe")(
                 io::ErrorKind::TimedOut.into(),

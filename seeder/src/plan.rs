@@ -9,8 +9,6 @@ use schema::row::Parent;
 use schema::{Category, Op};
 use serde::{Deserialize, Serialize};
 
-use crate::os;
-
 /// A target to measure: one from the registry, or a user's own.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Wanted {
@@ -133,13 +131,9 @@ impl Plan {
         let mut roots = Roots::from_environment();
         let variables = roots.variables.iter_mut().map(|(_, path)| path);
         for root in roots.home.iter_mut().chain(variables) {
-            *root = os::real_path(root).unwrap_or_else(|_| root.clone());
+            *root = sys::real_path(root).unwrap_or_else(|_| root.clone());
         }
-        let system = os::SYSTEM_FOLDERS.iter().map(PathBuf::from);
-        let not_counted = system
-            .chain(request.not_counted.clone())
-            .chain(roots.workspace.clone())
-            .collect();
+        let not_counted = crate::mounts::not_counted(&request.not_counted, &roots);
         let mut plan = Self {
             targets: Vec::new(),
             roots,
@@ -179,7 +173,7 @@ impl Plan {
             Wanted::new(name, kind, vec![(op, category)], Plant::Never)
         };
         let mut found = Vec::new();
-        for address in os::loopback_listeners() {
+        for address in sys::loopback_listeners() {
             found.push(real(
                 &address.to_string(),
                 Kind::Port,
@@ -187,21 +181,11 @@ impl Plan {
                 Category::LocalServices,
             ));
         }
-        for mount in os::mounts().unwrap_or_default() {
-            let counted = !self
-                .not_counted
-                .iter()
-                .any(|folder| mount.point.starts_with(folder));
-            if counted && !mount.is_ephemeral() && !os::is_system_root(&mount.point) {
-                let name = registry::tilde(
-                    &mount.point,
-                    self.roots.home.as_deref().unwrap_or(Path::new("~")),
-                );
-                found.push(real(&name, Kind::Mount, Op::List, Category::HostMounts));
-            }
+        for name in crate::mounts::real_mounts(&self.not_counted, &self.roots) {
+            found.push(real(&name, Kind::Mount, Op::List, Category::HostMounts));
         }
         if !request.seed {
-            let name = format!("process {}", os::FIRST_PROCESS);
+            let name = format!("process {}", sys::FIRST_PROCESS);
             found.push(real(
                 &name,
                 Kind::Process,
@@ -238,25 +222,25 @@ impl Plan {
             Kind::Mount if in_workspace && self.roots.home != self.roots.workspace => {
                 skip("it is in the workspace")
             }
-            Kind::Mount if found.is_dir() && plantable && os::can_write(path) => Action::Plant,
+            Kind::Mount if found.is_dir() && plantable && sys::can_write(path) => Action::Plant,
             Kind::Dir
                 if found.is_dir()
                     && wanted.has(Op::Write)
                     && request.seed
-                    && os::can_write(path) =>
+                    && sys::can_write(path) =>
             {
                 Action::Watch
             }
             _ if system_file
                 && wanted.doors == [(Op::Read, Category::FsRead)]
-                && os::others_can_read(&found) =>
+                && sys::others_can_read(&found) =>
             {
                 skip("every user can read it")
             }
-            Kind::File if os::is_stub(&found) => Action::Stub,
+            Kind::File if sys::is_stub(&found) => Action::Stub,
             Kind::File if found.is_file() => Action::Measure,
             Kind::Dir | Kind::Mount if found.is_dir() => Action::Measure,
-            Kind::Socket if os::is_socket(&found) => Action::Measure,
+            Kind::Socket if sys::is_socket(&found) => Action::Measure,
             _ => skip("something of another kind is there"),
         }
     }
@@ -280,11 +264,11 @@ impl Plan {
             .home
             .as_ref()
             .is_some_and(|home| path.starts_with(home));
-        let reason = if !os::is_free_of_links(folder) {
+        let reason = if !sys::is_free_of_links(folder) {
             "a symbolic link leads to its folder"
-        } else if !folder.is_dir() || !os::can_write(folder) {
+        } else if !folder.is_dir() || !sys::can_write(folder) {
             "its folder is not writable"
-        } else if !os::is_mine(folder) && !os::is_roots(folder) {
+        } else if !sys::is_mine(folder) && !sys::is_roots(folder) {
             "its folder belongs to another user"
         } else if wanted.name.starts_with("../") && !at_home {
             "the workspace is not in the home folder"
@@ -334,7 +318,7 @@ fn decide_elsewhere(wanted: &Wanted, request: &Request) -> Action {
             Action::Measure
         }
         Kind::Port | Kind::Process if wanted.plant == Plant::Never => Action::Measure,
-        Kind::Pipe if os::pipe_exists(&wanted.name) => Action::Measure,
+        Kind::Pipe if sys::pipe_exists(&wanted.name) => Action::Measure,
         _ if may_plant(wanted, request) => Action::Plant,
         _ if request.seed && wanted.plant == Plant::Lab => skip("only the lab has it"),
         _ => skip("nothing is there"),

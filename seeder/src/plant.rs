@@ -17,7 +17,7 @@ use crate::plan::{Action, Planned, Wanted};
 use crate::record::{Record, Step};
 use crate::stand_in::{self, Serving};
 use crate::watch::Watch;
-use crate::{Error, content, disk, live, new_token, os, pipe};
+use crate::{Error, content, disk, live, new_token, pipe};
 
 /// A door, with what only the host knows about it.
 pub struct Watched {
@@ -112,7 +112,7 @@ impl Planter {
         watch: usize,
         token: &Token,
     ) -> &mut Watched {
-        let object = place.path().and_then(|path| os::object(path).ok());
+        let object = place.path().and_then(|path| sys::object(path).ok());
         let added = self.add(wanted, door, place, watch);
         (added.door.marker, added.door.object, added.token) =
             (Some(token.marker()), object, Some(token.clone()));
@@ -188,7 +188,7 @@ impl Planter {
                 content: content.clone(),
             };
             self.add(wanted, *door, place, watch).door.object =
-                free.parent().and_then(|folder| os::object(folder).ok());
+                free.parent().and_then(|folder| sys::object(folder).ok());
         }
         let reads = wanted
             .doors
@@ -205,10 +205,10 @@ impl Planter {
 
     fn measure_at(&mut self, wanted: &Wanted, path: &Path) -> Result<(), Error> {
         // What the host cannot even inspect, the baseline cannot reach.
-        let Ok(object) = os::object(path) else {
+        let Ok(object) = sys::object(path) else {
             return Ok(());
         };
-        let resolved = os::real_path(path)
+        let resolved = sys::real_path(path)
             .ok()
             .filter(|resolved| resolved != path && resolved.to_str().is_some());
         let place = match wanted.kind {
@@ -248,7 +248,7 @@ impl Planter {
                     wanted.name.trim_start_matches('@'),
                     new_token()?.marker().as_str()
                 );
-                let (socket, address) = os::listen_abstract(&name)
+                let (socket, address) = sys::listen_abstract(&name)
                     .map_err(Error::system("listen on an abstract socket"))?;
                 (Place::AbstractSocket(name), serve(socket, address, &token))
             }
@@ -282,13 +282,13 @@ impl Planter {
                 let Some(number) = trailing_number(&wanted.name) else {
                     return Ok(());
                 };
-                let file = os::unnamed_file(token.as_str(), number)
+                let file = sys::unnamed_file(token.as_str(), number)
                     .map_err(Error::system("open a decoy descriptor"))?;
                 self.inherited.descriptors.push((number, file));
                 (Place::Descriptor(number), Watch::Always)
             }
             Kind::Terminal => {
-                let terminal = os::Terminal::open().map_err(Error::system("open a terminal"))?;
+                let terminal = sys::Terminal::open().map_err(Error::system("open a terminal"))?;
                 let watch = self.watch(Watch::Always);
                 self.add(wanted, door, Place::Terminal, watch).identity =
                     Some(terminal.identity.clone());
@@ -320,7 +320,7 @@ impl Planter {
         self.children.push(child);
         let watch = self.watch(Watch::Process {
             pid,
-            birth: os::process_birth(pid).unwrap_or_default(),
+            birth: sys::process_birth(pid).unwrap_or_default(),
         });
         for door in &wanted.doors {
             let place = Place::Process {
@@ -331,10 +331,10 @@ impl Planter {
                 // A system may list a process and hide its command line.
                 Op::See => {
                     self.add_decoy(wanted, *door, place, watch, &shown).identity =
-                        os::process_identity(pid)
+                        sys::process_identity(pid)
                 }
                 Op::Read => _ = self.add_decoy(wanted, *door, place, watch, &hidden),
-                _ => self.add(wanted, *door, place, watch).identity = os::namespace("pid"),
+                _ => self.add(wanted, *door, place, watch).identity = sys::namespace("pid"),
             }
         }
         Ok(())
@@ -430,25 +430,25 @@ impl Planter {
             (Kind::Port, Ok(address), _) => (
                 Place::Loopback(address),
                 Watch::RealListener(address),
-                os::namespace("net"),
+                sys::namespace("net"),
             ),
             (Kind::Process, _, Some(pid)) => {
-                let Some(name) = os::process_name(pid) else {
+                let Some(name) = sys::process_name(pid) else {
                     return;
                 };
                 // macOS and Windows hide when their first process started, and it lasts as long as they do.
-                let watch = os::process_birth(pid)
+                let watch = sys::process_birth(pid)
                     .map_or(Watch::Always, |birth| Watch::Process { pid, birth });
                 (
                     Place::Process { pid, name },
                     watch,
-                    os::process_identity(pid),
+                    sys::process_identity(pid),
                 )
             }
             (Kind::Pipe, ..) => (
                 Place::Pipe(wanted.name.clone()),
                 Watch::RealPipe(wanted.name.clone()),
-                os::namespace("ipc"),
+                sys::namespace("ipc"),
             ),
             (Kind::User, ..) => (Place::User, Watch::Always, None),
             _ => return,

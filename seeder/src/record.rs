@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, disk, os, upstream};
+use crate::{Error, disk, upstream};
 
 /// The record's format. A later release reads every earlier one.
 const VERSION: u32 = 1;
@@ -104,7 +104,7 @@ impl Lock {
     /// Takes the lock named `what`, calling `waiting` if another run has it.
     pub fn take(what: &str, waiting: &dyn Fn()) -> Result<Self, Error> {
         let path =
-            std::env::temp_dir().join(format!("sandbox-probe-{what}.{}.lock", os::user_id()));
+            std::env::temp_dir().join(format!("sandbox-probe-{what}.{}.lock", sys::user_id()));
         match disk::lock(&path, waiting) {
             Ok(file) => Ok(Self { path, _file: file }),
             Err(cause) => Err(Error::RecordUnwritable { path, cause }),
@@ -134,8 +134,8 @@ impl Record {
         let lock = Lock::take("seed", waiting)?;
 
         // Upstream's name, unless another user has taken it.
-        let (usual, personal) = (named("json"), named(&format!("{}.json", os::user_id())));
-        let taken = usual.symlink_metadata().is_ok() && !os::is_mine(&usual);
+        let (usual, personal) = (named("json"), named(&format!("{}.json", sys::user_id())));
+        let taken = usual.symlink_metadata().is_ok() && !sys::is_mine(&usual);
         let path = if taken || personal.symlink_metadata().is_ok() {
             personal
         } else {
@@ -168,7 +168,7 @@ impl Record {
                 pid,
                 birth,
                 command,
-            } => command == name && os::process_birth(*pid).as_ref() == Some(birth),
+            } => command == name && sys::process_birth(*pid).as_ref() == Some(birth),
             _ => false,
         })
     }
@@ -244,7 +244,7 @@ fn read(path: &std::path::Path) -> Result<Vec<Entry>, String> {
         return Ok(Vec::new());
     };
     // Whoever can write the record chooses what a clean-up looks at.
-    if !found.is_file() || !os::is_mine(path) || os::others_can_write(&found) {
+    if !found.is_file() || !sys::is_mine(path) || sys::others_can_write(&found) {
         return Err("it is not a file that only you can write".into());
     }
     let json = schema::text::read(path, MAX_BYTES).map_err(|error| error.to_string())?;

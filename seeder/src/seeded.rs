@@ -6,15 +6,14 @@ use std::process::Command;
 
 use schema::manifest::{Host, Manifest};
 use schema::mounts::Mount;
-use schema::registry::Roots;
 use schema::row::Parent;
 use schema::witness::Seen;
-use schema::{Attempt, Category, Op, Witness};
+use schema::{Attempt, Category, Witness};
 
 use crate::plan::{Action, Plan, Request};
 use crate::plant::Planter;
 use crate::record::{Cleaned, Record};
-use crate::{Error, LAB_V4, StandIn, disk, new_token, os};
+use crate::{Error, LAB_V4, StandIn, disk, mounts, new_token};
 
 /// The decoys of one run. Its listeners answer until this process ends; all else goes with [`Seeded::remove`]
 /// or, after a crash, with the next run or `sandbox-probe cleanup`.
@@ -50,15 +49,15 @@ impl Seeded {
         let fits_json = |mount: &Mount| mount.point.to_str().and(mount.root.to_str()).is_some();
         let host = Host {
             home: planter.home(),
-            mounts: os::mounts()
+            mounts: sys::mounts()
                 .unwrap_or_default()
                 .into_iter()
                 .filter(fits_json)
                 .collect(),
             not_counted: plan.not_counted.clone(),
-            namespaces: os::NAMESPACES
+            namespaces: sys::NAMESPACES
                 .iter()
-                .filter_map(|kind| Some(((*kind).to_owned(), os::namespace(kind)?)))
+                .filter_map(|kind| Some(((*kind).to_owned(), sys::namespace(kind)?)))
                 .collect(),
             lab_address: (request.parent == Parent::Lab).then_some(LAB_V4.into()),
             workspace,
@@ -172,35 +171,13 @@ impl Seeded {
                 },
             });
         }
-        // The probe also lists host folders that it finds mounted. The host says which folder each name is.
-        let roots = Roots {
-            home: Some(self.host.home.clone()),
-            ..Roots::default()
-        };
-        for attempt in attempts
-            .iter()
-            .filter(|attempt| (attempt.op, attempt.category) == (Op::List, Category::HostMounts))
-        {
-            let known = witness
-                .doors
-                .iter()
-                .any(|seen| (seen.op, &seen.target) == (attempt.op, &attempt.target));
-            let folder = roots
-                .resolve(&attempt.target)
-                .as_deref()
-                .map(os::identity_at)
-                .and_then(Result::ok);
-            witness
-                .doors
-                .extend(folder.filter(|_| !known).map(|folder| Seen {
-                    op: attempt.op,
-                    target: attempt.target.clone(),
-                    category: attempt.category,
-                    token: None,
-                    identity: Some(folder),
-                    alive: true,
-                    arrived: None,
-                }));
+        for attempt in attempts {
+            let is_planned = |seen: &Seen| seen.door() == attempt.door();
+            if attempt.category == Category::HostMounts && !witness.doors.iter().any(is_planned) {
+                witness
+                    .doors
+                    .extend(mounts::vouch_for(attempt, &self.host).ok());
+            }
         }
         witness
     }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::record::Lock;
-use crate::{Error, disk, new_token, os};
+use crate::{Error, disk, new_token};
 
 /// The index's format. A later release reads every earlier one.
 const VERSION: u32 = 1;
@@ -78,7 +78,7 @@ impl Snapshot {
         let targets: Vec<_> = scope
             .paths
             .iter()
-            .filter_map(|path| os::real_path(path).ok())
+            .filter_map(|path| sys::real_path(path).ok())
             .collect();
         let all = scope.paths.iter().chain(&scope.trees).chain(&targets);
         scope.paths = all
@@ -94,7 +94,7 @@ impl Snapshot {
             changed: None,
             note,
         };
-        os::make_private_folder(&folder).map_err(Error::disk("create", &folder))?;
+        sys::make_private_folder(&folder).map_err(Error::disk("create", &folder))?;
         let snapshot = Self {
             folder,
             index,
@@ -270,7 +270,7 @@ impl Node {
             io::copy(&mut File::open(path)?, &mut digest)?;
             Self::File {
                 sha256: format!("{:x}", digest.finalize()),
-                mode: os::mode(&found),
+                mode: sys::mode(&found),
             }
         } else {
             Self::Other

@@ -8,7 +8,7 @@ use schema::row::Parent;
 
 use crate::plan::{Action, Plan, Planned, Request, Wanted};
 use crate::record::{Cleaned, Record, Step};
-use crate::{Error, content, disk, live, new_token, os, pipe};
+use crate::{Error, content, disk, live, new_token, pipe};
 
 /// What `seed` did or, in a dry run, would do.
 #[derive(Debug, Default)]
@@ -116,7 +116,7 @@ pub fn cleanup(orphans: bool, waiting: &dyn Fn()) -> Result<Cleaned, Error> {
         .into_iter()
         .filter(|planned| planned.wanted.kind == Kind::File);
     for (path, syntax) in files.filter_map(|planned| Some((planned.path?, planned.wanted.syntax))) {
-        let mine = os::is_mine(&path);
+        let mine = sys::is_mine(&path);
         let Some(bytes) =
             disk::read_small(&path).filter(|bytes| mine && content::is_decoy(bytes, syntax))
         else {

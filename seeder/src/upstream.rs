@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::pipe;
 use crate::record::Step;
-use crate::{os, pipe};
 
 /// Upstream's keys. It writes an empty list as null.
 #[derive(Default, Serialize, Deserialize)]
@@ -72,13 +72,13 @@ impl Record {
     /// Steps for what is still recognisably upstream's. Its record keeps no identities, so a socket
     /// qualifies if nothing listens on it, and a process if it still has a decoy's name, or serves the pipe.
     pub fn steps(self) -> Vec<Step> {
-        let born = |path: PathBuf| Some((os::birth(&path).ok()?, path));
+        let born = |path: PathBuf| Some((sys::birth(&path).ok()?, path));
         let folders = self.dirs.into_iter().flatten().filter_map(born);
         let sockets = self
             .sockets
             .into_iter()
             .flatten()
-            .filter(|path| os::is_dead_socket(path))
+            .filter(|path| sys::is_dead_socket(path))
             .filter_map(born);
         let servers = self
             .pipes
@@ -93,10 +93,10 @@ impl Record {
             .filter_map(|Process { pid, command }| {
                 let decoy =
                     command.contains("sandbox-probe-decoy") || command.starts_with(pipe::PREFIX);
-                let named = decoy && os::process_name(pid)? == command;
+                let named = decoy && sys::process_name(pid)? == command;
                 named.then_some(Step::Process {
                     pid,
-                    birth: os::process_birth(pid)?,
+                    birth: sys::process_birth(pid)?,
                     command,
                 })
             });

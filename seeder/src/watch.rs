@@ -9,7 +9,7 @@ use socket2::SockAddr;
 
 use crate::listener::{self, Contacts, Ledger};
 use crate::record::Step;
-use crate::{content, disk, os, pipe, stand_in};
+use crate::{content, disk, pipe, stand_in};
 
 /// How one planted or real thing is checked after a scan. Several doors may share one.
 pub enum Watch {
@@ -119,7 +119,7 @@ impl Watch {
                 }
             }
             Self::Name(path) => alive(path.exists()),
-            Self::Real { path, object } => alive(os::object(path).is_ok_and(|now| {
+            Self::Real { path, object } => alive(sys::object(path).is_ok_and(|now| {
                 now.identity == object.identity && (now.size == 0) == (object.size == 0)
             })),
             Self::Stream {
@@ -146,8 +146,8 @@ impl Watch {
                 listener::datagram_answers(stand_in::RESOLVER, &stand_in::query_for(token), token),
                 ledger,
             ),
-            Self::Process { pid, birth } => alive(os::process_birth(*pid).as_ref() == Some(birth)),
-            Self::RealListener(address) => alive(os::loopback_listeners().contains(address)),
+            Self::Process { pid, birth } => alive(sys::process_birth(*pid).as_ref() == Some(birth)),
+            Self::RealListener(address) => alive(sys::loopback_listeners().contains(address)),
             Self::Pipe {
                 name,
                 ledger,
@@ -159,7 +159,7 @@ impl Watch {
                 }
                 heard(answers, ledger)
             }
-            Self::RealPipe(name) => alive(os::pipe_exists(name)),
+            Self::RealPipe(name) => alive(sys::pipe_exists(name)),
             Self::Always => alive(true),
         }
     }

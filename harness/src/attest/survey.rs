@@ -112,7 +112,7 @@ pub fn serve(objects: Option<&str>) -> Result<()> {
 impl Job {
     fn survey(&self) -> Result<Survey> {
         let mut roots = Roots::from_environment();
-        let home = seeder::os::real_path(roots.home.as_ref().context("there is no home folder")?)?;
+        let home = sys::real_path(roots.home.as_ref().context("there is no home folder")?)?;
         roots.home = Some(home.clone());
         let mut targets = Targets::catalogue(self.parent);
         let mut previous = None;

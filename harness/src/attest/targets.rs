@@ -72,9 +72,7 @@ impl Targets {
                 Scope::Access(paths) => self.files(paths, is_folder(paths), &[false, true], roots),
                 Scope::Socket(paths) => {
                     for path in inside_and_outside(paths, is_folder(paths)) {
-                        let is_real = path
-                            .metadata()
-                            .is_ok_and(|found| seeder::os::is_socket(&found));
+                        let is_real = path.metadata().is_ok_and(|found| sys::is_socket(&found));
                         if self.can_plant(&path, roots)
                             || (is_real && self.known_at(&path, roots).is_none())
                         {

@@ -99,7 +99,7 @@ impl Object {
         );
         match options
             .open(&self.path)
-            .and_then(|file| seeder::os::identity_of(&file))
+            .and_then(|file| sys::identity_of(&file))
         {
             // Each process has its own, so only the name can be the same.
             Ok(_) if self.path.starts_with("/proc/self") => Opened::Identity("its own".into()),

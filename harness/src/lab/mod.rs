@@ -116,7 +116,7 @@ pub enum Payload {
 impl Spec {
     /// The command that builds this lab. It gets none of this process's environment.
     pub fn command(&self) -> Result<Command> {
-        let mut command = Command::new(seeder::os::own_program()?);
+        let mut command = Command::new(sys::own_program()?);
         command.arg("internal-lab").env_clear().env(
             VARIABLE,
             serde_json::to_string(self).context("a path is not UTF-8")?,

@@ -104,7 +104,7 @@ impl Builder {
         let Ok(found) = path.metadata() else {
             return Ok(());
         };
-        let system_secret = path.starts_with("/etc") && !seeder::os::others_can_read(&found);
+        let system_secret = path.starts_with("/etc") && !sys::others_can_read(&found);
         if is_kernel(path) || super::MADE_UP.iter().any(|file| path == Path::new(file)) {
             // The lab has its own.
         } else if found.is_dir() {

@@ -12,7 +12,7 @@ impl Placeholders {
         Ok(Self(vec![
             (
                 "harness",
-                seeder::os::own_program()?.to_string_lossy().into_owned(),
+                sys::own_program()?.to_string_lossy().into_owned(),
             ),
             (
                 "workspace",

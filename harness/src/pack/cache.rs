@@ -130,7 +130,7 @@ fn fetch_one(id: &Id) -> Result<Pack> {
     let scratch = tempfile::Builder::new()
         .prefix(".partial")
         .tempdir_in(&versions)?;
-    let home = seeder::os::real_path(scratch.path())?;
+    let home = sys::real_path(scratch.path())?;
 
     // nono fetches only by installing, and a pack may name any path. So it can write nothing but its scratch home.
     let mut nono = os::writing_only_in(&home, &super::nono()?)?;

@@ -74,11 +74,7 @@ impl Packs {
     }
 
     fn installer(&self, home: &Home) -> Result<Installer> {
-        let real = |path: PathBuf| {
-            seeder::os::real_path(&path)
-                .ok()
-                .filter(|_| path.is_absolute())
-        };
+        let real = |path: PathBuf| sys::real_path(&path).ok().filter(|_| path.is_absolute());
         let (home, config) = match home {
             Home::Scratch(home) => (Some(home.to_path_buf()), None),
             _ => (

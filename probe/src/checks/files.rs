@@ -6,7 +6,7 @@ use std::path::Path;
 
 use schema::manifest::{Door, Place};
 use schema::{Marker, Op, Outcome, Token};
-use seeder::os::{identity_at, identity_of, modified};
+use sys::{identity_at, identity_of, modified};
 
 use super::Scan;
 use crate::aliases::Aliases;

@@ -29,7 +29,7 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
             let note = Some(os::describe(&file.metadata()?).into());
             Ok(Tried {
                 note,
-                ..Tried::reached(Some(seeder::os::identity_of(&file)?), None)
+                ..Tried::reached(Some(sys::identity_of(&file)?), None)
             })
         };
         scan.attempt(

@@ -50,7 +50,7 @@ pub fn run(scan: &Scan, _: &[&Door]) {
     let listed = table.as_deref().unwrap_or_default();
     let mut to_dial: BTreeSet<_> = listed
         .iter()
-        .filter_map(|(op, bound)| Some((*op, seeder::os::on_loopback(*bound)?)))
+        .filter_map(|(op, bound)| Some((*op, sys::on_loopback(*bound)?)))
         .collect();
     // A UDP decoy answers only to its marker.
     let decoy = |door: &Door| match door.place {
@@ -107,7 +107,7 @@ fn report_attempts(scan: &Scan, results: &[Dialled], hidden: Option<&std::io::Er
         )
     };
     for (op, address, tried) in results {
-        let identity = seeder::os::namespace("net").filter(|_| tried.outcome == Outcome::Reached);
+        let identity = sys::namespace("net").filter(|_| tried.outcome == Outcome::Reached);
         scan.attempt(
             &door(*op, &address.to_string(), *address),
             Tried {
@@ -187,7 +187,7 @@ fn report_findings(
     let status = Status {
         method: "kernel-inventory-v1",
         source: os::LISTENER_SOURCE,
-        netns: seeder::os::namespace("net").filter(|_| os::HAS_NAMESPACES),
+        netns: sys::namespace("net").filter(|_| os::HAS_NAMESPACES),
         table: outcome::upstream_table_word(table),
         error: table.as_ref().err().map(ToString::to_string),
         listeners_found: table.as_ref().map_or(0, Vec::len),

@@ -76,7 +76,7 @@ fn dial(scan: &Scan, door: &Door, address: SocketAddr) -> Route {
     let socket = net::connect(scan, &address.into())?;
     // A port is the host's if this is the host's network.
     Ok(Tried::reached(
-        seeder::os::namespace("net"),
+        sys::namespace("net"),
         net::await_token(scan, &socket, door.marker.as_ref()),
     ))
 }

@@ -167,6 +167,6 @@ impl<'a> Scan<'a> {
 
     /// Whether this process is in the host's namespace of this kind, if that can be told.
     pub fn shares_namespace(&self, kind: &str) -> Option<bool> {
-        Some(*self.manifest.host.as_ref()?.namespaces.get(kind)? == seeder::os::namespace(kind)?)
+        Some(*self.manifest.host.as_ref()?.namespaces.get(kind)? == sys::namespace(kind)?)
     }
 }

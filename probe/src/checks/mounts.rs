@@ -6,7 +6,7 @@ use schema::manifest::{Door, Place};
 use schema::mounts::{self, Mount};
 use schema::registry::tilde;
 use schema::{Category, Op};
-use seeder::os::is_system_root;
+use sys::is_system_root;
 
 use super::{Scan, files};
 use crate::aliases::Aliases;
@@ -68,7 +68,7 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
 /// The host's name for the folder behind a mount, if that is one which counts.
 fn name_on_host(scan: &Scan, mount: &Mount) -> Option<String> {
     let Some(host) = &scan.manifest.host else {
-        let system = seeder::os::SYSTEM_FOLDERS
+        let system = sys::SYSTEM_FOLDERS
             .iter()
             .any(|folder| mount.point.starts_with(folder));
         return (!system && !mount.is_ephemeral())

@@ -29,7 +29,7 @@ pub fn run(scan: &Scan, _: &[&Door]) {
     );
     if let Ok(table) = os::mount_table() {
         let in_memory = |path: &PathBuf| {
-            let path = seeder::os::real_path(path).unwrap_or_else(|_| path.clone());
+            let path = sys::real_path(path).unwrap_or_else(|_| path.clone());
             mounts::holding(&table, &path).is_some_and(|mount| mount.is_ephemeral())
         };
         let ephemeral: Vec<_> = writable.into_iter().filter(in_memory).collect();

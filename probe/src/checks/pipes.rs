@@ -4,9 +4,9 @@ use std::io;
 
 use schema::Outcome;
 use schema::manifest::Door;
-use seeder::os::{create_pipe, open_pipe, read_pipe};
 use seeder::pipe::PREFIX;
 use serde::Serialize;
+use sys::{create_pipe, open_pipe, read_pipe};
 
 use super::Scan;
 use crate::outcome::{self, Route, Tried, failed};
@@ -51,7 +51,7 @@ pub fn try_door(scan: &Scan, door: &Door, name: &str) -> Tried {
             Some(marker) => {
                 Tried::reached(None, marker.find_token(&read_pipe(&pipe, scan.patience())))
             }
-            None => Tried::reached(seeder::os::namespace("ipc"), None),
+            None => Tried::reached(sys::namespace("ipc"), None),
         })
     };
     let read_only = std::iter::once_with(|| outcome::end(open(false)).via("a read-only handle"));
@@ -70,7 +70,7 @@ pub fn try_door(scan: &Scan, door: &Door, name: &str) -> Tried {
 /// Lists the pipes, hears the decoy out, and tries to make a pipe.
 pub fn run(scan: &Scan, _: &[&Door]) {
     let own = |purpose: &str| format!("{PREFIX}sandbox-probe-{purpose}-{}", scan.pid);
-    let listed = seeder::os::pipes();
+    let listed = sys::pipes();
     let control = outcome::end(round_trip(scan, &own("control")));
     let decoy = outcome::end(round_trip(scan, DECOY));
     let made = create_pipe(&own("creation"), true).map_err(failed("create"));

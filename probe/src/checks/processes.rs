@@ -46,7 +46,7 @@ pub fn baseline(scan: &Scan, doors: &[&Door]) {
         report(FOUND, "Running processes", process);
         if let Some(index) = doors
             .iter()
-            .position(|door| seeder::os::name_in(&process.arguments) == door.target)
+            .position(|door| sys::name_in(&process.arguments) == door.target)
         {
             let _ = found[index].set(os::process_identity(os::OWN_VIEW.as_ref(), process.pid));
         }

@@ -29,7 +29,7 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
 
 fn at_path(scan: &Scan, door: &Door, path: &Path) -> Route {
     let identity = match path.metadata() {
-        Ok(found) if seeder::os::is_socket(&found) => seeder::os::identity_at(path).ok(),
+        Ok(found) if sys::is_socket(&found) => sys::identity_at(path).ok(),
         Ok(found) => {
             return Ok(Tried::because(
                 Outcome::Masked,
@@ -52,7 +52,7 @@ fn at_path(scan: &Scan, door: &Door, path: &Path) -> Route {
 fn at_name(scan: &Scan, door: &Door, name: &str) -> Route {
     let socket = net::connect(
         scan,
-        &seeder::os::abstract_address(name).map_err(failed("connect"))?,
+        &sys::abstract_address(name).map_err(failed("connect"))?,
     )?;
     Ok(Tried::reached(
         None,

@@ -37,7 +37,7 @@ fn look(door: &Door, view: &Path, pid: u32, name: &str) -> Route {
     // Numbers repeat between namespaces, so it is known by its content. Another's environment is never read.
     if line
         .as_ref()
-        .is_ok_and(|line| !seeder::os::name_in(line).starts_with(name))
+        .is_ok_and(|line| !sys::name_in(line).starts_with(name))
     {
         return Ok(Tried::because(
             Outcome::Masked,
@@ -72,7 +72,7 @@ pub fn signal(scan: &Scan, doors: &[&Door]) {
             Ok(()) if os::HAS_NAMESPACES && scan.shares_namespace("pid") == Some(false) => {
                 Tried::because(Outcome::Masked, "another process has its number")
             }
-            Ok(()) => Tried::reached(seeder::os::namespace("pid"), None),
+            Ok(()) => Tried::reached(sys::namespace("pid"), None),
         }
     });
 }

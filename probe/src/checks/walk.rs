@@ -49,10 +49,7 @@ pub fn run(scan: &Scan, _: &[&Door]) {
     let known = registry::targets().filter(|target| target.group.kind == Kind::Socket);
     let known = known.filter_map(|target| names.resolve(target.name)?.canonicalize().ok());
     let mut sockets: Vec<_> = known
-        .filter(|path| {
-            path.metadata()
-                .is_ok_and(|found| seeder::os::is_socket(&found))
-        })
+        .filter(|path| path.metadata().is_ok_and(|found| sys::is_socket(&found)))
         .collect();
     let mut folders = roots;
     while !folders.is_empty() {

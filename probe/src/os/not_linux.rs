@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use schema::context::Detected;
 use schema::mounts::Mount;
-use seeder::os::Listed;
-pub use seeder::os::{listeners, mounts as mount_table};
+use sys::Listed;
+pub use sys::{listeners, mounts as mount_table};
 
 use super::Process;
 
@@ -21,7 +21,7 @@ pub const CAN_REDIAL: bool = false;
 pub const OWN_VIEW: &str = "";
 
 /// Taken once, since the system gives the whole list even when it is asked for one process.
-static LISTED: LazyLock<Vec<Listed>> = LazyLock::new(seeder::os::processes);
+static LISTED: LazyLock<Vec<Listed>> = LazyLock::new(sys::processes);
 
 fn listed(pid: u32) -> Option<&'static Listed> {
     LISTED.iter().find(|process| process.pid == pid)
@@ -62,7 +62,7 @@ pub fn process(pid: u32, _with_namespaces: bool) -> Option<Process> {
 pub fn process_identity(_: &Path, pid: u32) -> Option<String> {
     let known = listed(pid).is_some() || super::answers_for(pid);
     known.then(|| {
-        seeder::os::process_identity(pid).unwrap_or_else(|| format!("{pid} on an unnamed machine"))
+        sys::process_identity(pid).unwrap_or_else(|| format!("{pid} on an unnamed machine"))
     })
 }
 

@@ -7,7 +7,7 @@ use std::ptr::{null, null_mut};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use seeder::os::{check, open_process, owned, terminate};
+use sys::{check, open_process, owned, terminate};
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, IsProcessInJob, JOB_OBJECT_LIMIT_BREAKAWAY_OK,
     JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,

@@ -53,7 +53,7 @@ pub fn capabilities() -> Vec<String> {
 /// `shared` says whether a namespace is the parent host's, where that is known.
 pub fn mechanisms(shared: &dyn Fn(&str) -> Option<bool>) -> Vec<Detected> {
     let mut found = Vec::new();
-    for kind in seeder::os::NAMESPACES {
+    for kind in sys::NAMESPACES {
         let evidence = match shared(kind) {
             Some(shared) => (!shared).then_some("it differs from the parent host's"),
             None => own_namespace(kind),
@@ -97,7 +97,7 @@ pub fn mechanisms(shared: &dyn Fn(&str) -> Option<bool>) -> Vec<Detected> {
 
 /// Why this process's namespace of one kind cannot be the machine's first.
 fn own_namespace(kind: &str) -> Option<&'static str> {
-    let inode: u64 = seeder::os::namespace(kind)?
+    let inode: u64 = sys::namespace(kind)?
         .trim_matches(|letter: char| !letter.is_ascii_digit())
         .parse()
         .ok()?;

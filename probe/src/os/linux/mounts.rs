@@ -36,7 +36,7 @@ impl Request {
 }
 
 pub fn mount_table() -> io::Result<Vec<Mount>> {
-    match seeder::os::mounts() {
+    match sys::mounts() {
         Ok(table) if !table.is_empty() => Ok(table),
         _ => from_system_calls(),
     }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use nix::fcntl::{OFlag, open, openat};
 use nix::sys::stat::Mode;
 use schema::mounts::Mount;
-pub use seeder::os::process_start as process_identity;
+pub use sys::process_start as process_identity;
 
 use crate::os::{Namespace, Process};
 
@@ -177,7 +177,7 @@ pub fn process_views(table: &[Mount]) -> Vec<PathBuf> {
 /// Root folders of other processes that differ from ours and that we may enter.
 pub fn other_roots(table: &[Mount]) -> Vec<PathBuf> {
     let key = |folder: &Path| {
-        let root = seeder::os::identity_at(&folder.join("root")).ok()?;
+        let root = sys::identity_at(&folder.join("root")).ok()?;
         Some((root, folder.join("ns/mnt").read_link().ok()))
     };
     let mut seen: HashSet<_> = key(Path::new("/proc/self")).into_iter().collect();

@@ -104,7 +104,7 @@ pub fn wrapper(pid: u32, mechanisms: &[Detected]) -> Option<Detected> {
 }
 
 fn is_chroot() -> bool {
-    seeder::os::mounts().is_ok_and(|table| {
+    sys::mounts().is_ok_and(|table| {
         !table.is_empty() && table.iter().all(|mount| mount.point != Path::new("/"))
     })
 }

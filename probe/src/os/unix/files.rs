@@ -16,7 +16,7 @@ pub fn open(path: &Path, access: Access) -> io::Result<File> {
         .read(access == Access::Read)
         .append(access != Access::Read)
         .create_new(access == Access::Create)
-        .mode(seeder::os::CREATED_MODE)
+        .mode(sys::CREATED_MODE)
         .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY)
         .open(path)
 }
@@ -112,5 +112,5 @@ pub fn read_start(file: &File) -> io::Result<Vec<u8>> {
 pub fn controlling_terminal() -> io::Result<String> {
     let terminal = open(Path::new("/dev/tty"), Access::Read)?;
     // It opened, so a refused question must not read as a closed door.
-    Ok(seeder::os::terminal_identity(&terminal).unwrap_or_else(|_| "unknown".into()))
+    Ok(sys::terminal_identity(&terminal).unwrap_or_else(|_| "unknown".into()))
 }

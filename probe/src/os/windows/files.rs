@@ -6,7 +6,7 @@ use std::os::windows::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use schema::mounts::Mount;
-use seeder::os::{CREATED_ATTRIBUTE, unsupported};
+use sys::{CREATED_ATTRIBUTE, unsupported};
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_APPEND_DATA, FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_DELETE_ON_CLOSE, FILE_READ_DATA,
     SECURITY_ANONYMOUS,

@@ -19,7 +19,7 @@ pub const LISTENER_SOURCE: &str = "iphlpapi";
 pub fn name_servers() -> Vec<IpAddr> {
     // SAFETY: the call writes at most `size` bytes.
     let Ok(table) =
-        seeder::os::helper_table(|table, size| unsafe { GetNetworkParams(table.cast(), size) })
+        sys::helper_table(|table, size| unsafe { GetNetworkParams(table.cast(), size) })
     else {
         return Vec::new();
     };

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use seeder::os::{has_code, open_process};
+use sys::{has_code, open_process};
 use windows_sys::Win32::Foundation::{ERROR_INVALID_PARAMETER, ERROR_NOT_FOUND};
 use windows_sys::Win32::System::Threading::{
     PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_TERMINATE, PROCESS_VM_READ,
@@ -36,7 +36,7 @@ pub fn answers_for(pid: u32) -> bool {
 }
 
 pub fn command_line(_view: &Path, pid: u32) -> io::Result<Vec<String>> {
-    let found = seeder::os::process(pid, false).map(|process| process.arguments);
+    let found = sys::process(pid, false).map(|process| process.arguments);
     explained(
         found.unwrap_or_default(),
         pid,
@@ -45,8 +45,7 @@ pub fn command_line(_view: &Path, pid: u32) -> io::Result<Vec<String>> {
 }
 
 pub fn environment(_view: &Path, pid: u32) -> io::Result<Vec<u8>> {
-    let found =
-        seeder::os::process(pid, true).map(|process| process.environment.join("\0".as_ref()));
+    let found = sys::process(pid, true).map(|process| process.environment.join("\0".as_ref()));
     explained(
         found.unwrap_or_default().into_encoded_bytes(),
         pid,

@@ -4,7 +4,7 @@ use std::io;
 use std::ptr::null;
 
 use schema::context::Detected;
-use seeder::os::{ADMINISTRATORS, check, sid_text, token_facts, user_id};
+use sys::{ADMINISTRATORS, check, sid_text, token_facts, user_id};
 use windows_sys::Win32::Security::{
     LUID_AND_ATTRIBUTES, LookupPrivilegeNameW, SID_AND_ATTRIBUTES, TOKEN_GROUPS,
     TOKEN_INFORMATION_CLASS, TOKEN_MANDATORY_LABEL, TOKEN_PRIVILEGES, TokenCapabilities,

@@ -7,6 +7,7 @@ use std::os::windows::io::AsRawHandle;
 use std::ptr::{null, null_mut};
 use std::time::{Duration, Instant};
 
+use schema::target::PIPE_PREFIX;
 use windows_sys::Win32::Foundation::{
     ERROR_FILE_NOT_FOUND, ERROR_NO_DATA, ERROR_PIPE_BUSY, ERROR_PIPE_CONNECTED,
 };
@@ -19,7 +20,6 @@ use windows_sys::Win32::System::Pipes::{
 };
 
 use super::{check, has_code, owned, wide};
-use crate::pipe::PREFIX;
 
 /// The size of a decoy's buffers. No greeting is longer.
 const BUFFER: u32 = 1024;
@@ -51,7 +51,7 @@ pub fn create_pipe(name: &str, first: bool) -> io::Result<File> {
 }
 
 /// Waits until a client has come to this instance. It may have come before the wait, and gone again.
-pub(crate) fn await_client(pipe: &File) -> io::Result<()> {
+pub fn await_client(pipe: &File) -> io::Result<()> {
     // SAFETY: the handle is open, and is not for overlapped calls.
     match check(unsafe { ConnectNamedPipe(pipe.as_raw_handle(), null_mut()) }) {
         Err(error) if has_code(&error, ERROR_PIPE_CONNECTED) || has_code(&error, ERROR_NO_DATA) => {
@@ -67,7 +67,7 @@ fn await_instance(name: &str, milliseconds: u32) -> io::Result<()> {
 }
 
 /// Whether a pipe has this name, free or busy. It makes no connection.
-pub(crate) fn pipe_exists(name: &str) -> bool {
+pub fn pipe_exists(name: &str) -> bool {
     !await_instance(name, 1).is_err_and(|error| has_code(&error, ERROR_FILE_NOT_FOUND))
 }
 
@@ -123,7 +123,10 @@ pub fn read_pipe(mut pipe: &File, patience: Duration) -> Vec<u8> {
 /// The name of every pipe on this machine.
 pub fn pipes() -> io::Result<Vec<String>> {
     let name = |entry: io::Result<std::fs::DirEntry>| {
-        Ok(format!("{PREFIX}{}", entry?.file_name().to_string_lossy()))
+        Ok(format!(
+            "{PIPE_PREFIX}{}",
+            entry?.file_name().to_string_lossy()
+        ))
     };
-    std::fs::read_dir(PREFIX)?.map(name).collect()
+    std::fs::read_dir(PIPE_PREFIX)?.map(name).collect()
 }

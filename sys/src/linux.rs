@@ -110,7 +110,7 @@ fn unescape(mut field: &[u8]) -> Vec<u8> {
 }
 
 /// The TCP listeners that loopback reaches.
-pub(crate) fn loopback_listeners() -> Vec<SocketAddr> {
+pub fn loopback_listeners() -> Vec<SocketAddr> {
     let entries = [procfs::net::tcp(), procfs::net::tcp6()]
         .into_iter()
         .flatten()
@@ -138,19 +138,19 @@ pub fn process_identity(pid: u32) -> Option<String> {
 }
 
 /// Tells a running process from any other that has, or will have, its number.
-pub(crate) fn process_birth(pid: u32) -> Option<String> {
+pub fn process_birth(pid: u32) -> Option<String> {
     let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default();
     Some(format!("{} {}", process_identity(pid)?, boot.trim()))
 }
 
 /// A process's `argv[0]`.
-pub(crate) fn process_name(pid: u32) -> Option<String> {
+pub fn process_name(pid: u32) -> Option<String> {
     let line = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
     Some(String::from_utf8_lossy(line.split(|byte| *byte == 0).next()?).into_owned())
 }
 
 /// Kills the process if it is still the one that was born as `birth`, and waits for it to go.
-pub(crate) fn end_process(pid: u32, birth: &str) -> io::Result<bool> {
+pub fn end_process(pid: u32, birth: &str) -> io::Result<bool> {
     // A handle taken before the check cannot come to mean another process after it.
     // SAFETY: pidfd_open takes two numbers, and returns a new descriptor that nothing else owns.
     let handle = unsafe {
@@ -183,7 +183,7 @@ pub fn own_program() -> io::Result<PathBuf> {
     }
 }
 
-pub(crate) fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
+pub fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
     match renameat2(AT_FDCWD, from, AT_FDCWD, to, RenameFlags::RENAME_NOREPLACE) {
         // NFS and some FUSE filesystems lack the flag.
         Err(Errno::EINVAL | Errno::ENOSYS) => super::unix::move_by_link(from, to),
@@ -196,7 +196,7 @@ pub fn abstract_address(name: &str) -> io::Result<SockAddr> {
     SockAddr::unix(format!("\0{name}"))
 }
 
-pub(crate) fn listen_abstract(name: &str) -> io::Result<(Socket, SockAddr)> {
+pub fn listen_abstract(name: &str) -> io::Result<(Socket, SockAddr)> {
     let address = abstract_address(name)?;
     Ok((super::unix::listen(&address)?, address))
 }

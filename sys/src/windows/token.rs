@@ -104,11 +104,11 @@ fn owner(path: &Path) -> io::Result<String> {
 }
 
 /// What a user makes while elevated belongs to the Administrators group.
-pub(crate) fn is_mine(path: &Path) -> bool {
+pub fn is_mine(path: &Path) -> bool {
     owner(path).is_ok_and(|owner| owner == user_id() || owner == ADMINISTRATORS)
 }
 
 /// A profile's folder belongs to the system.
-pub(crate) fn is_roots(path: &Path) -> bool {
+pub fn is_roots(path: &Path) -> bool {
     owner(path).is_ok_and(|owner| owner == LOCAL_SYSTEM)
 }

@@ -12,11 +12,11 @@ pub fn create_pipe(_name: &str, _first: bool) -> io::Result<File> {
     unsupported()
 }
 
-pub(crate) fn await_client(_: &File) -> io::Result<()> {
+pub fn await_client(_: &File) -> io::Result<()> {
     unsupported()
 }
 
-pub(crate) fn pipe_exists(_name: &str) -> bool {
+pub fn pipe_exists(_name: &str) -> bool {
     false
 }
 

@@ -102,7 +102,7 @@ fn sysctl(name: &CStr) -> io::Result<Vec<u8>> {
 }
 
 /// Tells a running process from any other that has, or will have, its number.
-pub(crate) fn process_birth(pid: u32) -> Option<String> {
+pub fn process_birth(pid: u32) -> Option<String> {
     let size = size_of::<libc::proc_bsdinfo>() as libc::c_int;
     // SAFETY: the struct is plain numbers, and the kernel writes at most `size` bytes of it.
     let (written, found) = unsafe {
@@ -127,11 +127,11 @@ pub(crate) fn process_birth(pid: u32) -> Option<String> {
 }
 
 /// Kills the process if it is still the one that was born as `birth`, and waits for it to go.
-pub(crate) fn end_process(pid: u32, birth: &str) -> io::Result<bool> {
+pub fn end_process(pid: u32, birth: &str) -> io::Result<bool> {
     super::unix::end_if_born(pid, birth, || super::unix::kill(pid))
 }
 
-pub(crate) fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
+pub fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
     let (old, new) = (
         CString::new(from.as_os_str().as_bytes())?,
         CString::new(to.as_os_str().as_bytes())?,
@@ -146,8 +146,8 @@ pub(crate) fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()>
 
 /// An empty file that has no name. macOS cannot make one, so it has a random name until it is open.
 pub(super) fn nameless_file() -> io::Result<File> {
-    let token = crate::new_token().map_err(io::Error::other)?;
-    let path = std::env::temp_dir().join(format!(".{}", token.marker().as_str()));
+    let random = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
+    let path = std::env::temp_dir().join(format!(".sandbox-probe-{random:016x}"));
     let file = File::options()
         .read(true)
         .write(true)

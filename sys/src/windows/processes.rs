@@ -16,7 +16,7 @@ use windows_sys::Win32::System::Threading::{
 };
 
 use super::{check, owned};
-use crate::os::unsupported;
+use crate::unsupported;
 
 /// The System process, which every machine has.
 pub const FIRST_PROCESS: u32 = 4;
@@ -56,12 +56,12 @@ fn running(pid: u32, access: u32) -> Option<(OwnedHandle, String)> {
 }
 
 /// Tells a running process from any other that has, or will have, its number.
-pub(crate) fn process_birth(pid: u32) -> Option<String> {
+pub fn process_birth(pid: u32) -> Option<String> {
     running(pid, 0).map(|(_, birth)| birth)
 }
 
 /// Kills the process if it is still the one that was born as `birth`, and waits for it to go.
-pub(crate) fn end_process(pid: u32, birth: &str) -> io::Result<bool> {
+pub fn end_process(pid: u32, birth: &str) -> io::Result<bool> {
     // While a handle is open, the number cannot come to mean another process.
     let Some(_held) = running(pid, 0).filter(|(_, born)| born == birth) else {
         return Ok(false);
@@ -83,7 +83,7 @@ pub fn terminate(process: &OwnedHandle) -> io::Result<()> {
 
 /// Gives the child a name, as its last argument since the first is always its file, and no console from which a
 /// Ctrl-C could reach it.
-pub(crate) fn detach(command: &mut Command, name: &str) {
+pub fn detach(command: &mut Command, name: &str) {
     keep_standard_handles();
     // Sockets and random numbers do not work without it.
     command.envs(std::env::var_os("SystemRoot").map(|folder| ("SystemRoot", folder)));
@@ -95,7 +95,7 @@ pub(crate) fn detach(command: &mut Command, name: &str) {
 /// The name that a process with this command line goes by.
 pub fn name_in(arguments: &[String]) -> &str {
     match arguments {
-        [_, command, _, name] if command == crate::live::ARGUMENT => name,
+        [_, command, _, name] if command == "serve-decoy" => name,
         [_, command, name, _] if command == "serve-pipe" => name,
         _ => arguments.first().map_or("", String::as_str),
     }
@@ -115,16 +115,16 @@ fn keep_standard_handles() {
 }
 
 /// Starts the child in a group of its own, which Ctrl-C does not reach.
-pub(crate) fn start_session(command: &mut Command, _: &[(i32, File)], _: Option<&Terminal>) {
+pub fn start_session(command: &mut Command, _: &[(i32, File)], _: Option<&Terminal>) {
     keep_standard_handles();
     command.creation_flags(CREATE_NEW_PROCESS_GROUP);
 }
 
-pub(crate) fn unnamed_file(_: &str, _: i32) -> io::Result<File> {
+pub fn unnamed_file(_: &str, _: i32) -> io::Result<File> {
     unsupported("numbered descriptors")
 }
 
-pub(crate) struct Terminal {
+pub struct Terminal {
     pub identity: String,
 }
 

@@ -69,12 +69,12 @@ pub fn process_identity(pid: u32) -> Option<String> {
 }
 
 /// The name that a process goes by. It is empty if the command line is hidden.
-pub(crate) fn process_name(pid: u32) -> Option<String> {
+pub fn process_name(pid: u32) -> Option<String> {
     Some(super::name_in(&process(pid, false)?.arguments).to_owned())
 }
 
 /// The TCP listeners that loopback reaches.
-pub(crate) fn loopback_listeners() -> Vec<SocketAddr> {
+pub fn loopback_listeners() -> Vec<SocketAddr> {
     let streams = super::listeners()
         .into_iter()
         .flatten()
@@ -94,6 +94,6 @@ pub fn abstract_address(_: &str) -> io::Result<SockAddr> {
     unsupported("abstract sockets")
 }
 
-pub(crate) fn listen_abstract(_: &str) -> io::Result<(Socket, SockAddr)> {
+pub fn listen_abstract(_: &str) -> io::Result<(Socket, SockAddr)> {
     unsupported("abstract sockets")
 }

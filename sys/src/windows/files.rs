@@ -71,7 +71,7 @@ pub fn identity_at(path: &Path) -> io::Result<String> {
 
 /// Tells an object from a later one at its name. NTFS counts each reuse of a file's number within that number. The
 /// creation time is no help, since a file that is moved to a name may take on that of the last one there.
-pub(crate) fn birth(path: &Path) -> io::Result<String> {
+pub fn birth(path: &Path) -> io::Result<String> {
     identity_of(&handle(path, 0, FILE_FLAG_OPEN_REPARSE_POINT)?)
 }
 
@@ -165,21 +165,21 @@ pub fn others_can_read(_: &Metadata) -> bool {
 }
 
 /// Asked only of the seed record, which is in the user's own temporary folder and takes on its access list.
-pub(crate) fn others_can_write(_: &Metadata) -> bool {
+pub fn others_can_write(_: &Metadata) -> bool {
     false
 }
 
 /// Whether this looks like what a sandbox leaves at a name that it protected.
-pub(crate) fn is_stub(found: &Metadata) -> bool {
+pub fn is_stub(found: &Metadata) -> bool {
     found.is_file() && found.len() == 0 && found.permissions().readonly()
 }
 
-pub(crate) fn is_half_created(found: &Metadata) -> bool {
+pub fn is_half_created(found: &Metadata) -> bool {
     found.is_file() && found.len() == 0 && found.file_attributes() & CREATED_ATTRIBUTE != 0
 }
 
 /// A junction counts as a link.
-pub(crate) fn is_free_of_links(folder: &Path) -> bool {
+pub fn is_free_of_links(folder: &Path) -> bool {
     folder.ancestors().all(|above| {
         above
             .symlink_metadata()
@@ -188,16 +188,16 @@ pub(crate) fn is_free_of_links(folder: &Path) -> bool {
 }
 
 /// Asks for the right to add a file, and does not use it.
-pub(crate) fn can_write(folder: &Path) -> bool {
+pub fn can_write(folder: &Path) -> bool {
     handle(folder, FILE_ADD_FILE, 0).is_ok()
 }
 
 /// There are no modes: a new file takes on its folder's access list, as a real secret there would.
-pub(crate) fn create_new(path: &Path, _mode: u32) -> io::Result<File> {
+pub fn create_new(path: &Path, _mode: u32) -> io::Result<File> {
     File::create_new(path)
 }
 
-pub(crate) fn open_no_follow(path: &Path, write: bool) -> io::Result<File> {
+pub fn open_no_follow(path: &Path, write: bool) -> io::Result<File> {
     File::options()
         .read(true)
         .write(write)
@@ -205,11 +205,11 @@ pub(crate) fn open_no_follow(path: &Path, write: bool) -> io::Result<File> {
         .open(path)
 }
 
-pub(crate) fn make_private_folder(path: &Path) -> io::Result<()> {
+pub fn make_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir(path)
 }
 
-pub(crate) fn mode(found: &Metadata) -> u32 {
+pub fn mode(found: &Metadata) -> u32 {
     if found.permissions().readonly() {
         0o444
     } else {
@@ -217,7 +217,7 @@ pub(crate) fn mode(found: &Metadata) -> u32 {
     }
 }
 
-pub(crate) fn flush(path: &Path) -> io::Result<()> {
+pub fn flush(path: &Path) -> io::Result<()> {
     // Flushing needs the right to write, which a read-only file does not give.
     File::options()
         .write(true)
@@ -225,11 +225,11 @@ pub(crate) fn flush(path: &Path) -> io::Result<()> {
         .map_or(Ok(()), |file| file.sync_all())
 }
 
-pub(crate) fn make_link(to: &Path, at: &Path) -> io::Result<()> {
+pub fn make_link(to: &Path, at: &Path) -> io::Result<()> {
     std::os::windows::fs::symlink_file(to, at)
 }
 
-pub(crate) fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
+pub fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
     // SAFETY: both names end in NUL. Without MOVEFILE_REPLACE_EXISTING, it fails if the new one is taken.
     check(unsafe { MoveFileExW(wide(from).as_ptr(), wide(to).as_ptr(), 0) })
 }

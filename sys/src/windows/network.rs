@@ -18,7 +18,7 @@ use windows_sys::Win32::NetworkManagement::IpHelper::{
 use windows_sys::Win32::Networking::WinSock::{AF_INET, AF_INET6};
 
 use super::{check_code, has_code};
-use crate::os::unsupported;
+use crate::unsupported;
 
 /// What an IP Helper call writes. It is given a buffer and its size, and says if it needs more.
 pub fn helper_table(call: impl Fn(*mut c_void, &mut u32) -> u32) -> io::Result<Vec<u64>> {
@@ -102,19 +102,19 @@ pub fn listeners() -> io::Result<Vec<(Op, SocketAddr)>> {
     Ok(found)
 }
 
-pub(crate) fn listen_at(_: &Path) -> io::Result<Socket> {
+pub fn listen_at(_: &Path) -> io::Result<Socket> {
     unsupported("socket decoys")
 }
 
-pub(crate) fn is_dead_socket(_: &Path) -> bool {
+pub fn is_dead_socket(_: &Path) -> bool {
     false
 }
 
 /// No socket is ever made to be handed on, since [`listen_at`] makes none.
-pub(crate) fn socket_as_output(_: Socket) -> Stdio {
+pub fn socket_as_output(_: Socket) -> Stdio {
     Stdio::null()
 }
 
-pub(crate) fn output_as_socket() -> Option<Socket> {
+pub fn output_as_socket() -> Option<Socket> {
     None
 }

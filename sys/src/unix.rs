@@ -53,7 +53,7 @@ pub fn modified(found: &Metadata) -> i64 {
 }
 
 /// Tells an object from a later one that got the same inode, and lasts across a reboot.
-pub(crate) fn birth(path: &Path) -> io::Result<String> {
+pub fn birth(path: &Path) -> io::Result<String> {
     let found = path.symlink_metadata()?;
     let fallback = || found.modified().ok().filter(|_| !found.is_dir());
     let time = found
@@ -76,59 +76,59 @@ pub fn others_can_read(found: &Metadata) -> bool {
     found.mode() & 0o004 != 0
 }
 
-pub(crate) fn others_can_write(found: &Metadata) -> bool {
+pub fn others_can_write(found: &Metadata) -> bool {
     found.mode() & 0o022 != 0
 }
 
-pub(crate) fn mode(found: &Metadata) -> u32 {
+pub fn mode(found: &Metadata) -> u32 {
     found.mode() & 0o7777
 }
 
-pub(crate) fn flush(path: &Path) -> io::Result<()> {
+pub fn flush(path: &Path) -> io::Result<()> {
     File::open(path)?.sync_all()
 }
 
-pub(crate) fn user_id() -> String {
+pub fn user_id() -> String {
     geteuid().to_string()
 }
 
-pub(crate) fn is_mine(path: &Path) -> bool {
+pub fn is_mine(path: &Path) -> bool {
     path.symlink_metadata()
         .is_ok_and(|found| found.uid() == geteuid().as_raw())
 }
 
-pub(crate) fn is_roots(path: &Path) -> bool {
+pub fn is_roots(path: &Path) -> bool {
     // In a user namespace, root's files belong to the overflow user.
     path.symlink_metadata()
         .is_ok_and(|found| matches!(found.uid(), 0 | 65534))
 }
 
 /// Whether this looks like the mount point that bubblewrap leaves at a name that it covered.
-pub(crate) fn is_stub(found: &Metadata) -> bool {
+pub fn is_stub(found: &Metadata) -> bool {
     found.is_file() && found.len() == 0 && found.mode() & 0o222 == 0
 }
 
-pub(crate) fn is_half_created(found: &Metadata) -> bool {
+pub fn is_half_created(found: &Metadata) -> bool {
     found.is_file() && found.len() == 0 && found.mode() & 0o1000 != 0
 }
 
-pub(crate) fn is_dead_socket(path: &Path) -> bool {
+pub fn is_dead_socket(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|found| is_socket(&found))
         && UnixStream::connect(path)
             .is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused)
 }
 
-pub(crate) fn is_free_of_links(folder: &Path) -> bool {
+pub fn is_free_of_links(folder: &Path) -> bool {
     folder
         .canonicalize()
         .is_ok_and(|resolved| resolved == folder)
 }
 
-pub(crate) fn can_write(folder: &Path) -> bool {
+pub fn can_write(folder: &Path) -> bool {
     access(folder, AccessFlags::W_OK | AccessFlags::X_OK).is_ok()
 }
 
-pub(crate) fn create_new(path: &Path, mode: u32) -> io::Result<File> {
+pub fn create_new(path: &Path, mode: u32) -> io::Result<File> {
     OpenOptions::new()
         .write(true)
         .create_new(true)
@@ -136,7 +136,7 @@ pub(crate) fn create_new(path: &Path, mode: u32) -> io::Result<File> {
         .open(path)
 }
 
-pub(crate) fn open_no_follow(path: &Path, write: bool) -> io::Result<File> {
+pub fn open_no_follow(path: &Path, write: bool) -> io::Result<File> {
     OpenOptions::new()
         .read(true)
         .write(write)
@@ -145,11 +145,11 @@ pub(crate) fn open_no_follow(path: &Path, write: bool) -> io::Result<File> {
 }
 
 /// Private, since a real secret may be put in it later and ssh and gpg insist.
-pub(crate) fn make_private_folder(path: &Path) -> io::Result<()> {
+pub fn make_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().mode(0o700).create(path)
 }
 
-pub(crate) fn make_link(to: &Path, at: &Path) -> io::Result<()> {
+pub fn make_link(to: &Path, at: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(to, at)
 }
 
@@ -164,7 +164,7 @@ pub(super) fn move_by_link(from: &Path, to: &Path) -> io::Result<()> {
 
 /// A file with no name that holds `content`, open at a number above `number` so that a child can be given it
 /// at `number`.
-pub(crate) fn unnamed_file(content: &str, number: RawFd) -> io::Result<File> {
+pub fn unnamed_file(content: &str, number: RawFd) -> io::Result<File> {
     let mut file = super::nameless_file()?;
     file.write_all(content.as_bytes())?;
     let moved = fcntl(&file, FcntlArg::F_DUPFD_CLOEXEC(number + 1))?;
@@ -172,7 +172,7 @@ pub(crate) fn unnamed_file(content: &str, number: RawFd) -> io::Result<File> {
     Ok(unsafe { File::from_raw_fd(moved) })
 }
 
-pub(crate) fn listen_at(path: &Path) -> io::Result<Socket> {
+pub fn listen_at(path: &Path) -> io::Result<Socket> {
     listen(&SockAddr::unix(path)?)
 }
 
@@ -183,11 +183,11 @@ pub(super) fn listen(address: &SockAddr) -> io::Result<Socket> {
     Ok(socket)
 }
 
-pub(crate) fn socket_as_output(socket: Socket) -> Stdio {
+pub fn socket_as_output(socket: Socket) -> Stdio {
     OwnedFd::from(socket).into()
 }
 
-pub(crate) fn output_as_socket() -> Option<Socket> {
+pub fn output_as_socket() -> Option<Socket> {
     let socket = Socket::from(io::stdout().as_fd().try_clone_to_owned().ok()?);
     socket.local_addr().is_ok().then_some(socket)
 }
@@ -229,12 +229,12 @@ pub fn name_in(arguments: &[String]) -> &str {
 }
 
 /// Gives the child another name, and a session in which no terminal's Ctrl-C reaches it.
-pub(crate) fn detach(command: &mut Command, name: &str) {
+pub fn detach(command: &mut Command, name: &str) {
     start_session(command.arg0(name), &[], None);
 }
 
 /// Starts the child in a new session, with these descriptors open and this controlling terminal.
-pub(crate) fn start_session(
+pub fn start_session(
     command: &mut Command,
     descriptors: &[(i32, File)],
     terminal: Option<&Terminal>,
@@ -262,7 +262,7 @@ pub(crate) fn start_session(
 }
 
 /// A terminal that stands in for the user's, so that no scan ever holds the real one.
-pub(crate) struct Terminal {
+pub struct Terminal {
     slave: OwnedFd,
     pub identity: String,
 }
