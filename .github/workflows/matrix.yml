@@ -1,5 +1,5 @@
 # Measures every row on every system, appends the run to the data branch, and deploys the site. docs/workflows.md
-# describes it, and tests/tests/workflows.rs rehearses these very steps.
+# describes it, and tests/tests/agents/workflows.rs rehearses these very steps.
 name: Scan matrix
 
 on:

@@ -2,9 +2,8 @@
 
 #![cfg(target_os = "linux")]
 
-mod invented;
-
-use invented::{Ended, matrix};
+use crate::invented;
+use crate::invented::{Ended, matrix};
 use support::{Lab, Ran};
 
 fn in_chromium(script: &str) {

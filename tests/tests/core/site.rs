@@ -1,12 +1,11 @@
 //! The files that `site` writes. How they behave in a browser is in `site_browser.rs`.
 #![cfg(unix)]
 
-mod invented;
-
+use crate::invented;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use invented::{Ended, HOSTILE, add_finding, leaking, matrix, proven, reported, run, store};
+use crate::invented::{Ended, HOSTILE, add_finding, leaking, matrix, proven, reported, run, store};
 use schema::row::RowKind;
 use schema::{Category, Outcome};
 use serde_json::{Value, json};

@@ -2,14 +2,13 @@
 
 #![cfg(unix)]
 
-mod invented;
-
+use crate::invented;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use invented::{Ended, add_finding, leaking, proven, reported, run, store};
+use crate::invented::{Ended, add_finding, leaking, proven, reported, run, store};
 use schema::Report;
 use schema::row::RowKind;
 use serde_json::json;

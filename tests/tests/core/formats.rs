@@ -1,12 +1,11 @@
 //! Every output format on a real run and on hostile text, and real files against the published schemas.
 
-mod invented;
-
+use crate::invented;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use invented::HOSTILE;
+use crate::invented::HOSTILE;
 use schema::row::RowKind;
 use schema::{Attempt, Category, Op, Outcome};
 use serde_json::{Value, json};

@@ -1,12 +1,11 @@
 //! `history` and `compare` over stored runs, ours and upstream's, whole and damaged.
 #![cfg(unix)]
 
-mod invented;
-
+use crate::invented;
 use std::fs;
 use std::path::Path;
 
-use invented::{Ended, HOSTILE, matrix, reported, run, store};
+use crate::invented::{Ended, HOSTILE, matrix, reported, run, store};
 use schema::Category;
 use serde_json::{Value, json};
 use support::Ran;

@@ -1,11 +1,10 @@
 //! Policies, starting policies and `--against`: on invented reports for each rule, and under bubblewrap.
 
-mod invented;
-
+use crate::invented;
 use std::fs;
 use std::path::PathBuf;
 
-use invented::{leaking, proven};
+use crate::invented::{leaking, proven};
 use schema::row::RowKind;
 use schema::{Attempt, Category, Op, Outcome, Report};
 use support::{Ran, have, in_lab, matrix};

@@ -1,9 +1,7 @@
 //! Rehearses the workflows and the action, from their own files.
 #![cfg(target_os = "linux")]
 
-mod runner;
-
-use runner::{Runner, yaml};
+use crate::runner::{Runner, yaml};
 use serde_json::Value;
 use support::{Ran, have};
 

@@ -1,0 +1,22 @@
+//! The end-to-end tests that need only system packages.
+
+#[path = "../invented/mod.rs"]
+mod invented;
+
+mod advice;
+mod attest;
+mod bubblewrap;
+mod doctor;
+mod drop_in;
+mod formats;
+mod history;
+mod hostile;
+mod lab;
+mod network;
+mod policy;
+mod publish;
+mod published;
+mod real_host;
+mod rows;
+mod runtimes;
+mod site;
