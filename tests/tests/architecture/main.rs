@@ -7,6 +7,7 @@ mod cycles;
 mod names;
 mod resolve;
 mod source;
+mod systems;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -155,6 +156,21 @@ mod made_up_crates {
 
         assert!(printed.contains("lib.rs -> run.rs: run\n"), "{printed}");
         assert!(printed.contains("run.rs -> lib.rs: Shared\n"), "{printed}");
+    }
+
+    #[test]
+    fn modules_of_different_systems_cannot_depend_on_each_other() {
+        for (condition, cycles) in [("windows", 0), ("not(target_os = \"linux\")", 1)] {
+            let source = crate_of(&[
+                (
+                    "lib.rs",
+                    &format!("#[cfg(unix)] mod a; #[cfg({condition})] mod b;"),
+                ),
+                ("a.rs", "use crate::b::B; pub struct A;"),
+                ("b.rs", "use crate::a::A; pub struct B;"),
+            ]);
+            assert_eq!(cycles::of_files(&source).len(), cycles, "{condition}");
+        }
     }
 
     #[test]

@@ -15,6 +15,7 @@ pub fn dependencies(source: &Crate) -> Vec<Dependency> {
     let mut resolver = Resolver {
         source,
         in_progress: BTreeSet::new(),
+        in_path_of_glob: false,
     };
     let mut found = Vec::new();
     for (from, module) in source.modules.iter().enumerate() {
@@ -26,11 +27,13 @@ pub fn dependencies(source: &Crate) -> Vec<Dependency> {
         }
         for path in paths {
             for Item { module: to, name } in resolver.follow(from, path).items {
-                found.push(Dependency {
-                    from,
-                    to,
-                    item: name,
-                });
+                if module.shares_a_system_with(&source.modules[to]) {
+                    found.push(Dependency {
+                        from,
+                        to,
+                        item: name,
+                    });
+                }
             }
         }
     }
@@ -62,6 +65,8 @@ struct Resolver<'a> {
     source: &'a Crate,
     /// The imports being followed, each as its module and its place there. Globs can form loops.
     in_progress: BTreeSet<(ModuleId, usize)>,
+    /// A glob's own path is not sought through other globs, or every order of them would be tried.
+    in_path_of_glob: bool,
 }
 
 impl Resolver<'_> {
@@ -124,7 +129,7 @@ impl Resolver<'_> {
                 hides_globs = true;
             }
         }
-        if !hides_globs {
+        if !hides_globs && !self.in_path_of_glob {
             for place in globs {
                 found.add(self.through_import(module, place, name));
             }
@@ -137,7 +142,10 @@ impl Resolver<'_> {
             return Meanings::default();
         }
         let import = &self.source.modules[module].names.imports[place];
+        let outer = self.in_path_of_glob;
+        self.in_path_of_glob |= import.name.is_none();
         let mut found = self.follow(module, &import.path);
+        self.in_path_of_glob = outer;
         if import.name.is_none() {
             for origin in std::mem::take(&mut found).modules {
                 found.add(self.look_up(origin, name, module));

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use syn::{Item, ItemMod};
 
 use crate::names::{Names, is_test_only};
+use crate::systems;
 
 /// A module's place in [`Crate::modules`].
 pub type ModuleId = usize;
@@ -24,6 +25,15 @@ pub struct Module {
     pub file: PathBuf,
     pub parent: Option<ModuleId>,
     pub names: Names,
+    systems: Vec<&'static str>,
+}
+
+impl Module {
+    pub fn shares_a_system_with(&self, other: &Self) -> bool {
+        self.systems
+            .iter()
+            .any(|system| other.systems.contains(system))
+    }
 }
 
 impl Crate {
@@ -37,6 +47,7 @@ impl Crate {
             path: vec!["crate".to_owned()],
             file: root_file.to_owned(),
             parent: None,
+            systems: systems::ALL.to_vec(),
             names: Names::of(&items),
         };
         source.add(root, &items, root_file.parent().unwrap());
@@ -83,10 +94,13 @@ impl Crate {
         };
         let mut path = self.modules[parent].path.clone();
         path.push(name);
+        let mut systems = self.modules[parent].systems.clone();
+        systems.retain(|system| systems::is_compiled_for(system, &child.attrs));
         let module = Module {
             path,
             file,
             parent: Some(parent),
+            systems,
             names: Names::of(&items),
         };
         self.add(module, &items, &folder);
