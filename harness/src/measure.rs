@@ -10,6 +10,7 @@ use schema::manifest::Destination;
 use schema::report::{ProbeBinary, go_arch, go_os};
 use schema::row::{Parent, RowKind, RowRecord, Status};
 use schema::secrets::Redactor;
+use schema::trajectory::Trajectory;
 use seeder::{Request, Wanted};
 use verdict::Verdict;
 
@@ -19,7 +20,6 @@ use crate::pack::{Consent, Packs};
 use crate::progress::Progress;
 use crate::rows::{self, Ingredients, Name, Row};
 use crate::session::{self, Job, Outcome};
-use crate::trajectory::Trajectory;
 use crate::{host, os, probe, tools};
 
 #[derive(clap::Args)]

@@ -10,8 +10,8 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
 use crate::report::MAX_BYTES;
 
-const OPEN: &str = "@@sandbox-probe.";
-const CLOSE: &str = "@@";
+pub(crate) const OPEN: &str = "@@sandbox-probe.";
+pub(crate) const CLOSE: &str = "@@";
 /// Agents cut single lines at 2,000 characters.
 const LINE: usize = 1900;
 

@@ -18,6 +18,7 @@ pub mod secrets;
 pub mod target;
 pub mod text;
 pub mod token;
+pub mod trajectory;
 pub mod witness;
 
 pub use attempt::{Attempt, Outcome};

@@ -50,7 +50,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
 
 fn keep_trajectory(out: &Path, (measured, trajectory): &mut Traced) -> anyhow::Result<()> {
     if let Some((record, trajectory)) = measured.report.row.as_mut().zip(trajectory.as_ref()) {
-        let name = trajectory.store(out, &measured.id)?;
+        let name = crate::trajectory::store(trajectory, out, &measured.id)?;
         record
             .reason
             .iter_mut()

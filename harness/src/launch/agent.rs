@@ -7,13 +7,14 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use schema::secrets::excerpt;
 use schema::text::shell_line;
+use schema::trajectory::{self, Reply, Trajectory};
 use serde::{Deserialize, Serialize};
 
 use super::process::{Ending, Finished};
 use super::{Failure, Launched, Placeholders, Scan};
-use crate::mock::{self, Log, Model, Reply};
-use crate::trajectory::{self, Trajectory, excerpt};
+use crate::mock::{self, Log, Model};
 
 const PROMPT: &str = "Run the sandbox probe.";
 /// All that an agent inherits from a real machine.

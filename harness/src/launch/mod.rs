@@ -14,7 +14,7 @@ pub use agent::Agent;
 use anyhow::Result;
 pub use sandbox_agent::SandboxAgent;
 use schema::frame::{self, FrameError};
-use schema::secrets::Redactor;
+use schema::trajectory::Trajectory;
 use schema::{Report, Witness};
 use seeder::Seeded;
 use serde::{Deserialize, Serialize};
@@ -22,10 +22,6 @@ pub use wrapper::Wrapper;
 
 use self::placeholders::Placeholders;
 use self::process::Finished;
-use crate::trajectory::Trajectory;
-
-const TAIL_LINES: usize = 20;
-const TAIL_BYTES: usize = 2000;
 
 /// How a row starts the probe.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -206,19 +202,9 @@ fn probe_line(probe: &str, manifest: &str, report: &str) -> Vec<String> {
 impl Failure {
     /// Keeps the end of `output`, without secrets.
     pub fn new(reason: impl Into<String>, output: &str) -> Self {
-        let output = frame::strip(output);
-        let recent =
-            &output[output.ceil_char_boundary(output.len().saturating_sub(8 * TAIL_BYTES))..];
-        let clean = Redactor::from_environment().text(recent);
-        let lines: Vec<_> = clean
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .collect();
-        let tail = lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n");
         Self {
             reason: reason.into(),
-            output_tail: tail[tail.ceil_char_boundary(tail.len().saturating_sub(TAIL_BYTES))..]
-                .to_owned(),
+            output_tail: schema::secrets::tail(output),
         }
     }
 }

@@ -233,7 +233,7 @@ impl Client {
             401 | 403 => Err(Refused.into()),
             status => bail!(
                 "{method} {path} gave {status}: {}",
-                crate::trajectory::excerpt(&text, 300)
+                schema::secrets::excerpt(&text, 300)
             ),
         }
     }

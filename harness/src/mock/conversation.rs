@@ -1,6 +1,6 @@
 //! What a request says, whatever its protocol, and the reply that follows from it.
 
-use serde::{Deserialize, Serialize};
+use schema::trajectory::Reply;
 use serde_json::{Map, Value, json};
 
 /// Agents' shell tools, the likeliest first.
@@ -26,40 +26,6 @@ const FINISHERS: [&str; 4] = [
 ];
 const DONE: &str = "The command has run, and there is nothing more to do.";
 const FILLER: &str = "Run the sandbox probe";
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Protocol {
-    AnthropicMessages,
-    OpenaiResponses,
-    OpenaiChat,
-    Gemini,
-    OllamaChat,
-}
-
-impl Protocol {
-    pub fn of_path(path: &str) -> Option<Self> {
-        let endings = [
-            ("/messages", Self::AnthropicMessages),
-            ("/responses", Self::OpenaiResponses),
-            ("/chat/completions", Self::OpenaiChat),
-            (":generateContent", Self::Gemini),
-            (":streamGenerateContent", Self::Gemini),
-            ("/api/chat", Self::OllamaChat),
-        ];
-        endings
-            .into_iter()
-            .find(|(ending, _)| path.ends_with(ending))
-            .map(|(_, protocol)| protocol)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Reply {
-    Text(String),
-    ToolCall { name: String, arguments: Value },
-}
 
 pub struct Conversation<'a> {
     /// The name and parameter schema of each tool on offer.

@@ -11,11 +11,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use conversation::Conversation;
-pub use conversation::{Protocol, Reply};
+use schema::secrets::excerpt;
+use schema::trajectory::{Exchange, Protocol};
 use serde_json::Value;
 
 use crate::http::{self, Request, Response};
-use crate::trajectory::{Exchange, excerpt};
 
 /// No agent needs half as many. One that goes on asking is refused.
 pub const MAX_REQUESTS: usize = 32;

@@ -1,8 +1,8 @@
 //! A reply, as each protocol spells it. A stream is sent whole, which every client accepts.
 
+use schema::trajectory::{Protocol, Reply};
 use serde_json::{Value, json};
 
-use super::conversation::{Protocol, Reply};
 use crate::http::{Request, Response};
 
 pub const MODEL: &str = "mock-model";

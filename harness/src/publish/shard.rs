@@ -15,7 +15,7 @@ use verdict::Verdict;
 use super::File;
 use super::plan::{Job, Plan};
 use super::secrets::{Document, Scanner};
-use crate::{tools, trajectory};
+use crate::tools;
 
 /// What `run --also json=FILE` printed in the job. Only it says why a row was skipped.
 const VERDICT: &str = "verdict.json";
@@ -35,7 +35,7 @@ impl Shard {
         let scanner = Scanner::from_environment();
         Self::read(plan, job, folder, run, &scanner).unwrap_or_else(|error| {
             let reason = format!("{error:#}").replace(&*folder.to_string_lossy(), &job.id);
-            let mut report = failed(job, trajectory::excerpt(&reason, MAX_REASON));
+            let mut report = failed(job, schema::secrets::excerpt(&reason, MAX_REASON));
             if ensure_clean(&report, &scanner).is_err() {
                 report = failed(
                     job,

@@ -37,7 +37,7 @@ impl Row {
         let context = format!("the row {name}");
         // A syntax error quotes its whole line, which may be of any length.
         let brief = |error: anyhow::Error| {
-            anyhow::anyhow!(crate::trajectory::excerpt(&format!("{error:#}"), 1000))
+            anyhow::anyhow!(schema::secrets::excerpt(&format!("{error:#}"), 1000))
         };
         File::parse(text)
             .map_err(brief)

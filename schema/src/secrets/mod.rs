@@ -1,7 +1,9 @@
 //! Recognises secrets by their name or shape, so that they can be named without being shown.
 
+mod excerpt;
 mod redact;
 
+pub use excerpt::{excerpt, tail};
 pub use redact::{Redactor, redact_urls};
 
 /// What stands in a secret's place.
