@@ -11,7 +11,7 @@ use verdict::Verdict;
 use verdict::gate::{self, Policy, Standing};
 
 use crate::output::{self, Document, Format};
-use crate::{Exit, measure, own_targets, stored};
+use crate::{Exit, measure, own_targets};
 
 const MAX_POLICY_BYTES: u64 = 256 << 10;
 
@@ -101,11 +101,15 @@ fn read_policy(path: &Path) -> Result<Policy> {
 
 fn read_earlier(path: &Path) -> Result<Verdict> {
     // A report that is left out would let its doors open unseen.
-    let mut options = stored::Options::default();
-    options.strict = true;
+    let options = store::Options {
+        run: None,
+        strict: true,
+    };
     let data = path.join("data");
     let run = if data.is_dir() { &data } else { path };
-    stored::judge(run, None, &options).with_context(|| format!("--against {}", path.display()))
+    let judged =
+        store::judge(run, &options).with_context(|| format!("--against {}", path.display()))?;
+    Ok(judged.verdict)
 }
 
 impl Gate<'_> {
@@ -122,7 +126,8 @@ impl Gate<'_> {
         targets
     }
 
-    pub fn finish(&self, verdict: &Verdict) -> Result<Exit> {
+    pub fn finish(&self, judged: &store::Judged) -> Result<Exit> {
+        let verdict = &judged.verdict;
         let today = &humantime::format_rfc3339_seconds(SystemTime::now()).to_string()[..10];
         let decision = gate::decide(verdict, self.policy.as_ref(), self.earlier.as_ref(), today);
         let meant = |category, door: &verdict::DoorVerdict| {
@@ -130,7 +135,7 @@ impl Gate<'_> {
                 .as_ref()
                 .is_some_and(|policy| policy.excuses(category, door.op, &door.target, today))
         };
-        let document = Document::new(verdict, &decision, self.options.policy.as_deref(), meant);
+        let document = Document::new(judged, &decision, self.options.policy.as_deref(), meant);
         output::print(&self.options.format.render(&document)?)?;
         for check in document.failures() {
             let row = check

@@ -19,9 +19,7 @@ mod progress;
 mod publish;
 mod rows;
 mod session;
-mod stored;
 mod tools;
-mod trajectory;
 
 use std::process::ExitCode;
 

@@ -12,7 +12,6 @@ use schema::row::{Parent, RowKind, RowRecord, Status};
 use schema::secrets::Redactor;
 use schema::trajectory::Trajectory;
 use seeder::{Request, Wanted};
-use verdict::Verdict;
 
 use crate::lab::{Builder, Extras, Payload};
 use crate::launch::{Launcher, Wrapper};
@@ -70,13 +69,19 @@ pub struct Measured {
     pub report: Report,
 }
 
-pub fn judge(measured: &[Measured]) -> Verdict {
-    Verdict::of_run(
-        measured
-            .iter()
-            .map(|row| verdict::judge(&row.id, &row.report, None))
-            .collect(),
-    )
+pub fn judge(measured: &[Measured]) -> store::Judged {
+    store::Judged::new(measured.iter().map(|row| (&row.id, &row.report)))
+}
+
+/// The id and report of each row that is stored. A skipped row is not.
+pub fn to_store(measured: &[Measured]) -> impl Iterator<Item = (&String, &Report)> {
+    let rows = measured.iter().map(|row| (&row.id, &row.report));
+    rows.filter(|(_, report)| {
+        report
+            .row
+            .as_ref()
+            .is_none_or(|row| row.status != Status::Skipped)
+    })
 }
 
 /// Measures every subject. One that fails is a failed row, and the rest go on. A dry run gives `None`.

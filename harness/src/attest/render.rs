@@ -6,7 +6,7 @@ use anyhow::Result;
 use schema::text::printable;
 use verdict::attest::{Attestation, Class};
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy)]
 pub enum Format {
     Text,
     Json,

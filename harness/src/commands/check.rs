@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::lab::Extras;
 use crate::measure::{self, Subject};
-use crate::{Exit, gate, rows, stored};
+use crate::{Exit, gate, rows};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,7 +49,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
         return Ok(Exit::Holds);
     };
     if let Some(out) = &args.out {
-        stored::write_run(out, &measured)?;
+        store::write_run(out, measure::to_store(&measured))?;
     }
     gate.finish(&measure::judge(&measured))
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Exit, gate, stored};
+use crate::{Exit, gate, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -12,19 +12,27 @@ pub struct Args {
     /// The sandbox's report
     #[arg(value_name = "SANDBOX.json")]
     sandbox: Option<PathBuf>,
-    #[command(flatten)]
-    stored: stored::Options,
+    /// Which of several runs to judge [default: the newest]
+    #[arg(long, value_name = "TIME", conflicts_with = "sandbox")]
+    run: Option<String>,
+    /// Fail if a report cannot be read, and do not just leave it out
+    #[arg(long)]
+    strict: bool,
     #[command(flatten)]
     gate: gate::Options,
 }
 
-pub fn run(mut args: Args) -> anyhow::Result<Exit> {
+pub fn run(args: Args) -> anyhow::Result<Exit> {
     let gate = args.gate.prepare()?;
-    // A report that is left out would pass every rule.
-    args.stored.strict |= gate.has_rules();
-    gate.finish(&stored::judge(
-        &args.first,
-        args.sandbox.as_deref(),
-        &args.stored,
-    )?)
+    let options = store::Options {
+        run: args.run,
+        // A report that is left out would pass every rule.
+        strict: args.strict || gate.has_rules(),
+    };
+    let judged = match &args.sandbox {
+        Some(sandbox) => store::judge_pair(&args.first, sandbox)?,
+        None => store::judge(&args.first, &options)?,
+    };
+    output::name_left_out(&judged.unreadable);
+    gate.finish(&judged)
 }

@@ -160,7 +160,8 @@ fn controls() -> anyhow::Result<Verdict> {
         .collect();
     Ok(measure::judge(
         &measure::all(&subjects, &options, &seeder::Wanted::catalogue())?.unwrap_or_default(),
-    ))
+    )
+    .verdict)
 }
 
 fn rows(parent: Parent, can_measure: bool) -> anyhow::Result<Vec<Finding>> {

@@ -8,12 +8,12 @@ use anyhow::{Result, bail};
 use schema::Category;
 use schema::text::printable;
 use serde::Serialize;
-use site::store::{LeftOut, Store};
+use store::{LeftOut, Store};
 use verdict::State;
 use verdict::history::{Direction, Flip, History, Point};
 
-use crate::output::{Listing, count};
-use crate::{Exit, stored};
+use crate::Exit;
+use crate::output::{self, Listing, count};
 
 /// How many doors of a cell's flip the text names.
 const DOORS: usize = 3;
@@ -43,7 +43,10 @@ struct Printed<'a> {
 
 pub fn run(args: Args) -> Result<Exit> {
     let (mut history, left_out) = Store::open(&args.data)?.history()?;
-    stored::name_left_out(&left_out, args.strict)?;
+    if args.strict && !left_out.is_empty() {
+        return Err(store::Error::Strict(left_out).into());
+    }
+    output::name_left_out(&left_out);
     keep_rows(&mut history, &args.rows)?;
     let text = || fmt::from_fn(|out| write_text(out, &history)).to_string();
     args.format

@@ -8,12 +8,26 @@ use anyhow::{Context, Result};
 
 use crate::Exit;
 use crate::output::{Listing, count};
-use crate::publish::plan::{self, Job, Plan};
+use crate::publish::plan::{Job, Plan};
+
+/// The rows of a plan.
+#[derive(clap::Args)]
+#[group(id = "plan")]
+pub struct Selection {
+    #[arg(
+        long,
+        value_delimiter = ',',
+        value_name = "A,B",
+        help = "Only these rows, as in srt or linux-srt, and the controls of their systems \
+                [default: every row]"
+    )]
+    pub rows: Vec<String>,
+}
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    plan: plan::Options,
+    selection: Selection,
     /// How to print the plan
     #[arg(long, value_enum, default_value = "text", ignore_case = true)]
     format: Listing,
@@ -23,7 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let plan = args.plan.plan()?;
+    let plan = Plan::new(&args.selection.rows)?;
     if let Some(path) = &args.github_output {
         let line = format!("jobs={}\n", serde_json::to_string(&plan.jobs)?);
         let file = OpenOptions::new().create(true).append(true).open(path);

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use schema::text::printable;
-use site::store::OneRun;
+use store::OneRun;
+use store::branch::{self, Addition, Published};
 
 use crate::output::count;
-use crate::publish::{Addition, Published};
 use crate::{Exit, output};
 
 #[derive(clap::Args)]
@@ -35,26 +35,22 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let run = OneRun::read(&args.path, args.run.as_deref())?;
     let addition = Addition::of(&run, args.trajectories.as_deref())?;
-    for missing in &addition.missing {
-        output::complain(&format!("left out {missing}"));
-    }
-    let (name, branch) = (&addition.run, printable(&args.branch));
-    let result = if args.dry_run {
-        addition
-            .files
-            .iter()
-            .map(|file| format!("{}\n", printable(&file.path)))
-            .collect()
-    } else {
-        match addition.publish(&args.remote, &args.branch)? {
-            Published::Commit { id, files } => {
-                format!(
-                    "Published {name} to {branch}: {} in commit {id}\n",
-                    count(files, "file")
-                )
-            }
-            Published::AlreadyThere => format!("{branch} already has {name}\n"),
+    output::name_left_out(&addition.missing);
+    if args.dry_run {
+        for file in &addition.files {
+            output::print(&format!("{}\n", printable(&file.path)))?;
         }
-    };
-    output::print(&result).map(|()| Exit::Holds)
+        return Ok(Exit::Holds);
+    }
+    let published = branch::publish(&addition, &args.remote, &args.branch)?;
+    let name = &addition.run;
+    let branch = printable(&args.branch);
+    output::print(&match published {
+        Published::Commit { id, files } => {
+            let files = count(files, "file");
+            format!("Published {name} to {branch}: {files} in commit {id}\n")
+        }
+        Published::AlreadyThere => format!("{branch} already has {name}\n"),
+    })?;
+    Ok(Exit::Holds)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use crate::measure::{self, Measured, Subject, Traced};
-use crate::{Exit, gate, output, pack, rows, stored};
+use crate::{Exit, gate, output, pack, rows};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,7 +50,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
 
 fn keep_trajectory(out: &Path, (measured, trajectory): &mut Traced) -> anyhow::Result<()> {
     if let Some((record, trajectory)) = measured.report.row.as_mut().zip(trajectory.as_ref()) {
-        let name = crate::trajectory::store(trajectory, out, &measured.id)?;
+        let name = store::write_trajectory(out, &measured.id, trajectory)?;
         record
             .reason
             .iter_mut()
@@ -61,7 +61,7 @@ fn keep_trajectory(out: &Path, (measured, trajectory): &mut Traced) -> anyhow::R
 }
 
 fn store(out: &Path, measured: &[Measured], rows: Vec<site::DefinedRow>) -> anyhow::Result<String> {
-    let run = stored::write_run(out, measured)?;
+    let run = store::write_run(out, measure::to_store(measured))?;
     let site = out.join("site");
     site::build(
         &out.join("data"),

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use crate::output::count;
-use crate::{Exit, output, rows, stored};
+use crate::{Exit, output, rows};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,56 +27,34 @@ pub struct Args {
 }
 
 fn web_address(url: &str) -> Result<String, &'static str> {
-    let rest = url
-        .strip_prefix("https://")
-        .or_else(|| url.strip_prefix("http://"));
-    let plain = |rest: &str| {
-        !rest.is_empty()
-            && !rest.contains(|letter: char| letter.is_whitespace() || "?#".contains(letter))
-    };
-    if rest.is_some_and(plain) {
-        Ok(url.to_owned())
-    } else {
-        Err("give a folder's address, as in https://example.org/matrix/")
+    let rest = url.strip_prefix("https://").or(url.strip_prefix("http://"));
+    let rest = rest.unwrap_or_default();
+    if rest.is_empty() || rest.contains(char::is_whitespace) || rest.contains(['?', '#']) {
+        return Err("give a folder's address, as in https://example.org/matrix/");
     }
+    Ok(url.to_owned())
 }
 
-pub fn run(
-    Args {
-        data,
-        out,
-        trajectories,
-        base_url,
-        strict,
-    }: Args,
-) -> Result<Exit> {
-    if let Some(folder) = &trajectories {
-        ensure!(
-            folder.is_dir(),
-            "--trajectories: {} is no folder",
-            folder.display()
-        );
+pub fn run(args: Args) -> Result<Exit> {
+    if let Some(folder) = &args.trajectories
+        && !folder.is_dir()
+    {
+        bail!("--trajectories: {} is no folder", folder.display());
     }
-    let rows = rows::for_site(&rows::built_in()?);
-    let built = site::build(
-        &data,
-        &out,
-        &site::Options {
-            trajectories,
-            base_url,
-            strict,
-            rows,
-        },
-    )?;
-    stored::name_left_out(&built.left_out, strict)?;
-    let (rows, runs, flips) = (
-        count(built.rows, "row"),
-        count(built.runs, "run"),
-        count(built.flips, "flip"),
-    );
+    let options = site::Options {
+        trajectories: args.trajectories,
+        base_url: args.base_url,
+        strict: args.strict,
+        rows: rows::for_site(&rows::built_in()?),
+    };
+    let built = site::build(&args.data, &args.out, &options)?;
+    output::name_left_out(&built.left_out);
     output::print(&format!(
-        "Built {} from {runs}: {rows}, {flips}\n",
-        built.index.display()
-    ))
-    .map(|()| Exit::Holds)
+        "Built {} from {}: {}, {}\n",
+        built.index.display(),
+        count(built.runs, "run"),
+        count(built.rows, "row"),
+        count(built.flips, "flip"),
+    ))?;
+    Ok(Exit::Holds)
 }

@@ -38,11 +38,12 @@ pub struct Row<'a> {
 impl<'a> Document<'a> {
     /// `meant` tells the doors that are open on purpose, which get no advice.
     pub fn new(
-        verdict: &'a Verdict,
+        judged: &'a store::Judged,
         gate: &'a Decision,
         policy: Option<&Path>,
         meant: impl Fn(Category, &DoorVerdict) -> bool,
     ) -> Self {
+        let verdict = &judged.verdict;
         let rows = verdict
             .rows
             .iter()

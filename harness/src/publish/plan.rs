@@ -17,14 +17,6 @@ const RUNNERS: [(&str, &str); 3] = [
 /// The Linux runner has this daemon running, and Ubuntu's package of it would clash with the runner's own.
 const RUNNERS_DAEMON: &str = "docker";
 
-#[derive(clap::Args)]
-#[group(id = "plan")]
-pub struct Options {
-    /// Only these rows, as in srt or linux-srt, and the controls of their systems [default: every row]
-    #[arg(long, value_delimiter = ',', value_name = "A,B")]
-    rows: Vec<String>,
-}
-
 #[derive(Serialize)]
 pub struct Plan {
     format_version: u32,
@@ -60,8 +52,9 @@ pub struct LeftOut {
     pub reason: String,
 }
 
-impl Options {
-    pub fn plan(&self) -> Result<Plan> {
+impl Plan {
+    /// The jobs of the `named` rows and of their systems' controls. No name means every row.
+    pub fn new(named: &[String]) -> Result<Plan> {
         let rows = rows::built_in()?;
         let on = |(os, runner)| {
             rows.iter()
@@ -74,8 +67,7 @@ impl Options {
                 .iter()
                 .any(|own| own.eq_ignore_ascii_case(name.trim()))
         };
-        if let Some(name) = self
-            .rows
+        if let Some(name) = named
             .iter()
             .find(|name| !all.iter().any(|(row, os, _)| names(name, row, os)))
         {
@@ -84,9 +76,8 @@ impl Options {
                 printable(name)
             );
         }
-        let is_named = |row: &Row, os: &str| {
-            self.rows.is_empty() || self.rows.iter().any(|name| names(name, row, os))
-        };
+        let is_named =
+            |row: &Row, os: &str| named.is_empty() || named.iter().any(|name| names(name, row, os));
         let mut plan = Plan {
             format_version: 1,
             jobs: Vec::new(),

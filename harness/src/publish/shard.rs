@@ -9,12 +9,11 @@ use schema::Report;
 use schema::report::{MAX_BYTES, ProbeBinary};
 use schema::row::{Parent, RowKind, RowRecord, Status};
 use serde_json::Value;
-use site::store::{OneRun, Source};
+use store::secrets::{Document, Scanner};
+use store::{File, OneRun, Source};
 use verdict::Verdict;
 
-use super::File;
 use super::plan::{Job, Plan};
-use super::secrets::{Document, Scanner};
 use crate::tools;
 
 /// What `run --also json=FILE` printed in the job. Only it says why a row was skipped.
@@ -83,10 +82,7 @@ impl Shard {
         }
         let mut trajectory = None;
         if let Some(old) = row.trajectory.take() {
-            match stored
-                .trajectory(&old, None)
-                .and_then(|text| clean_prose(text, scanner))
-            {
+            match read_trajectory(&stored, &old, scanner) {
                 Ok(text) => {
                     let path = format!("trajectories/{}/{run}.json", job.id);
                     row.reason
@@ -153,20 +149,15 @@ fn miscalibration(plan: &Plan, job: &Job, stored: &OneRun) -> Result<Vec<String>
     Ok(Verdict::of_run(controls.map(judge).collect::<Result<_>>()?).warnings)
 }
 
-fn clean_prose(text: String, scanner: &Scanner) -> Result<String, String> {
-    let secrets = scanner.scan(&text, Document::Prose);
-    if secrets.is_empty() {
-        Ok(text)
-    } else {
-        Err(secrets.join("; "))
-    }
+fn read_trajectory(stored: &OneRun, name: &str, scanner: &Scanner) -> Result<String> {
+    let text = stored.data.trajectory(name, None)?;
+    scanner.check(&text, Document::Prose)?;
+    Ok(text)
 }
 
 /// One secret would make `publish` refuse the whole run.
 fn ensure_clean(report: &Report, scanner: &Scanner) -> Result<()> {
-    let secrets = scanner.scan(&serde_json::to_string(report)?, Document::Report);
-    ensure!(secrets.is_empty(), "{}", secrets.join("; "));
-    Ok(())
+    Ok(scanner.check(&serde_json::to_string(report)?, Document::Report)?)
 }
 
 /// A report without attempts, which reads as failed and unprovable in every cell.

@@ -1,7 +1,10 @@
 //! Takes secrets out of command lines and text.
 
-use super::{REDACTED, in_token, is_secret_name, kind_of_variable, url_logins, vendor_kind};
-use crate::Token;
+use super::known::KnownSecrets;
+use super::rules::{
+    QUOTES, REDACTED, holds_private_key, in_token, is_scheme, is_secret_name, kind_of_value,
+    looks_random, url_logins, vendor_kind,
+};
 
 /// Removes secrets from command lines and output.
 #[derive(Default)]
@@ -13,43 +16,23 @@ pub struct Redactor {
 impl Redactor {
     /// A redactor that also knows the secrets among these variables.
     pub fn knowing(variables: impl IntoIterator<Item = (String, String)>) -> Self {
-        let mut known = Vec::new();
-        for (name, value) in variables {
-            let passwords = url_logins(&value).filter_map(|login| value[login].split_once(':'));
-            let before = known.len();
-            known.extend(passwords.map(|(_, password)| password.to_owned()));
-            if known.len() == before
-                && kind_of_variable(&name, &value).is_some()
-                && !Token::is_token(&value)
-            {
-                known.push(value);
-            }
-        }
-        // A short value would match ordinary words.
-        known.retain(|secret| secret.len() >= 8);
+        let known = KnownSecrets::among(variables).to_hide();
         Self { known }
     }
 
     /// A redactor that knows the secrets in this process's environment.
     pub fn from_environment() -> Self {
-        let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
-        Self::knowing(std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value))))
+        let known = KnownSecrets::from_environment().to_hide();
+        Self { known }
     }
 
     /// The arguments of a command, without their secrets.
     pub fn words(&self, words: &[impl AsRef<str>]) -> Vec<String> {
         let mut reader = Reader::default();
-        let redact = |word: &str| match word.split_once('=') {
-            // An argument is one value, spaces and all.
-            _ if reader.takes_as_value(word) => REDACTED.to_owned(),
-            Some((name, value))
-                if !value.is_empty() && !name.contains([' ', '/']) && is_secret_name(name) =>
-            {
-                format!("{name}={REDACTED}")
-            }
-            _ => self.within(word, &mut reader),
-        };
-        words.iter().map(AsRef::as_ref).map(redact).collect()
+        words
+            .iter()
+            .map(|word| self.argument(word.as_ref(), &mut reader))
+            .collect()
     }
 
     /// Free text, without its secrets.
@@ -57,12 +40,26 @@ impl Redactor {
         self.within(text, &mut Reader::default())
     }
 
-    fn within(&self, text: &str, reader: &mut Reader) -> String {
-        if let Some(start) = text
-            .find("-----BEGIN")
-            .filter(|_| text.contains("PRIVATE KEY-----"))
+    /// An argument is one value, spaces and all.
+    fn argument(&self, word: &str, reader: &mut Reader) -> String {
+        if reader.takes_as_value(word) {
+            return REDACTED.to_owned();
+        }
+        if let Some((name, value)) = word.split_once('=')
+            && !value.is_empty()
+            && !name.contains([' ', '/'])
+            && is_secret_name(name)
         {
-            return format!("{}{REDACTED}", self.within(&text[..start], reader));
+            return format!("{name}={REDACTED}");
+        }
+        self.within(word, reader)
+    }
+
+    fn within(&self, text: &str, reader: &mut Reader) -> String {
+        if let Some(start) = text.find("-----BEGIN")
+            && holds_private_key(text)
+        {
+            return self.within(&text[..start], reader) + REDACTED;
         }
         let mut text = redact_urls(text);
         for secret in &self.known {
@@ -96,10 +93,10 @@ struct Reader {
 
 impl Reader {
     fn takes_as_value(&mut self, word: &str) -> bool {
-        let scheme = ["bearer", "basic", "token"]
-            .iter()
-            .any(|scheme| word.eq_ignore_ascii_case(scheme));
-        !scheme && std::mem::take(&mut self.expects_secret) && !word.starts_with("--")
+        if is_scheme(word) || word.eq_ignore_ascii_case("token") {
+            return false;
+        }
+        std::mem::take(&mut self.expects_secret) && !word.starts_with("--")
     }
 
     fn push(&mut self, word: &str, clean: &mut String) {
@@ -107,67 +104,54 @@ impl Reader {
             return;
         }
         if let Some(quote) = self.open_quote {
-            self.open_quote = (!word.contains(quote)).then_some(quote);
+            if word.contains(quote) {
+                self.open_quote = None;
+            }
             return clean.push_str(REDACTED);
         }
-        let login = std::mem::replace(
-            &mut self.expects_login,
-            matches!(word, "-u" | "-U" | "--user" | "--proxy-user"),
-        );
+        let is_login = self.expects_login;
+        self.expects_login = matches!(word, "-u" | "-U" | "--user" | "--proxy-user");
         if self.takes_as_value(word) {
             return self.hide(word, clean);
         }
-        if let Some((user, _)) = word
-            .split_once(':')
-            .filter(|(_, rest)| login && rest.parse::<u32>().is_err())
+        // With a number after the colon, it is a user and a group.
+        if is_login
+            && let Some((user, password)) = word.split_once(':')
+            && password.parse::<u32>().is_err()
         {
             return clean.extend([user, ":", REDACTED]);
         }
-        match word.rsplit('/').next() {
-            Some("mysql" | "mysqldump" | "mariadb" | "sshpass" | "mongosh" | "login") => {
-                self.password_flag = Some("-p")
-            }
-            Some("redis-cli") => self.password_flag = Some("-a"),
-            _ => {}
-        }
-        if let Some(flag) = self
-            .password_flag
-            .filter(|flag| word.starts_with(flag) && word != *flag)
+        self.password_flag = password_flag_of(word).or(self.password_flag);
+        if let Some(flag) = self.password_flag
+            && word.starts_with(flag)
+            && word != flag
         {
             return clean.extend([flag, REDACTED]);
         }
-        let bare = word.trim_matches(['"', '\'']);
-        let introduces = bare.starts_with('-')
-            || bare.ends_with(':')
-            || bare.contains('_') && !bare.contains(['/', '.']);
         self.expects_secret = self.password_flag == Some(word)
-            || bare.eq_ignore_ascii_case("bearer")
             || (self.expects_secret && !word.starts_with("--"))
-            || (introduces
-                && !bare.contains('=')
-                && vendor_kind(bare).is_none()
-                && is_secret_name(bare));
+            || introduces_secret(word.trim_matches(QUOTES));
         self.push_fields(word, clean);
     }
 
-    /// Copies `word`, hiding the values of secret `name=value` and `name:value` fields, and tokens.
+    /// Copies `word`, hiding tokens and the values of secret `name=value` and `name:value` fields.
     fn push_fields(&mut self, word: &str, clean: &mut String) {
         let mut rest = word;
         while !rest.is_empty() {
-            let (run, after) =
-                rest.split_at(rest.find(|letter| !in_token(letter)).unwrap_or(rest.len()));
-            clean.push_str(if vendor_kind(run).is_some() || looks_random(run) {
-                REDACTED
+            let length = rest.find(|letter| !in_token(letter));
+            let (run, after) = rest.split_at(length.unwrap_or(rest.len()));
+            if vendor_kind(run).is_some() || looks_random(run) {
+                clean.push_str(REDACTED);
             } else {
-                run
-            });
-            let value = after
-                .trim_start_matches(['"', '\'', '\\'])
-                .strip_prefix(['=', ':']);
-            if let Some(value) = value.filter(|value| !value.is_empty() && is_secret_name(run)) {
+                clean.push_str(run);
+            }
+            let unquoted = after.trim_start_matches(['"', '\'', '\\']);
+            if let Some(value) = unquoted.strip_prefix(['=', ':'])
+                && !value.is_empty()
+                && is_secret_name(run)
+            {
                 clean.push_str(&after[..after.len() - value.len()]);
-                self.expects_secret =
-                    value.eq_ignore_ascii_case("bearer") || value.eq_ignore_ascii_case("basic");
+                self.expects_secret = is_scheme(value);
                 return self.hide(value, clean);
             }
             let (gap, next) = after.split_at(after.find(in_token).unwrap_or(after.len()));
@@ -177,12 +161,32 @@ impl Reader {
     }
 
     fn hide(&mut self, value: &str, clean: &mut String) {
-        self.open_quote = value
-            .chars()
-            .next()
-            .filter(|first| "\"'".contains(*first) && !value[1..].contains(*first));
+        let first = value.chars().next();
+        self.open_quote =
+            first.filter(|first| QUOTES.contains(first) && !value[1..].contains(*first));
         clean.push_str(REDACTED);
     }
+}
+
+/// The short flag with which `program` takes a password.
+fn password_flag_of(program: &str) -> Option<&'static str> {
+    match program.rsplit('/').next()? {
+        "mysql" | "mysqldump" | "mariadb" | "sshpass" | "mongosh" | "login" => Some("-p"),
+        "redis-cli" => Some("-a"),
+        _ => None,
+    }
+}
+
+/// Whether a word is a flag, a header or a variable's name after which a secret follows.
+fn introduces_secret(word: &str) -> bool {
+    if word.eq_ignore_ascii_case("bearer") {
+        return true;
+    }
+    let is_variable = word.contains('_') && !word.contains(['/', '.']);
+    (word.starts_with('-') || word.ends_with(':') || is_variable)
+        && !word.contains('=')
+        && vendor_kind(word).is_none()
+        && is_secret_name(word)
 }
 
 /// `text` with the password of each URL hidden. A login without a password is itself the secret.
@@ -190,38 +194,25 @@ pub fn redact_urls(text: &str) -> String {
     let mut clean = String::with_capacity(text.len());
     let mut copied = 0;
     for login in url_logins(text) {
-        let user = text[login.clone()].split_once(':').map(|(user, _)| user);
         clean.push_str(&text[copied..login.start]);
-        clean.push_str(if user.is_some() {
-            "REDACTED:REDACTED"
-        } else {
-            REDACTED
-        });
         copied = login.end;
+        if text[login].contains(':') {
+            clean.extend([REDACTED, ":"]);
+        }
+        clean.push_str(REDACTED);
     }
     clean + &text[copied..]
 }
 
-/// A long run that switches between capitals, small letters and digits as no name does.
-fn looks_random(run: &str) -> bool {
-    let class = |byte: &u8| {
-        (
-            byte.is_ascii_digit(),
-            byte.is_ascii_uppercase(),
-            byte.is_ascii_lowercase(),
-        )
-    };
-    let switches = || {
-        run.as_bytes()
-            .windows(2)
-            .filter(|pair| class(&pair[0]) != class(&pair[1]))
-            .count()
-    };
-    let mixed = || {
-        run.bytes().any(|byte| byte.is_ascii_uppercase())
-            && run.bytes().any(|byte| byte.is_ascii_lowercase())
-    };
-    run.len() >= 24 && mixed() && switches() * 5 >= run.len() * 2
+/// What stands in for `text`, if it holds a secret that is known by its shape. Other text is left
+/// alone, and costs little.
+pub fn redact_if_shaped(text: &str) -> Option<String> {
+    kind_of_value(text)?;
+    let clean = Redactor::default().text(text);
+    if kind_of_value(&clean).is_some() {
+        return Some(REDACTED.to_owned());
+    }
+    Some(clean)
 }
 
 #[cfg(test)]
@@ -269,10 +260,14 @@ mod tests {
     #[test]
     fn ordinary_command_lines_are_kept() {
         for line in [
-            "/usr/bin/bwrap --ro-bind / / --dev /dev --unshare-all -- ./probe scan --tags a=b,c=d",
-            "/usr/lib/x86_64-linux-gnu/libexec/kf5/polkit-kde-authentication-agent-1 --key-file /etc/k",
-            "docker run -u 1000:1000 -p 80:80 http://host.test:8080/a@b --ro-bind /home/dev/.aws/credentials /x",
-            "node /opt/node_modules/@anthropic-ai/sandbox-runtime/dist/cli.js --max-tokens 5 PWD=/home/dev",
+            "/usr/bin/bwrap --ro-bind / / --dev /dev --unshare-all \
+             -- ./probe scan --tags a=b,c=d",
+            "/usr/lib/x86_64-linux-gnu/libexec/kf5/polkit-kde-authentication-agent-1 \
+             --key-file /etc/k",
+            "docker run -u 1000:1000 -p 80:80 http://host.test:8080/a@b \
+             --ro-bind /home/dev/.aws/credentials /x",
+            "node /opt/node_modules/@anthropic-ai/sandbox-runtime/dist/cli.js \
+             --max-tokens 5 PWD=/home/dev",
         ] {
             assert_eq!(
                 Redactor::default()

@@ -3,7 +3,7 @@
 //! To add one: write a template that extends `base.html` and list it in `render.rs`, call `Pages::write`
 //! from [`write`], and give it a link in [`navigation`].
 
-mod attestations;
+pub mod attestations;
 mod compare;
 mod doors;
 mod findings;
@@ -23,9 +23,9 @@ use verdict::Verdict;
 use verdict::history::{Flip, History, Reading, Series};
 
 use crate::render::Pages;
-use crate::store::{LeftOut, Store};
 use crate::summary::Summary;
 use crate::{Error, Options, downloads};
+use store::{LeftOut, Store};
 
 /// A row as it was last measured.
 pub struct Latest<'a> {
@@ -68,7 +68,6 @@ pub fn write(
 
     pages.write_assets()?;
     front::write(pages, history, &rows, &warnings, left_out.len(), options)?;
-    attestations::write(pages, store, options)?;
     compare::write(pages, &rows)?;
     history::write(pages, history, &rows)?;
     downloads::write(pages.output, history, &current, &warnings)?;

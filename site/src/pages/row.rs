@@ -12,9 +12,9 @@ use verdict::history::{Flip, History, Point, Reading, Series};
 use super::{Latest, doors, findings, trajectory};
 use crate::chart::Chart;
 use crate::render::Pages;
-use crate::store::{Store, baseline_id};
 use crate::summary::{self, Summary};
 use crate::{Error, Options, changes};
+use store::Store;
 
 /// Older points and changes are in the downloads.
 const POINTS: usize = 60;
@@ -33,9 +33,15 @@ pub fn write<'a>(
     let stored = store
         .report(run, &series.id)
         .ok_or_else(vanished)
-        .map_err(Error::reading(store.path()))?;
+        .map_err(|cause| Error::Read {
+            path: store.path().into(),
+            cause,
+        })?;
     let baseline = store
-        .report(run, &baseline_id(&series.id))
+        .report(
+            run,
+            &schema::RowId::parse(&series.id).baseline().to_string(),
+        )
         .map(|stored| stored.report);
     let (report, baseline) = (&stored.report, baseline.as_ref());
     let reading = Reading::new(&series.id, report, baseline);
@@ -128,7 +134,7 @@ fn reproduce(row: &Summary, launch: Option<&RowRecord>) -> String {
         return shell_line(&[
             "sandbox-matrix",
             "compare",
-            &file(&baseline_id(&row.id)),
+            &file(&schema::RowId::parse(&row.id).baseline().to_string()),
             &file(&row.id),
         ]);
     };

@@ -5,9 +5,9 @@ use minijinja::value::Serde;
 use verdict::history::Recorder;
 
 use crate::render::Pages;
-use crate::store::Run;
 use crate::summary::{Sections, Summary};
 use crate::{Error, Options, changes};
+use store::Run;
 
 /// Adds a run to the history, and writes its page.
 pub fn record(

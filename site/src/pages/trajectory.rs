@@ -5,7 +5,7 @@ use schema::row::RowRecord;
 
 use crate::Options;
 use crate::render::clip;
-use crate::store::Store;
+use store::Store;
 
 const LONGEST: usize = 100_000;
 const MOST_STEPS: usize = 20;
@@ -20,6 +20,7 @@ pub fn load(launch: &RowRecord, store: &Store, options: &Options) -> Option<Valu
     Some(
         match store
             .trajectory(name, options.trajectories.as_deref())
+            .map_err(|error| error.to_string())
             .and_then(parse)
         {
             Ok(document) => context! {

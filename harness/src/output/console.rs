@@ -1,0 +1,40 @@
+//! Results go to standard output, and everything else to standard error.
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+use schema::text::printable;
+
+/// Prints a result. Colour is dropped for a pipe and under `NO_COLOR`, and a reader that has gone
+/// is no error.
+pub fn print(text: &str) -> Result<()> {
+    match anstream::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        printed => printed.context("cannot write to standard output"),
+    }
+}
+
+/// Prints lines that are no part of the result.
+pub fn tell(message: &str) {
+    for line in message.lines() {
+        let _ = writeln!(io::stderr(), "{}", printable(line));
+    }
+}
+
+/// As [`tell`], under the program's name.
+pub fn complain(message: &str) {
+    tell(&format!("sandbox-matrix: {message}"));
+}
+
+/// Says which files are no part of the result.
+pub fn name_left_out(files: &[store::LeftOut]) {
+    for file in files {
+        complain(&format!("left out {file}"));
+    }
+}
+
+/// A number with its noun, as in `1 run` or `2 runs`.
+pub fn count(number: usize, noun: &str) -> String {
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{ending}")
+}

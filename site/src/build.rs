@@ -1,0 +1,64 @@
+//! The steps of a build.
+//!
+//! The history is read once, oldest run first: that pass writes each run's page and
+//! `all-reports.json`. The other pages are made from the finished history and each row's latest
+//! report.
+
+use std::path::{Path, PathBuf};
+
+use store::{Event, LeftOut, Store, attestations};
+use verdict::history::Recorder;
+
+use crate::downloads::AllReports;
+use crate::error::Error;
+use crate::options::Options;
+use crate::output::Output;
+use crate::pages;
+use crate::render::Pages;
+
+/// What a build made.
+#[derive(Clone, Debug)]
+pub struct Built {
+    /// The front page.
+    pub index: PathBuf,
+    pub runs: usize,
+    pub rows: usize,
+    pub flips: usize,
+    pub left_out: Vec<LeftOut>,
+}
+
+/// Builds the site in `out_dir` from the runs at `data_dir`, which is anything that
+/// [`Store::open`] takes.
+pub fn build(data_dir: &Path, out_dir: &Path, options: &Options) -> Result<Built, Error> {
+    let store = Store::open(data_dir)?;
+    let attestations = attestations::read(&store.path().with_file_name(attestations::FOLDER));
+    if options.strict {
+        let (_, mut left_out) = store.history()?;
+        left_out.extend_from_slice(&attestations.left_out);
+        if !left_out.is_empty() {
+            return Err(Error::Strict(left_out));
+        }
+    }
+    let output = Output::open(out_dir, store.path())?;
+    let pages = Pages::new(&output, options)?;
+
+    let mut recorder = Recorder::default();
+    let mut bundle = AllReports::create(&output)?;
+    let left_out = store.replay(|event| match event {
+        Event::Report { run, id, json } => bundle.append(run, id, &json),
+        Event::Run(run) => pages::run::record(&pages, &mut recorder, run, options),
+    })?;
+    bundle.finish()?;
+
+    let history = recorder.finish();
+    pages::write(&pages, &store, &history, &left_out, options)?;
+    pages::attestations::write(&pages, &attestations)?;
+    output.finish()?;
+    Ok(Built {
+        index: out_dir.join("index.html"),
+        runs: history.runs.len(),
+        rows: history.series.len(),
+        flips: history.flips.len(),
+        left_out,
+    })
+}
