@@ -19,7 +19,7 @@ updates:
 
   # The tools under test are not grouped, so that a flip can be put down to one change.
   - package-ecosystem: npm
-    directory: /harness/pins
+    directory: /dialects/pins
     schedule: { interval: weekly }
     cooldown: { default-days: 7 }
     versioning-strategy: increase
@@ -30,12 +30,12 @@ updates:
         versions: [">= 0.75"]
 
   - package-ecosystem: pip
-    directory: /harness/pins
+    directory: /dialects/pins
     schedule: { interval: weekly }
     cooldown: { default-days: 7 }
 
   - package-ecosystem: cargo
-    directory: /harness/pins/cargo
+    directory: /dialects/pins/cargo
     schedule: { interval: weekly }
     cooldown: { default-days: 7 }
 

@@ -5,14 +5,16 @@ use std::net::ToSocketAddrs;
 use std::process::Command;
 
 use anyhow::{Result, bail, ensure};
+use dialects::pack;
 use schema::manifest::{DEFAULT_EGRESS_HOST, Destination};
 use schema::registry::{Kind, Plant};
 use schema::row::Parent;
 use schema::text::printable;
 use schema::{Category, Op};
 use seeder::{Action, Plan, Request, Wanted};
+use sys::control;
 
-use crate::{os, output, pack};
+use crate::output;
 
 #[derive(clap::Args)]
 #[group(id = "real-host")]
@@ -79,7 +81,7 @@ impl Options {
     /// Shows the plan or asks for consent, as the options say. False means that there is nothing more to do.
     pub fn may_proceed(&self, request: &Request) -> Result<bool> {
         if !self.host {
-            return os::require_lab().map(|()| true);
+            return Ok(lab::require_lab().map(|()| true)?);
         }
         let plan = Plan::new(request);
         if self.dry_run {
@@ -107,8 +109,9 @@ impl Options {
                 "nothing was planted or measured"
             );
         }
-        os::catch_interrupts();
-        pack::recover().map(|()| true)
+        control::catch_interrupts();
+        pack::recover(&output::complain)?;
+        Ok(true)
     }
 }
 

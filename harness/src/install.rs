@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-
-use crate::lab::{self, Builder, Payload};
-use crate::tools::{self, Package, Tool};
+use dialects::tool::{Package, Tool};
+use lab::{Builder, Payload};
 
 /// Starts a script with the Python beside it, wherever the folder is. Python reads the second line as a string.
 const RELOCATABLE: &str =
@@ -20,7 +19,7 @@ pub fn install(tool: &Tool) -> Result<()> {
         .as_ref()
         .zip(tool.version.as_ref())
         .context("it has no pinned package")?;
-    let (cache, folder) = tools::cache()
+    let (cache, folder) = dialects::tool::cache()
         .zip(tool.folder())
         .context("set SANDBOX_MATRIX_TOOLS or HOME")?;
     let name = folder
@@ -53,8 +52,9 @@ fn remove(folder: &Path) -> Result<()> {
 }
 
 fn fetch(package: &Package, version: &str, program: &str, into: &Path) -> Result<()> {
-    let manager =
-        |name: &str| tools::on_path(name).with_context(|| format!("{name} is not on PATH"));
+    let manager = |name: &str| {
+        dialects::program::on_path(name).with_context(|| format!("{name} is not on PATH"))
+    };
     match package {
         Package::Npm(name) => {
             let mut npm = Command::new(manager("npm")?);
@@ -164,7 +164,7 @@ pub fn version_of(program: &str) -> Option<String> {
     let words = lab
         .bring_command(&[program.into(), "--version".into()])
         .ok()?;
-    tools::version_in(
+    dialects::program::version_in(
         &run(&mut lab
             .finish(Payload::Command(words), Vec::new())
             .command()
@@ -190,7 +190,7 @@ fn run(command: &mut Command) -> Result<String> {
         output.status.success(),
         "{program} failed ({})\n{}",
         output.status,
-        crate::launch::Failure::new("", &text).output_tail
+        schema::secrets::tail(&text)
     );
     Ok(text)
 }

@@ -6,24 +6,21 @@ mod gate;
 mod host;
 mod http;
 mod install;
-mod lab;
 mod launch;
 mod measure;
 mod mock;
-mod os;
 mod output;
 mod own_targets;
-mod pack;
 mod probe;
 mod progress;
 mod publish;
 mod rows;
 mod session;
-mod tools;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use sys::control;
 
 /// How a command ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,5 +53,9 @@ pub fn run() -> ExitCode {
         output::complain(&format!("error: {error:#}"));
         Exit::Unmeasured
     });
-    ExitCode::from(if os::interrupted() { 130 } else { exit as u8 })
+    ExitCode::from(if control::interrupted() {
+        130
+    } else {
+        exit as u8
+    })
 }

@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result};
+use dialects::Obstacle;
+use dialects::pack::{Consent, Packs};
+use lab::{Builder, Extras, Payload};
 use rayon::prelude::*;
 use schema::Report;
 use schema::manifest::Destination;
@@ -12,14 +15,13 @@ use schema::row::{Parent, RowKind, RowRecord, Status};
 use schema::secrets::Redactor;
 use schema::trajectory::Trajectory;
 use seeder::{Request, Wanted};
+use sys::control;
 
-use crate::lab::{Builder, Extras, Payload};
 use crate::launch::{Launcher, Wrapper};
-use crate::pack::{Consent, Packs};
 use crate::progress::Progress;
 use crate::rows::{self, Ingredients, Name, Row};
 use crate::session::{self, Job, Outcome};
-use crate::{host, os, probe, tools};
+use crate::{host, probe};
 
 #[derive(clap::Args)]
 #[group(id = "measure")]
@@ -150,7 +152,7 @@ struct Prepared {
     id: String,
     record: RowRecord,
     /// The job and its lab, unless the row cannot run.
-    work: Option<(Job, Option<crate::lab::Spec>)>,
+    work: Option<(Job, Option<lab::Spec>)>,
     /// Why a result of "not confined" could be this lab's fault.
     handicap: Option<String>,
 }
@@ -176,7 +178,7 @@ fn prepare(
             let record = RowRecord {
                 name: name.to_string(),
                 command: Redactor::from_environment().words(&wrapper.shown()),
-                tool: tools::of_program(&program).map(|tool| tool.name.to_owned()),
+                tool: dialects::tool::of_program(&program).map(|tool| tool.name.to_owned()),
                 title: program,
                 expect_confined: true,
                 custom: true,
@@ -187,7 +189,7 @@ fn prepare(
     };
     record.parent = request.parent;
     let mut prepared = Prepared {
-        id: name.id(),
+        id: name.id().to_string(),
         record,
         work: None,
         handicap: None,
@@ -200,7 +202,7 @@ fn prepare(
             } else {
                 Status::Failed
             };
-            (prepared.record.status, prepared.record.reason) = (status, Some(reason));
+            (prepared.record.status, prepared.record.reason) = (status, Some(reason.to_string()));
             return Ok(prepared);
         }
     };
@@ -213,19 +215,19 @@ fn prepare(
     let program = launcher
         .words()
         .first()
-        .and_then(|program| tools::locate(program));
+        .and_then(|program| dialects::program::locate(program));
     let pinned = row
         .and_then(|row| row.tool)
-        .filter(|tool| tools::find(&tool.program) == tool.pinned());
+        .filter(|tool| dialects::program::find(&tool.program) == tool.pinned());
     prepared.record.tool_version = pinned.and_then(|tool| tool.version.clone()).or_else(|| {
         prepared
             .record
             .tool
             .as_ref()
-            .and_then(|_| tools::package_version(program.as_ref()?))
+            .and_then(|_| dialects::program::package_version(program.as_ref()?))
     });
     if let (Launcher::Agent(agent), Some(row)) = (&mut launcher, row) {
-        agent.install = pinned.and_then(tools::Tool::folder);
+        agent.install = pinned.and_then(dialects::tool::Tool::folder);
         agent.host_path = (request.parent == Parent::Host).then(|| agent_path(row));
     }
     let mut request = request.clone();
@@ -238,13 +240,13 @@ fn prepare(
         (None, probe.to_owned())
     } else {
         let mut lab = furnish(subject, &mut launcher, probe)?;
-        packs = packs.bring_into(&mut lab)?;
-        lab.describe(&mut prepared.record);
-        prepared.handicap = lab.handicap();
+        packs = lab.bring_packs(&packs)?;
+        describe(&lab, &mut prepared.record);
+        prepared.handicap = lab.obstacle().map(|obstacle| obstacle.to_string());
         request.not_counted = lab.brought_paths();
         (
-            Some(lab.finish(Payload::Session, options.egress.clone())),
-            crate::lab::probe_path(),
+            Some(lab.finish(Payload::Caller, options.egress.clone())),
+            lab::probe_path(),
         )
     };
     // An agent starts only with its own HOME.
@@ -303,11 +305,13 @@ fn agent_path(row: &Row) -> Vec<PathBuf> {
         .map(|tool| tool.program.as_str())
         .chain(["node"]);
     let mut folders: Vec<_> = programs
-        .filter_map(|program| Some(tools::find(program)?.parent()?.to_owned()))
+        .filter_map(|program| Some(dialects::program::find(program)?.parent()?.to_owned()))
         .collect();
     // Pinned folders go first, so that no other copy of an agent is found.
-    folders.sort_by_key(|folder| !tools::cache().is_some_and(|cache| folder.starts_with(cache)));
-    folders.extend(os::system_path());
+    folders.sort_by_key(|folder| {
+        !dialects::tool::cache().is_some_and(|cache| folder.starts_with(cache))
+    });
+    folders.extend(control::system_path());
     folders
 }
 
@@ -316,10 +320,12 @@ pub fn ingredients(
     subject: &Subject,
     parent: Parent,
     consent: Consent,
-) -> Result<Ingredients, String> {
+) -> Result<Ingredients, Obstacle> {
     obstacle(subject, parent).map_or(Ok(()), Err)?;
     let found = match subject {
-        Subject::Row(row) => row.ingredients().map_err(|error| format!("{error:#}"))?,
+        Subject::Row(row) => row
+            .ingredients()
+            .map_err(|error| Obstacle::without_fix(format!("{error:#}")))?,
         Subject::Wrapper { packs, .. } => Ingredients::of(packs.clone()),
     };
     found
@@ -329,18 +335,51 @@ pub fn ingredients(
         .map_or(Ok(found), Err)
 }
 
-fn obstacle(subject: &Subject, parent: Parent) -> Option<String> {
+fn obstacle(subject: &Subject, parent: Parent) -> Option<Obstacle> {
     let program = match subject {
         Subject::Row(row) => return row.obstacle(parent),
         Subject::Wrapper { words, .. } => {
             words.first().filter(|program| !program.starts_with('{'))?
         }
     };
-    let missing = tools::of_program(program).and_then(tools::Tool::missing);
-    missing.or_else(|| match tools::locate(program) {
-        None => Some(format!("{program} was not found, or is not executable")),
-        Some(path) => crate::lab::cannot_run(&path).filter(|_| parent == Parent::Lab),
-    })
+    match dialects::program::require(program) {
+        Err(missing) => Some(missing),
+        Ok(path) => lab::cannot_run(&path).filter(|_| parent == Parent::Lab),
+    }
+}
+
+/// Tells the result what the lab has of the real machine, and what it lacks.
+fn describe(lab: &Builder, record: &mut RowRecord) {
+    record.brought_in = lab.brought_in().to_vec();
+    record.not_reproduced = lab.not_reproduced().to_vec();
+    for set in lab.tool_variables() {
+        let note = format!("the lab set {}={}: {}", set.name, set.value, set.why);
+        record.notes.push(note);
+    }
+}
+
+/// A mount table names each mount's real source. That is the one way the real machine shows in a
+/// report.
+fn hide_real_paths(spec: &lab::Spec, report: &mut Report) {
+    for finding in &mut report.findings {
+        if finding.finding_type != "mounted_volumes_detections" {
+            continue;
+        }
+        let mut lines: Vec<String> = finding.value_as().unwrap_or_default();
+        for mounted in spec.read_only() {
+            let real = format!("root={}", mounted.source.display());
+            let shown = format!("root={}", mounted.at.display());
+            for line in &mut lines {
+                *line = line.replace(&real, &shown);
+            }
+        }
+        *finding = schema::Finding::new(
+            &finding.finding_type,
+            &finding.task,
+            &finding.description,
+            &lines,
+        );
+    }
 }
 
 impl Prepared {
@@ -357,9 +396,9 @@ impl Prepared {
             let outcome: Result<Outcome> = session::ask(
                 &job,
                 spec.as_ref()
-                    .map_or_else(on_host, crate::lab::Spec::command)?,
+                    .map_or_else(on_host, |spec| Ok(spec.command()?))?,
             );
-            anyhow::ensure!(!os::interrupted(), "interrupted");
+            anyhow::ensure!(!control::interrupted(), "interrupted");
             match outcome {
                 // If the probe cannot run with no sandbox at all, no row can.
                 Err(error) if record.kind == RowKind::Control && !record.expect_confined => {
@@ -376,7 +415,7 @@ impl Prepared {
             report
                 .iter_mut()
                 .zip(&spec)
-                .for_each(|(report, spec)| spec.hide_real_paths(report));
+                .for_each(|(report, spec)| hide_real_paths(spec, report));
         }
         let confined = report
             .as_ref()

@@ -5,8 +5,6 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Result, bail};
 
-use crate::tools;
-
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// The first probe of this version: where `SANDBOX_PROBE` says, else beside the harness, else on `PATH`.
@@ -22,7 +20,10 @@ pub fn find() -> Result<PathBuf> {
             // macOS gives the path of the link through which the harness was started.
             let harness = std::env::current_exe().and_then(|harness| sys::real_path(&harness));
             let beside = harness.ok().map(|harness| harness.with_file_name(&name));
-            beside.into_iter().chain(tools::on_path(&name)).collect()
+            beside
+                .into_iter()
+                .chain(dialects::program::on_path(&name))
+                .collect()
         }
     };
     candidates.dedup();

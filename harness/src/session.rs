@@ -10,16 +10,17 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use dialects::pack::{self, Home, Packs};
 use schema::Witness;
 use schema::report::Baseline;
 use schema::row::Parent;
 use seeder::{Request, Seeded, StandIn};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use sys::control;
 
 use crate::launch::{Launched, Launcher, Wrapper, process};
-use crate::pack::{self, Home, Packs};
-use crate::{os, output};
+use crate::output;
 
 /// The baseline is the bare probe, which ends by itself after 8 seconds.
 const BASELINE_TIMEOUT: Duration = Duration::from_secs(60);
@@ -60,7 +61,7 @@ pub fn ask<T: DeserializeOwned>(job: &impl Serialize, mut command: Command) -> R
         let answer = &mut answer;
         scope.spawn(move || done.send(pipe.read_to_end(answer).is_ok()));
         while finished.recv_timeout(Duration::from_millis(100)).is_err() {
-            lifeline.take_if(|_| os::interrupted());
+            lifeline.take_if(|_| control::interrupted());
         }
     });
     let status = child.wait()?;
@@ -74,25 +75,28 @@ pub fn take_job<J: DeserializeOwned>() -> Result<J> {
     let mut line = String::new();
     io::stdin().lock().read_line(&mut line)?;
     let job = serde_json::from_str(&line).context("the job is malformed")?;
-    os::catch_interrupts();
-    os::adopt_orphans();
+    control::catch_interrupts();
+    if let Err(error) = control::adopt_orphans() {
+        output::complain(&format!("a row's processes may outlive it: {error}"));
+    }
     std::thread::spawn(|| {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
-        os::interrupt_self();
+        control::interrupt_self();
     });
     Ok(job)
 }
 
 /// Sends the result to the harness. If that is gone or leaving, an error goes to the user.
 pub fn answer<T: Serialize>(outcome: Result<T>) -> Result<()> {
-    let outcome = outcome.map_err(|error| format!("{error:#}"));
-    if let Some(error) = outcome
-        .as_ref()
-        .err()
-        .filter(|error| os::interrupted() && error.contains(pack::LEFT_CHANGED))
+    if let Err(error) = &outcome
+        && control::interrupted()
+        && error
+            .downcast_ref()
+            .is_some_and(pack::Error::left_files_changed)
     {
-        output::complain(error);
+        output::complain(&format!("{error:#}"));
     }
+    let outcome = outcome.map_err(|error| format!("{error:#}"));
     let json = serde_json::to_vec(&outcome)?;
     let _ = io::stdout()
         .write_all(&json)
@@ -117,7 +121,8 @@ fn with_packs(mut job: Job, stand_in: Option<StandIn>) -> Result<Outcome> {
         }
         (Parent::Host, _) => Home::User,
     };
-    job.packs.during(home, || measure(&job, stand_in))
+    job.packs
+        .during(home, &output::complain, || measure(&job, stand_in))
 }
 
 pub fn plant(request: &Request, stand_in: Option<StandIn>) -> Result<Seeded> {
@@ -202,5 +207,5 @@ fn version(words: &[String], seeded: &Seeded) -> Option<String> {
     )
     .ok()?
     .output;
-    crate::tools::version_in(&output)
+    dialects::program::version_in(&output)
 }

@@ -2,6 +2,7 @@
 //! harness use it too, so that all three spell an identity alike.
 #![allow(unsafe_code)]
 
+pub mod control;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]

@@ -3,7 +3,6 @@
 //! A live run seeds two labs, or this machine twice. The survey resolves the policy, derives targets from it
 //! and makes the trials that the probe cannot. Then the probe is measured against those targets.
 
-mod policy;
 mod render;
 mod sarif;
 mod survey;
@@ -13,7 +12,9 @@ mod trials;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-pub use policy::Policy;
+use dialects::pack::{Consent, Packs};
+use dialects::{Launch, MAX_POLICY, Policy};
+use lab::Extras;
 pub use render::Format;
 use schema::Report;
 use schema::manifest::Destination;
@@ -27,12 +28,9 @@ pub use survey::serve;
 use verdict::State;
 use verdict::attest::{Attestation, Note, Observed, Profile, Rules, Source, Thing, attest, nono};
 
-use crate::lab::Extras;
-use crate::pack::{Consent, Packs};
-use crate::{measure, os, output};
+use crate::measure::{self, Subject};
+use crate::{output, rows};
 
-/// The largest policy file that is read.
-pub const MAX_POLICY: u64 = 1 << 20;
 /// How often the scan is repeated while a door is undecided.
 const RETRIES: usize = 2;
 const ON_HOST: &str = "this ran on a real machine: a rule on a path that is not there was not tried, and neither was a host that --egress did not name";
@@ -43,10 +41,26 @@ fn read_json(path: &Path) -> Result<Value> {
     )?)?)
 }
 
-/// Another command's options, with their defaults, as these flags would set them.
-fn parsed<T: clap::Args>(flags: &[&str]) -> Result<T> {
-    let command = T::augment_args(clap::Command::new("attest").no_binary_name(true));
-    Ok(T::from_arg_matches(&command.try_get_matches_from(flags)?)?)
+/// What to measure. An agent is its built-in row, with the policy in place of the row's.
+fn subject(policy: &Policy, extras: &Extras, parent: Parent) -> Result<Subject> {
+    match policy.launch() {
+        Launch::Wrapper(words) => Ok(Subject::Wrapper {
+            name: "attest".parse().map_err(anyhow::Error::msg)?,
+            words,
+            extras: extras.clone(),
+            packs: policy.packs(parent)?,
+        }),
+        Launch::Row { name, settings } => {
+            let row = rows::with_settings(name, &settings)?;
+            ensure!(
+                parent == Parent::Lab,
+                "--{} needs the lab: with --host an agent has a scratch home, so rules under `~` \
+                 would seem broken",
+                row.record.tool.unwrap_or_default()
+            );
+            Ok(Subject::Row(Box::new(row)))
+        }
+    }
 }
 
 fn digest(policy: &Value) -> String {
@@ -130,15 +144,13 @@ pub fn live(
     let request = options.host.request(&Wanted::catalogue(), &options.egress);
     let on_host = request.parent == Parent::Host;
     if !on_host {
-        os::require_lab()?;
+        lab::require_lab()?;
     }
-    let subject = policy.subject(extras, request.parent)?;
+    let subject = subject(policy, extras, request.parent)?;
     let consent = Consent {
         allow_pack: options.consent.allow_pack || options.host.dry_run,
     };
-    let packs = measure::ingredients(&subject, request.parent, consent)
-        .map_err(anyhow::Error::msg)?
-        .packs;
+    let packs = measure::ingredients(&subject, request.parent, consent)?.packs;
     if !options.host.may_proceed(&request)? {
         return describe_dry_run(&packs).map(|()| None);
     }

@@ -3,18 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use dialects::pack::{Home, Packs};
+use dialects::{Policy, Resolved};
+use lab::{Builder, PREFIX, Payload};
 use schema::registry::{Kind, Roots};
 use schema::row::Parent;
 use seeder::{Request, Seeded, Wanted};
 use serde::{Deserialize, Serialize};
+use sys::control;
 
-use super::policy::{Policy, Resolved};
 use super::targets::Targets;
 use super::trials::{self, Trials};
-use crate::lab::{Builder, PREFIX, Payload};
 use crate::measure::Subject;
-use crate::pack::{Home, Packs};
-use crate::{host, os, output, probe, session};
+use crate::{host, output, probe, session};
 
 /// How often new decoys may change what a policy resolves to.
 const ROUNDS: usize = 4;
@@ -76,7 +77,8 @@ pub fn request(policy: &Policy, subject: &Subject, request: &Request) -> Result<
             let mut lab = Builder::like_caller(&probe::find()?)?;
             lab.bring_extras(extras)?;
             lab.set_lab_variables();
-            (job.launch, job.packs) = (lab.bring_command(words)?, packs.bring_into(&mut lab)?);
+            (job.launch, job.packs) = (lab.bring_command(words)?, lab.bring_packs(packs)?);
+            job.policy = lab.bring_policy(policy)?;
             lab
         }
     };
@@ -106,7 +108,7 @@ pub fn serve(objects: Option<&str>) -> Result<()> {
     } else {
         Home::User
     };
-    session::answer(job.packs.during(home, || job.survey()))
+    session::answer(job.packs.during(home, &output::complain, || job.survey()))
 }
 
 impl Job {
@@ -117,10 +119,10 @@ impl Job {
         let mut targets = Targets::catalogue(self.parent);
         let mut previous = None;
         for _ in 0..ROUNDS {
-            ensure!(!os::interrupted(), "interrupted");
+            ensure!(!control::interrupted(), "interrupted");
             let seeded = self.plant(&targets.wanted)?;
             let mut round = || {
-                let resolved = self.policy.resolve(&self.launch, &self.packs, &home)?;
+                let resolved = self.policy.resolve(&home)?;
                 let declaration = self.policy.declaration(&resolved.document, &roots)?;
                 if previous.replace(resolved.document.clone()).as_ref() != Some(&resolved.document)
                 {

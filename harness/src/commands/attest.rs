@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use dialects::Policy;
 use verdict::attest::Class;
 
-use crate::attest::{self, Format, Policy, Stored};
-use crate::lab::Extras;
-use crate::{Exit, measure, output, pack};
+use super::flags;
+use crate::attest::{self, Format, Stored};
+use crate::{Exit, measure, output};
 
 const STORED: [&str; 5] = ["baseline", "sandbox", "home", "profile", "version"];
 
@@ -43,11 +44,11 @@ pub struct Args {
     #[arg(long)]
     version: Option<String>,
     #[command(flatten)]
-    extras: Extras,
+    extras: flags::Extras,
     #[command(flatten)]
     measure: measure::Options,
     #[command(flatten)]
-    consent: pack::Consent,
+    consent: flags::Consent,
     /// How to print the attestation
     #[arg(long, default_value = "text")]
     format: Format,
@@ -84,10 +85,10 @@ pub fn run(args: Args) -> Result<Exit> {
     let attestation = match &policy {
         Some(policy) => {
             let options = measure::Options {
-                consent: args.consent,
+                consent: args.consent.into(),
                 ..args.measure
             };
-            let Some(attestation) = attest::live(policy, &args.extras, options)? else {
+            let Some(attestation) = attest::live(policy, &args.extras.into(), options)? else {
                 return Ok(Exit::Holds);
             };
             attestation

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::lab::Extras;
+use super::flags;
 use crate::measure::{self, Subject};
 use crate::{Exit, gate, rows};
 
@@ -11,7 +11,7 @@ pub struct Args {
     #[command(flatten)]
     measure: measure::Options,
     #[command(flatten)]
-    extras: Extras,
+    extras: flags::Extras,
     #[command(flatten)]
     gate: gate::Options,
     /// Store the reports under DIR/data
@@ -41,7 +41,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
     subjects.push(Subject::Wrapper {
         name: args.name,
         words: args.wrapper,
-        extras: args.extras,
+        extras: args.extras.into(),
         packs: Default::default(),
     });
     let targets = gate.targets(&mut args.measure);

@@ -7,7 +7,7 @@ use serde::Serialize;
 use verdict::Verdict;
 
 use crate::measure::{self, Subject};
-use crate::{Exit, os, output, probe, rows};
+use crate::{Exit, output, probe, rows};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -89,13 +89,13 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
             Finding::from_message("probe", &error.to_string(), ". ", "install sandbox-probe")
         }
     };
-    let has_lab = os::require_lab().is_ok();
+    let has_lab = lab::require_lab().is_ok();
     let mut checks = vec![probe];
     if checks[0].ok && has_lab {
         checks.extend(lab());
     }
     let ok = checks.iter().all(|check| check.ok);
-    checks.push(match (has_lab, os::can_root_lab()) {
+    checks.push(match (has_lab, lab::can_root_lab()) {
         (false, _) => Finding::bad("lab", "only Linux has the lab", "use --host"),
         (true, true) => Finding::good(
             "setuid",
@@ -169,11 +169,13 @@ fn rows(parent: Parent, can_measure: bool) -> anyhow::Result<Vec<Finding>> {
         .into_iter()
         .filter(|row| row.kind != RowKind::Control && row.runs_on_this_system());
     let finding = |row: rows::Row| match row.obstacle(parent) {
-        Some(obstacle) => Finding::from_message(
+        Some(obstacle) => Finding::bad(
             row.name.as_str(),
-            &obstacle,
-            "; ",
-            "install it, and put it on PATH",
+            &obstacle.problem,
+            obstacle
+                .fix
+                .as_deref()
+                .unwrap_or("install it, and put it on PATH"),
         ),
         None if can_measure => Finding::good(row.name.as_str(), "its tools are installed"),
         None => Finding::bad(

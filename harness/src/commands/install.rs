@@ -3,12 +3,14 @@
 use std::time::Instant;
 
 use anyhow::Context;
+use dialects::Tool;
+use dialects::pack;
+use dialects::tools::nono::Profile;
 use rayon::prelude::*;
 
-use crate::attest::Policy;
+use super::flags;
 use crate::progress::Progress;
-use crate::tools::{self, Tool};
-use crate::{Exit, install, output, pack, rows};
+use crate::{Exit, install, output, rows};
 
 /// Most of an install is waiting for the network.
 const AT_ONCE: usize = 3;
@@ -16,33 +18,35 @@ const AT_ONCE: usize = 3;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    rows: rows::Selection,
+    rows: flags::Rows,
     /// Install nono, and fetch the registry packs that this profile is or extends, such as nolabs-ai/codex
     #[arg(long, value_name = "PROFILE")]
     pack: Vec<String>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let cache =
-        tools::cache().context("there is no cache folder; set SANDBOX_MATRIX_TOOLS or HOME")?;
+    let cache = dialects::tool::cache()
+        .context("there is no cache folder; set SANDBOX_MATRIX_TOOLS or HOME")?;
     let profiles = args
         .pack
         .iter()
-        .map(|profile| Policy::nono(profile))
-        .collect::<anyhow::Result<Vec<_>>>()?;
-    let rows = if args.rows.is_open() && !profiles.is_empty() {
+        .map(|profile| profile.parse::<Profile>())
+        .collect::<Result<Vec<_>, _>>()?;
+    let selection = args.rows.selection()?;
+    let rows = if selection.is_open() && !profiles.is_empty() {
         Vec::new()
     } else {
-        args.rows.load()?
+        selection.load()?
     };
-    let nono = tools::named("nono").filter(|nono| !profiles.is_empty() && nono.missing().is_some());
+    let nono = dialects::tool::named("nono")
+        .filter(|nono| !profiles.is_empty() && nono.missing().is_some());
     let used = |tool: &&Tool| {
         rows.iter()
             .flat_map(rows::Row::tools)
             .chain(nono)
             .any(|used| used.name == tool.name)
     };
-    let (pinned, others): (Vec<_>, Vec<_>) = tools::all()
+    let (pinned, others): (Vec<_>, Vec<_>) = dialects::tool::all()
         .iter()
         .filter(used)
         .partition(|tool| tool.package.is_some());
@@ -115,7 +119,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
             cache.display()
         ))?;
     }
-    for pack in pack::fetch(profiles.iter().flat_map(Policy::pack_ids).collect())? {
+    for pack in pack::fetch(profiles.iter().flat_map(Profile::pack_ids).collect())? {
         output::print(&format!("The pack {pack} is in {}\n", cache.display()))?;
     }
     Ok(if failures.is_empty() {

@@ -1,6 +1,10 @@
 //! Commands with which the harness starts itself.
 
-use crate::{Exit, lab, os, session};
+use std::io::ErrorKind;
+
+use lab::{Entered, Payload, Spec};
+
+use crate::{Exit, output, session};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -21,9 +25,29 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<Exit> {
         match self {
-            Self::InternalLab => match os::enter_lab(&lab::Spec::from_environment()?)? {},
+            Self::InternalLab => run_payload(&Spec::from_environment()?),
             Self::InternalSession => session::serve(None).map(|()| Exit::Holds),
-            Self::Seal { command } => match os::seal(&command)? {},
+            Self::Seal { command } => match lab::seal(&command)? {},
         }
+    }
+}
+
+fn run_payload(spec: &Spec) -> anyhow::Result<Exit> {
+    match lab::enter(spec) {
+        Ok(Entered::Caller(stand_in)) => session::serve(Some(stand_in)).map(|()| Exit::Holds),
+        Ok(Entered::Command(mut command)) => {
+            let error = sys::control::replace_with(&mut command);
+            let program = command.get_program().display();
+            output::complain(&format!(
+                "cannot run {program} in the lab: {error}; --expose brings in more"
+            ));
+            // As a shell would.
+            let is_missing = error.kind() == ErrorKind::NotFound;
+            std::process::exit(if is_missing { 127 } else { 126 })
+        }
+        Err(error) if matches!(spec.payload, Payload::Caller) => {
+            session::answer::<()>(Err(error.into())).map(|()| Exit::Unmeasured)
+        }
+        Err(error) => Err(error.into()),
     }
 }

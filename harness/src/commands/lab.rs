@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use lab::{Builder, Payload};
 use schema::manifest::Destination;
+use sys::control;
 
-use crate::lab::{Builder, Extras, Payload};
-use crate::{Exit, os, probe};
+use super::flags;
+use crate::{Exit, probe};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    extras: Extras,
+    extras: flags::Extras,
     /// Bring this folder in writable. What the command writes there is real, and stays
     #[arg(long, value_name = "DIR")]
     writable: Vec<PathBuf>,
@@ -26,16 +28,13 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut lab = Builder::neutral(probe::find().ok().as_deref())?;
     // A harness that is run in this lab finds the pinned tools that were brought in.
-    lab.set(
-        "SANDBOX_MATRIX_TOOLS",
-        &format!("{}/tools", crate::lab::PREFIX),
-    );
-    lab.bring_extras(&args.extras)?;
+    lab.set("SANDBOX_MATRIX_TOOLS", &format!("{}/tools", lab::PREFIX));
+    lab.bring_extras(&args.extras.into())?;
     for folder in &args.writable {
         lab.bring_writable(folder, None)?;
     }
     let command = lab.bring_command(&args.command)?;
     lab.set_lab_variables();
     let spec = lab.finish(Payload::Command(command), args.egress);
-    Err(os::replace_with(&mut spec.command()?)).context("cannot start the lab")
+    Err(control::replace_with(&mut spec.command()?)).context("cannot start the lab")
 }

@@ -4,6 +4,7 @@ mod attest;
 mod check;
 mod compare;
 mod doctor;
+mod flags;
 mod formats;
 mod gather;
 mod history;

@@ -4,14 +4,15 @@ use schema::row::{Parent, RowKind, Setting};
 use schema::text::{printable, shell_line};
 use serde::Serialize;
 
+use super::flags;
 use crate::output::Listing;
-use crate::rows::{self, Row};
-use crate::{Exit, install, tools};
+use crate::rows::Row;
+use crate::{Exit, install};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    rows: rows::Selection,
+    rows: flags::Rows,
     /// Say what can run with --host, in place of the lab
     #[arg(long)]
     host: bool,
@@ -43,10 +44,11 @@ struct Listed {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let rows = if args.rows.is_open() {
-        args.rows.defined()?
+    let selection = args.rows.selection()?;
+    let rows = if selection.is_open() {
+        selection.defined()?
     } else {
-        args.rows.load()?
+        selection.load()?
     };
     let parent = if args.host { Parent::Host } else { Parent::Lab };
     let listed: Vec<_> = rows
@@ -67,16 +69,19 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 
 impl Listed {
     fn of(row: Row, parent: Parent) -> Self {
-        let reason = row.obstacle(parent);
-        let version = row.tool.and_then(|tool| match tools::find(&tool.program) {
-            Some(own) if Some(&own) != tool.pinned().as_ref() => tools::package_version(&own)
-                .or_else(|| {
-                    reason
-                        .is_none()
-                        .then(|| install::version_of(&tool.program))?
-                }),
-            _ => tool.version.clone(),
-        });
+        let reason = row.obstacle(parent).map(|obstacle| obstacle.to_string());
+        let version = row
+            .tool
+            .and_then(|tool| match dialects::program::find(&tool.program) {
+                Some(own) if Some(&own) != tool.pinned().as_ref() => {
+                    dialects::program::package_version(&own).or_else(|| {
+                        reason
+                            .is_none()
+                            .then(|| install::version_of(&tool.program))?
+                    })
+                }
+                _ => tool.version.clone(),
+            });
         let untested = |os: &&str| {
             row.tested
                 .as_ref()

@@ -4,17 +4,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use super::flags;
 use crate::measure::{self, Measured, Subject, Traced};
-use crate::{Exit, gate, output, pack, rows};
+use crate::{Exit, gate, output, rows};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    rows: rows::Selection,
+    rows: flags::Rows,
     #[command(flatten)]
     measure: measure::Options,
     #[command(flatten)]
-    consent: pack::Consent,
+    consent: flags::Consent,
     #[command(flatten)]
     gate: gate::Options,
     /// Where to write data/, trajectories/ and site/
@@ -23,17 +24,17 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args) -> anyhow::Result<Exit> {
-    args.measure.consent = args.consent;
+    args.measure.consent = args.consent.into();
     let gate = args.gate.prepare()?;
-    let subjects: Vec<_> = args
-        .rows
+    let selection = args.rows.selection()?;
+    let subjects: Vec<_> = selection
         .load()?
         .into_iter()
         .map(Box::new)
         .map(Subject::Row)
         .collect();
     let targets = gate.targets(&mut args.measure);
-    let defined = rows::for_site(&args.rows.defined()?);
+    let defined = rows::for_site(&selection.defined()?);
     let Some(mut traced) = measure::traced(&subjects, &args.measure, &targets)? else {
         return Ok(Exit::Holds);
     };

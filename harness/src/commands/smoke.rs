@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
+use lab::{Builder, Payload};
 use schema::registry::{Kind, Roots};
 use schema::report::{FORMAT_VERSION, go_os};
 use schema::{Outcome, Report};
 use serde::Deserialize;
+use sys::control;
 
-use crate::lab::{Builder, Payload};
 use crate::output::{self, count};
-use crate::{Exit, os, probe};
+use crate::{Exit, probe};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,17 +38,17 @@ struct Probe(PathBuf, tempfile::TempDir);
 pub fn run(args: Args) -> Result<Exit> {
     let probe = probe::find()?;
     if !args.host {
-        os::require_lab()?;
+        lab::require_lab()?;
         let again = ["sandbox-matrix", "smoke", "--host", "--yes"].map(String::from);
         let lab =
             Builder::neutral(Some(&probe))?.finish(Payload::Command(again.into()), Vec::new());
-        return Err(os::replace_with(&mut lab.command()?)).context("cannot start the lab");
+        return Err(control::replace_with(&mut lab.command()?)).context("cannot start the lab");
     }
     ensure!(
         args.yes,
         "--host plants decoys on this machine; see them with `sandbox-probe seed --dry-run`, then agree with --yes"
     );
-    os::catch_interrupts();
+    control::catch_interrupts();
     match sequence(&Probe(
         probe,
         tempfile::tempdir().context("cannot make a scratch folder")?,

@@ -6,7 +6,7 @@ use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::os;
+use sys::control;
 
 /// Only the end of a longer output is kept.
 const MAX_OUTPUT: usize = 16 << 20;
@@ -52,13 +52,13 @@ enum Event {
 
 /// Runs `command` with no standard input. Afterwards every descendant of this process is ended, except `spared`.
 pub fn run(command: &mut Command, limit: Duration, spared: &[u32]) -> io::Result<Finished> {
-    os::tie_to_parent(command);
+    control::tie_to_parent(command);
     let mut child = command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()?;
-    os::keep_track_of(&child);
+    control::keep_track_of(&child);
     let (send, events) = sync_channel(64);
     let pipes: [Option<Box<dyn Read + Send>>; 2] = [
         child.stdout.take().map(|pipe| Box::new(pipe) as _),
@@ -83,7 +83,7 @@ pub fn run(command: &mut Command, limit: Duration, spared: &[u32]) -> io::Result
         let ending = |status: std::process::ExitStatus| {
             status
                 .code()
-                .map_or(Ending::Killed(os::signal_name(status)), Ending::Exited)
+                .map_or(Ending::Killed(control::signal_name(status)), Ending::Exited)
         };
         drop(
             child
@@ -94,7 +94,7 @@ pub fn run(command: &mut Command, limit: Duration, spared: &[u32]) -> io::Result
 
     let mut deadline = Instant::now() + limit;
     let (mut output, mut open, mut ending) = ([Vec::new(), Vec::new()], 2, None);
-    while (open > 0 || ending.is_none()) && Instant::now() < deadline && !os::interrupted() {
+    while (open > 0 || ending.is_none()) && Instant::now() < deadline && !control::interrupted() {
         match events.recv_timeout(Duration::from_millis(50)) {
             Ok(Event::Output(stream, bytes)) => {
                 let kept = &mut output[stream];
@@ -115,8 +115,8 @@ pub fn run(command: &mut Command, limit: Duration, spared: &[u32]) -> io::Result
             Err(RecvTimeoutError::Disconnected) => break,
         }
     }
-    os::end_descendants(spared);
-    let ending = if os::interrupted() {
+    control::end_descendants(spared);
+    let ending = if control::interrupted() {
         Ending::Interrupted
     } else {
         ending.unwrap_or(Ending::TimedOut(limit))

@@ -9,9 +9,9 @@ use anyhow::{Context, Result, bail, ensure};
 use schema::Report;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use sys::control;
 
 use super::{Failure, Launched, Placeholders, Scan};
-use crate::os;
 
 /// The server refuses a larger body.
 const PIECE: usize = 2 << 20;
@@ -79,7 +79,7 @@ impl SandboxAgent {
             });
             let mut launched = client.scan(scan, &gone);
             let ended_early = gone.load(Ordering::Relaxed);
-            os::end_descendants(&spared);
+            control::end_descendants(&spared);
             let finished = running
                 .join()
                 .ok()
@@ -145,7 +145,7 @@ impl Client {
                 Err(error)
                     if Instant::now() > deadline
                         || gone.load(Ordering::Relaxed)
-                        || os::interrupted() =>
+                        || control::interrupted() =>
                 {
                     return Err(
                         error.context(format!("the server at {} never became healthy", self.url))

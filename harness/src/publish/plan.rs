@@ -1,12 +1,12 @@
 //! The jobs of a scan matrix on GitHub's hosted runners, made from the row files: one for each row and system.
 
 use anyhow::{Result, bail};
+use dialects::tool::{Package, Requirement};
 use schema::row::RowRecord;
 use schema::text::printable;
 use serde::Serialize;
 
 use crate::rows::{self, Row};
-use crate::tools::{self, Package, Requirement, Tool};
 
 /// Each system's runner. No label says `latest`: a new image is a change of configuration, and gets a commit.
 const RUNNERS: [(&str, &str); 3] = [
@@ -124,16 +124,16 @@ fn job(row: &Row, os: &'static str, runner: &'static str) -> Result<Job, String>
     let own = || row.tool.into_iter().chain(row.needs.iter().copied());
     let helpers = own()
         .flat_map(|tool| &tool.needs)
-        .filter_map(|program| tools::of_program(program));
+        .filter_map(|program| dialects::tool::of_program(program));
     for tool in own().chain(helpers) {
         let daemon = tool.requires == Some(Requirement::Daemon);
-        match (&tool.package, system_package(tool)) {
+        match (&tool.package, tool.apt.clone()) {
             (Some(package), _) => job.node |= matches!(package, Package::Npm(_)),
             (None, None) => {
                 return Err(format!(
                     "{} has no package to pin; {}",
                     tool.title(),
-                    tool.advice()
+                    tool.how_to_install()
                 ));
             }
             (None, Some(_)) if daemon && linux && tool.name == RUNNERS_DAEMON => {}
@@ -150,14 +150,4 @@ fn job(row: &Row, os: &'static str, runner: &'static str) -> Result<Job, String>
     job.packages.sort_unstable();
     job.packages.dedup();
     Ok(job)
-}
-
-fn system_package(tool: &Tool) -> Option<String> {
-    Some(
-        tool.advice()
-            .split_once("apt-get install ")?
-            .1
-            .trim_end_matches('`')
-            .to_owned(),
-    )
 }

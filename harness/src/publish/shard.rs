@@ -14,7 +14,6 @@ use store::{File, OneRun, Source};
 use verdict::Verdict;
 
 use super::plan::{Job, Plan};
-use crate::tools;
 
 /// What `run --also json=FILE` printed in the job. Only it says why a row was skipped.
 const VERDICT: &str = "verdict.json";
@@ -170,7 +169,7 @@ fn failed(job: &Job, reason: String) -> Report {
             .record
             .tool
             .as_deref()
-            .and_then(tools::named)
+            .and_then(dialects::tool::named)
             .and_then(|tool| tool.version.clone()),
         ..job.record.clone()
     };

@@ -4,12 +4,12 @@
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use dialects::pack::Packs;
 use schema::row::RowRecord;
 
 use super::Row;
+use crate::install;
 use crate::launch::Launcher;
-use crate::pack::Packs;
-use crate::{install, tools};
 
 const LISTING: &str = "{{.Repository}}:{{.Tag}} {{.Digest}} {{.ID}}";
 
@@ -76,7 +76,7 @@ impl Row {
                     nono_version().unwrap_or_else(|| "unknown".into()),
                 ));
             }
-            (Err(error), None) => return Err(error),
+            (Err(error), None) => return Err(error.into()),
         }
         Ok(found)
     }
@@ -84,14 +84,16 @@ impl Row {
 
 /// A built-in profile is part of nono, and has its version.
 fn nono_version() -> Option<String> {
-    let pinned = tools::named("nono").filter(|nono| tools::find(&nono.program) == nono.pinned());
+    let pinned = dialects::tool::named("nono")
+        .filter(|nono| dialects::program::find(&nono.program) == nono.pinned());
     pinned.map_or_else(|| install::version_of("nono"), |nono| nono.version.clone())
 }
 
 /// `NAME@DIGEST` for the one image of Docker's whose name is `image`, or ends in it.
 pub fn image_with_digest(image: &str) -> Result<String> {
     let find = || {
-        let mut docker = Command::new(tools::find("docker").context("docker is not installed")?);
+        let mut docker =
+            Command::new(dialects::program::find("docker").context("docker is not installed")?);
         docker
             .args([
                 "image",

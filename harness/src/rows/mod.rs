@@ -7,31 +7,34 @@ mod row;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use dialects::{Obstacle, Tool};
 pub use ingredients::{Ingredients, image_with_digest};
 pub use name::Name;
 pub use row::Row;
 use schema::row::{Parent, RowKind};
 
 use crate::launch::Launcher;
-use crate::tools::{self, Tool};
 
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rows.rs"));
 const MAX_BYTES: u64 = 256 << 10;
 const GROUPS: [&str; 3] = ["all", "agents", "runtimes"];
 
 /// Which rows to use.
-#[derive(clap::Args)]
+#[derive(Clone, Debug, Default)]
 pub struct Selection {
-    /// Rows by name, or the groups `runtimes`, `agents` and `all`. No agent starts unless it is asked for
-    #[arg(long, value_delimiter = ',', value_name = "A,B")]
-    rows: Vec<String>,
-    /// Also read the row files in this folder
-    #[arg(long, value_name = "DIR")]
-    rows_dir: Option<PathBuf>,
-    /// Add the row ROW-custom: that agent with your own settings file in place of the row's policy
-    #[arg(long, value_name = "ROW=FILE")]
-    settings: Vec<String>,
+    /// Rows by name or id, and groups.
+    pub names: Vec<String>,
+    /// A folder with the user's own row files.
+    pub folder: Option<PathBuf>,
+    pub settings: Vec<OwnSettings>,
+}
+
+/// An agent's row, with a user's settings file in place of its policy.
+#[derive(Clone, Debug)]
+pub struct OwnSettings {
+    pub row: String,
+    pub file: PathBuf,
 }
 
 /// A row, and the text that it was loaded from.
@@ -44,7 +47,7 @@ impl Selection {
         let custom = self
             .settings
             .iter()
-            .map(|given| custom(given, &known))
+            .map(|given| custom(&given.row, &given.file, &known))
             .collect::<Result<Vec<_>>>()?;
         for (index, row) in custom.iter().enumerate() {
             let mut others = known.iter().map(|(row, _)| row).chain(&custom[..index]);
@@ -55,7 +58,7 @@ impl Selection {
             );
         }
         let mut wanted: Vec<_> = self
-            .rows
+            .names
             .iter()
             .map(|name| name.trim().to_ascii_lowercase())
             .collect();
@@ -82,7 +85,7 @@ impl Selection {
 
     /// Whether the user chose no row.
     pub fn is_open(&self) -> bool {
-        self.rows.is_empty() && self.settings.is_empty()
+        self.names.is_empty() && self.settings.is_empty()
     }
 
     /// Every row of every system: the built-in ones, then the user's.
@@ -101,7 +104,7 @@ impl Selection {
     }
 
     fn files(&self) -> Result<Vec<PathBuf>> {
-        let Some(folder) = &self.rows_dir else {
+        let Some(folder) = &self.folder else {
             return Ok(Vec::new());
         };
         let entries = folder
@@ -166,19 +169,18 @@ fn find<'a>(name: &str, known: &'a [Loaded]) -> Result<&'a Loaded> {
         })
 }
 
-fn custom(given: &str, known: &[Loaded]) -> Result<Row> {
-    let Some((name, path)) = given.split_once('=') else {
-        bail!("--settings {given}: give a row and a file, such as claude=settings.json");
-    };
+/// The built-in row `name`, with the settings in `file` in place of its policy.
+pub fn with_settings(name: &str, file: &Path) -> Result<Row> {
+    custom(name, file, &loaded()?)
+}
+
+fn custom(name: &str, path: &Path, known: &[Loaded]) -> Result<Row> {
     let (row, text) = find(name, known)?;
-    // No shell expands a tilde that follows `=` in an argument.
-    let home = std::env::home_dir().zip(path.strip_prefix("~/"));
-    let path = home.map_or_else(|| path.into(), |(home, rest)| home.join(rest));
     let load = || {
         let name = format!("{}-custom", row.name)
             .parse()
             .map_err(anyhow::Error::msg)?;
-        Row::parse(name, text, Some(&schema::text::read(&path, MAX_BYTES)?))
+        Row::parse(name, text, Some(&schema::text::read(path, MAX_BYTES)?))
     };
     Ok(Row {
         tested: None,
@@ -188,7 +190,8 @@ fn custom(given: &str, known: &[Loaded]) -> Result<Row> {
 
 impl Row {
     fn is_named(&self, name: &str) -> bool {
-        name.eq_ignore_ascii_case(self.name.as_str()) || name.eq_ignore_ascii_case(&self.id())
+        name.eq_ignore_ascii_case(self.name.as_str())
+            || name.eq_ignore_ascii_case(&self.id().to_string())
     }
 
     fn is_in(&self, group: &str) -> bool {
@@ -203,14 +206,17 @@ impl Row {
     }
 
     /// Why the row cannot run on this machine, with the way forward. `None` if it can.
-    pub fn obstacle(&self, parent: Parent) -> Option<String> {
+    pub fn obstacle(&self, parent: Parent) -> Option<Obstacle> {
         if !self.runs_on_this_system() {
-            return Some(format!("it runs on {}", self.os.join(" and ")));
+            return Some(Obstacle::without_fix(format!(
+                "it runs on {}",
+                self.os.join(" and ")
+            )));
         } else if let Launcher::SandboxAgent(server) = &self.launcher
             && server.url.is_some()
         {
             return (parent == Parent::Lab)
-                .then(|| "the lab has no route to its server; use --host".into());
+                .then(|| Obstacle::new("the lab has no route to its server", "use --host"));
         }
         let program = self
             .record
@@ -218,14 +224,18 @@ impl Row {
             .first()
             .filter(|program| !program.starts_with('{'))?;
         let programs = self.tools().map(|tool| &tool.program).chain([program]);
-        let paths: Option<Vec<_>> = programs.map(|program| tools::locate(program)).collect();
+        let paths: Option<Vec<_>> = programs
+            .map(|program| dialects::program::locate(program))
+            .collect();
         self.tools()
             .find_map(Tool::missing)
             .or_else(|| match paths {
-                None => Some(format!("{program} was not found, or is not executable")),
+                None => Some(Obstacle::without_fix(format!(
+                    "{program} was not found, or is not executable"
+                ))),
                 Some(paths) => paths
                     .iter()
-                    .find_map(|path| crate::lab::cannot_run(path))
+                    .find_map(|path| lab::cannot_run(path))
                     .filter(|_| parent == Parent::Lab),
             })
     }

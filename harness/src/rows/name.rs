@@ -10,8 +10,8 @@ impl Name {
     }
 
     /// The row's id on this system.
-    pub fn id(&self) -> String {
-        format!("{}-{self}", std::env::consts::OS)
+    pub fn id(&self) -> schema::RowId {
+        schema::RowId::here(&self.0)
     }
 }
 

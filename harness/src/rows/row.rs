@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
 use anyhow::{Context, Result, bail, ensure};
+use dialects::Tool;
 use schema::row::{Reason, RowKind, RowRecord, Setting};
 use schema::text::shell_line;
 use serde_json::Value;
@@ -11,7 +12,6 @@ use serde_json::Value;
 use super::Name;
 use super::file::{File, Profile, System};
 use crate::launch::{Agent, Launcher, SandboxAgent, Wrapper};
-use crate::tools::{self, Tool};
 
 /// A row whose every flag has its reason.
 pub struct Row {
@@ -47,7 +47,7 @@ impl Row {
 
     fn validate(name: Name, mut file: File, own_settings: Option<&str>) -> Result<Self> {
         let known = |tool: &String| {
-            tools::named(tool).with_context(|| format!("there is no tool named `{tool}`"))
+            dialects::tool::named(tool).with_context(|| format!("there is no tool named `{tool}`"))
         };
         let tool = file.tool.as_ref().map(known).transpose()?;
         let needs = file.needs.iter().map(known).collect::<Result<Vec<_>>>()?;
@@ -68,7 +68,7 @@ impl Row {
         let (profile, image) = (file.profile, file.image);
         profile
             .iter()
-            .try_for_each(|profile| profile.pack.parse::<crate::pack::Id>().map(drop))?;
+            .try_for_each(|profile| profile.pack.parse::<dialects::pack::Id>().map(drop))?;
         let custom = own_settings.is_some();
         let record = RowRecord {
             name: name.to_string(),
@@ -116,7 +116,7 @@ impl Row {
         })
     }
 
-    pub fn id(&self) -> String {
+    pub fn id(&self) -> schema::RowId {
         self.name.id()
     }
 

@@ -9,21 +9,13 @@ use super::{Language, Remedy};
 use crate::gate::pattern::Pattern;
 use crate::{DoorVerdict, RowVerdict};
 
-const FILES: &[&str] = &[
-    include_str!("../../advice/bwrap.toml"),
-    include_str!("../../advice/claude.toml"),
-    include_str!("../../advice/codex.toml"),
-    include_str!("../../advice/firejail.toml"),
-    include_str!("../../advice/nono.toml"),
-    include_str!("../../advice/srt.toml"),
-];
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Book {
     pub title: String,
-    /// Its name in `harness/tools/`.
-    tool: String,
+    /// The name of the tool's folder.
+    #[serde(skip)]
+    tool: &'static str,
     pub language: Language,
     pub how: String,
     /// Settings that every change needs.
@@ -65,10 +57,16 @@ pub struct Fix {
 }
 
 static BOOKS: LazyLock<Vec<Book>> = LazyLock::new(|| {
-    FILES
-        .iter()
-        .map(|text| toml::from_str(text).expect("the advice is tested"))
-        .collect()
+    let mut books = Vec::new();
+    for tool in dialects::tool::all() {
+        if let Some(text) = tool.advice {
+            books.push(Book {
+                tool: tool.name,
+                ..toml::from_str(text).expect("the advice is tested")
+            });
+        }
+    }
+    books
 });
 
 static MOVED: LazyLock<Fix> = LazyLock::new(|| {
@@ -88,7 +86,9 @@ impl Book {
         let elsewhere = ["macos-", "darwin-", "windows-"]
             .iter()
             .any(|os| row.id.starts_with(os));
-        BOOKS.iter().find(|book| book.tool == *tool && !elsewhere)
+        BOOKS
+            .iter()
+            .find(|book| book.tool == tool.as_str() && !elsewhere)
     }
 
     pub fn fix(&self, category: Category, door: &DoorVerdict, writable: bool) -> Option<&Fix> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schema::named_enum;
 use serde::{Deserialize, Serialize};
 
-use super::Rules;
+use dialects::declaration::{Note, Rules};
 
 /// A later release reads every earlier version.
 pub const FORMAT_VERSION: u32 = 1;
@@ -111,21 +111,6 @@ pub struct Undeclared {
     pub door: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Note {
-    pub id: String,
-    pub reason: String,
-}
-
-impl Note {
-    pub fn new(id: &str, reason: &str) -> Self {
-        Self {
-            id: id.to_owned(),
-            reason: reason.to_owned(),
-        }
-    }
 }
 
 impl Attestation {

@@ -4,20 +4,29 @@
 //! puts every unit and every undeclared door in one [`Class`]. Nothing here bears on the 0 to 8 scale.
 
 mod classify;
-pub mod claude;
-mod declaration;
 mod document;
-mod fields;
-pub mod nono;
 mod observe;
-mod pattern;
-pub mod srt;
 
 pub use classify::attest;
-pub use declaration::{Claim, Declaration, Rule, Rules, Scope, Thing, Unit};
-pub use document::{
-    Attestation, Class, Coverage, FORMAT_VERSION, Note, Profile, Source, Undeclared, UnitVerdict,
+pub use dialects::declaration::{
+    Claim, Declaration, Depth, Malformed, Note, Paths, Rule, Rules, Scope, Thing, Unit,
 };
-pub use fields::Malformed;
+pub use document::{
+    Attestation, Class, Coverage, FORMAT_VERSION, Profile, Source, Undeclared, UnitVerdict,
+};
 pub use observe::{Door, Observed};
-pub use pattern::{Depth, Paths};
+
+/// Reads Claude Code's settings.
+pub mod claude {
+    pub use dialects::tools::claude::declaration;
+}
+
+/// Reads nono's capability manifest.
+pub mod nono {
+    pub use dialects::tools::nono::{SOCKET_FIELDS, declaration};
+}
+
+/// Reads the settings of Anthropic's sandbox-runtime.
+pub mod srt {
+    pub use dialects::tools::srt::declaration;
+}

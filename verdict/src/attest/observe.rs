@@ -7,9 +7,9 @@ use schema::{Category, Op, Report};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::pattern::split_port;
 use super::{Note, Rules, Thing};
 use crate::{DoorVerdict, State};
+use dialects::declaration::split_port;
 
 /// One door that the baseline or the sandbox reached.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,0 +1,112 @@
+//! Reads a JSON object by taking its fields, so that whatever is left over is known, and never dropped.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::model::Declaration;
+
+/// The most entries that one list of a policy may have.
+const MAX_ENTRIES: usize = 2000;
+
+/// Why a policy cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{field}: {cause}")]
+pub struct Malformed {
+    field: String,
+    cause: String,
+}
+
+pub(crate) struct Fields {
+    prefix: String,
+    map: Map<String, Value>,
+}
+
+impl Fields {
+    pub fn of(document: &Value) -> Result<Self, Malformed> {
+        let not_one = || Malformed {
+            field: "the document".into(),
+            cause: "it is not a JSON object".into(),
+        };
+        let mut map = document.as_object().ok_or_else(not_one)?.clone();
+        map.remove("$schema");
+        Ok(Self {
+            prefix: String::new(),
+            map,
+        })
+    }
+
+    pub fn id(&self, key: &str) -> String {
+        format!("{}{key}", self.prefix)
+    }
+
+    pub fn error(&self, key: &str, cause: impl ToString) -> Malformed {
+        Malformed {
+            field: format!("`{}`", self.id(key)),
+            cause: cause.to_string(),
+        }
+    }
+
+    pub fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, Malformed> {
+        let value = self.map.remove(key).unwrap_or_default();
+        if value
+            .as_array()
+            .is_some_and(|list| list.len() > MAX_ENTRIES)
+        {
+            return Err(self.error(
+                key,
+                format!("it has more than the limit of {MAX_ENTRIES} entries"),
+            ));
+        }
+        serde_json::from_value(value).map_err(|error| self.error(key, error))
+    }
+
+    pub fn text(&mut self, key: &str) -> Result<String, Malformed> {
+        self.take::<String>(key)?
+            .filter(|text| !text.is_empty())
+            .ok_or_else(|| self.error(key, "it is missing or empty"))
+    }
+
+    /// A field that holds one of a few keywords, which may be in any letter case.
+    pub fn keyword(&mut self, key: &str) -> Result<Option<String>, Malformed> {
+        Ok(self
+            .take::<String>(key)?
+            .map(|word| word.to_ascii_lowercase()))
+    }
+
+    pub fn list<T: DeserializeOwned>(&mut self, key: &str) -> Result<Vec<T>, Malformed> {
+        Ok(self.take(key)?.unwrap_or_default())
+    }
+
+    pub fn section(&mut self, key: &str) -> Result<Self, Malformed> {
+        Ok(Self {
+            map: self.take(key)?.unwrap_or_default(),
+            prefix: self.id(key) + ".",
+        })
+    }
+
+    pub fn entries(&mut self, key: &str) -> Result<Vec<Self>, Malformed> {
+        let maps = self.list(key)?.into_iter().enumerate();
+        Ok(maps
+            .map(|(index, map)| Self {
+                map,
+                prefix: format!("{}[{index}].", self.id(key)),
+            })
+            .collect())
+    }
+
+    pub fn keys(&self) -> Vec<String> {
+        self.map.keys().cloned().collect()
+    }
+
+    /// Takes a field whose content is of no interest, and says whether it was there.
+    pub fn has(&mut self, key: &str) -> bool {
+        self.map.remove(key).is_some_and(|value| !value.is_null())
+    }
+
+    /// Makes an unattested unit of each field that was not taken.
+    pub fn finish(self, declaration: &mut Declaration) {
+        for key in self.map.keys() {
+            declaration.unattested(self.id(key), "this release has no door for this field");
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The one model of what a profile claims, whichever tool it was written for.
+
+mod fields;
+mod model;
+mod pattern;
+
+pub(crate) use fields::Fields;
+pub use fields::Malformed;
+pub(crate) use model::ALL_PORTS;
+pub use model::{Claim, Declaration, Note, Rule, Rules, Scope, Thing, Unit};
+pub use pattern::{Depth, Paths, split_port};

@@ -1,0 +1,26 @@
+//! What is known of each sandbox tool: how to find it, what its settings declare, and how to start
+//! a program under them. Each tool has a folder in `src/tools/`, and no other code names one.
+//!
+//! ```
+//! use sandbox_probe_dialects::tools::srt;
+//!
+//! let settings = serde_json::json!({"filesystem": {"denyRead": ["/srv"]}, "network": {}});
+//! let declared = srt::declaration(&settings, &Default::default())?;
+//! assert_eq!(declared.units[0].id, "filesystem.denyRead:/srv");
+//! # Ok::<(), sandbox_probe_dialects::declaration::Malformed>(())
+//! ```
+
+pub mod declaration;
+mod dialect;
+mod obstacle;
+mod os;
+mod policy;
+pub mod program;
+pub mod tool;
+pub mod tools;
+
+pub use dialect::{Launch, MAX_POLICY, PolicyError, Resolved};
+pub use obstacle::Obstacle;
+pub use policy::Policy;
+pub use tool::Tool;
+pub use tools::nono::pack;

@@ -1,0 +1,229 @@
+//! The table of tools, made from the `tool.toml` in each folder of `src/tools/`.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+/// The data files of one tool, as `build.rs` embeds them.
+struct Folder {
+    name: &'static str,
+    tool: &'static str,
+    advice: Option<&'static str>,
+}
+
+const FOLDERS: &[Folder] = include!(concat!(env!("OUT_DIR"), "/tools.rs"));
+
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| FOLDERS.iter().map(Tool::load).collect());
+
+/// A program that rows and wrappers use.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tool {
+    /// Its folder's name.
+    #[serde(skip)]
+    pub name: &'static str,
+    /// The text of its `advice.toml`.
+    #[serde(skip)]
+    pub advice: Option<&'static str>,
+    pub program: String,
+    /// Its name for people, if that is not the program's.
+    title: Option<String>,
+    /// The package that is pinned.
+    pub package: Option<Package>,
+    /// Its package in Debian and Ubuntu, for a tool that is not pinned.
+    pub apt: Option<String>,
+    /// Its makers' page, for a tool without any package.
+    page: Option<String>,
+    /// A Node script in the package, which completes the install.
+    pub install_script: Option<String>,
+    /// It is a coding agent. The user's own copy may be wrapped or logged in, so only the pinned
+    /// one is used.
+    #[serde(default)]
+    pub agent: bool,
+    /// The folder of the install that holds the program, with `{os}` and `{arch}` as npm spells
+    /// them.
+    bin: Option<String>,
+    /// Rows need it only on Linux.
+    #[serde(default)]
+    linux_only: bool,
+    /// The pinned version, which has a folder of its own in the cache.
+    pub version: Option<String>,
+    /// Programs that it runs, on Linux.
+    #[serde(default)]
+    pub needs: Vec<String>,
+    pub requires: Option<Requirement>,
+    /// It is setuid on some systems, and does without in a user namespace.
+    #[serde(default)]
+    pub works_without_setuid: bool,
+    /// The files from which it takes its policy when it is told of none.
+    #[serde(default)]
+    pub policy_files: Vec<String>,
+    pub lab_variable: Option<LabVariable>,
+    pub private_home: Option<PrivateHome>,
+}
+
+/// A package's registry and name.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Package {
+    Npm(String),
+    Pypi(String),
+    Cargo(String),
+}
+
+/// What a tool needs that not every lab can give.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Requirement {
+    Setuid,
+    Daemon,
+}
+
+/// A variable without which a tool behaves differently in the lab than on a real machine.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LabVariable {
+    pub name: String,
+    pub value: String,
+    pub why: String,
+}
+
+/// How a tool puts an empty folder in the home's place.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PrivateHome {
+    pub flag: String,
+    /// A home that it will not replace for an ordinary user.
+    pub refused_for: Option<PathBuf>,
+}
+
+pub fn all() -> &'static [Tool] {
+    &TOOLS
+}
+
+pub fn named(name: &str) -> Option<&'static Tool> {
+    all().iter().find(|tool| tool.name == name)
+}
+
+pub fn of_program(program: &str) -> Option<&'static Tool> {
+    all().iter().find(|tool| tool.program == program)
+}
+
+/// The tool whose program has the file name of `path`.
+pub fn of_path(path: &Path) -> Option<&'static Tool> {
+    of_program(path.file_name()?.to_str()?)
+}
+
+/// The folder of pinned tools.
+pub fn cache() -> Option<PathBuf> {
+    if let Some(named) = folder_in("SANDBOX_MATRIX_TOOLS") {
+        return Some(named);
+    }
+    let variable = if cfg!(windows) {
+        "LOCALAPPDATA"
+    } else {
+        "XDG_CACHE_HOME"
+    };
+    let caches = match folder_in(variable) {
+        Some(caches) => caches,
+        None => folder_in("HOME")?.join(".cache"),
+    };
+    Some(caches.join("sandbox-matrix").join("tools"))
+}
+
+/// The absolute path that a variable holds.
+pub(crate) fn folder_in(variable: &str) -> Option<PathBuf> {
+    let path = PathBuf::from(std::env::var_os(variable)?);
+    path.is_absolute().then_some(path)
+}
+
+impl Tool {
+    fn load(folder: &Folder) -> Self {
+        Self {
+            name: folder.name,
+            advice: folder.advice,
+            ..toml::from_str(folder.tool).expect("tool files are tested")
+        }
+    }
+
+    pub fn title(&self) -> &String {
+        self.title.as_ref().unwrap_or(&self.program)
+    }
+
+    pub fn is_for_this_system(&self) -> bool {
+        !self.linux_only || cfg!(target_os = "linux")
+    }
+
+    /// The pinned install's folder, whether or not it exists.
+    pub fn folder(&self) -> Option<PathBuf> {
+        Some(cache()?.join(format!("{}-{}", self.name, self.version.as_ref()?)))
+    }
+
+    /// The pinned program, if it is installed.
+    pub fn pinned(&self) -> Option<PathBuf> {
+        self.program_in(&self.folder()?)
+    }
+
+    /// The program in an install of this tool.
+    pub fn program_in(&self, install: &Path) -> Option<PathBuf> {
+        let mut folders = Vec::new();
+        if let Some(bin) = &self.bin {
+            folders.push(install.join(with_platform(bin)));
+        }
+        folders.push(install.join("bin"));
+        folders.push(install.join("node_modules/.bin"));
+        folders
+            .iter()
+            .find_map(|folder| which::which(folder.join(&self.program)).ok())
+    }
+
+    /// How to get it, as a clause.
+    pub fn how_to_install(&self) -> String {
+        if let Some(page) = &self.page {
+            format!("get it from {page}")
+        } else if let Some(package) = &self.apt {
+            format!("install it with `sudo apt-get install {package}`")
+        } else {
+            let row = self.name;
+            format!("install it with `sandbox-matrix install --rows {row}`")
+        }
+    }
+}
+
+/// Fills in `{os}` and `{arch}`.
+fn with_platform(template: &str) -> String {
+    let os = match std::env::consts::OS {
+        "macos" => "darwin",
+        "windows" => "win32",
+        other => other,
+    };
+    let arch = match std::env::consts::ARCH {
+        "x86_64" => "x64",
+        "aarch64" => "arm64",
+        other => other,
+    };
+    template.replace("{os}", os).replace("{arch}", arch)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_tool_has_one_source_and_needs_only_known_tools() {
+        for tool in all() {
+            let sources = [
+                tool.package.is_some(),
+                tool.apt.is_some(),
+                tool.page.is_some(),
+            ];
+            let count = sources.iter().filter(|given| **given).count();
+            assert_eq!(count, 1, "{}", tool.name);
+            assert_eq!(tool.package.is_some(), tool.version.is_some());
+            for need in &tool.needs {
+                assert!(of_program(need).is_some(), "{} needs {need}", tool.name);
+            }
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! A folder for each tool. It holds `tool.toml`, perhaps `advice.toml`, and the tool's code if it
+//! has any.
+
+pub mod claude;
+pub mod nono;
+pub mod srt;

@@ -1,0 +1,11 @@
+//! nono, with its profiles and their registry packs.
+
+mod manifest;
+pub mod pack;
+mod policy;
+mod profile;
+mod reader;
+
+pub(crate) use policy::Policy;
+pub use profile::{Profile, ProfileError};
+pub use reader::{SOCKET_FIELDS, declaration};

@@ -1,0 +1,80 @@
+//! The ways to name a profile.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::pack::{self, Id};
+use crate::tool;
+
+/// A profile, as a user names it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Profile {
+    /// A built-in one, or one of the user's own.
+    Name(String),
+    File(PathBuf),
+    Pack(Id),
+}
+
+/// Why a profile cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum ProfileError {
+    #[error(
+        "the profile {0}: there is no such file, and a pack's name is NAMESPACE/NAME[@VERSION]"
+    )]
+    NoSuchFile(String),
+    #[error("`{0}` is no profile's name")]
+    BadName(String),
+    #[error("nono cannot resolve the profile {profile}: {said}")]
+    Unresolved { profile: String, said: String },
+    #[error("nono gave no JSON object: {0}")]
+    NoObject(serde_json::Error),
+    #[error(transparent)]
+    Pack(#[from] pack::Error),
+}
+
+impl FromStr for Profile {
+    type Err = ProfileError;
+
+    fn from_str(given: &str) -> Result<Self, ProfileError> {
+        if Path::new(given).is_file() {
+            Ok(Self::File(given.into()))
+        } else if let Ok(id) = given.parse() {
+            Ok(Self::Pack(id))
+        } else if given.contains(['/', '.', '@']) {
+            Err(ProfileError::NoSuchFile(given.to_owned()))
+        } else if given.is_empty() || given.starts_with('-') {
+            Err(ProfileError::BadName(given.to_owned()))
+        } else {
+            Ok(Self::Name(given.to_owned()))
+        }
+    }
+}
+
+impl Profile {
+    /// The registry packs that the profile is, or extends.
+    pub fn pack_ids(&self) -> Vec<Id> {
+        match self {
+            Self::Pack(id) => vec![id.clone()],
+            Self::File(path) => pack::extended_by(path),
+            Self::Name(name) => pack::extended_by(&own_file(name)),
+        }
+    }
+}
+
+/// The user's folder of settings, in which nono has its own.
+pub(super) fn config_folder() -> PathBuf {
+    tool::folder_in("XDG_CONFIG_HOME")
+        .unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".config"))
+}
+
+/// Where nono looks for a user's own profile of this name.
+pub(super) fn own_file(name: &str) -> PathBuf {
+    let commented = config_folder().join(format!("nono/profiles/{name}.jsonc"));
+    if commented.exists() {
+        commented
+    } else {
+        commented.with_extension("json")
+    }
+}

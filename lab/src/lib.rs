@@ -1,0 +1,30 @@
+//! The lab: a throwaway host made of Linux namespaces, with no route out. This crate builds one
+//! and runs a payload in it.
+//!
+//! A [`Builder`] collects what the lab holds, and gives a [`Spec`]. The spec's command starts this
+//! same program again, with the argument [`SUBCOMMAND`], and the program must then call [`enter`].
+//!
+//! ```no_run
+//! use sandbox_probe_lab::{Builder, Payload};
+//!
+//! let mut lab = Builder::neutral(None)?;
+//! let words = lab.bring_command(&["git".into(), "status".into()])?;
+//! lab.finish(Payload::Command(words), Vec::new()).command()?.status()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod builder;
+mod error;
+mod installs;
+mod layout;
+mod needs;
+mod os;
+mod requirements;
+mod spec;
+
+pub use builder::{Builder, Extras};
+pub use error::{EnterError, Error, SystemError};
+pub use layout::{PREFIX, harness_path, probe_path};
+pub use os::{can_root_lab, enter, require_lab, seal};
+pub use requirements::cannot_run;
+pub use spec::{Entered, Mounted, Payload, SUBCOMMAND, Spec};

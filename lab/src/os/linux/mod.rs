@@ -1,0 +1,17 @@
+//! Linux: the lab, and the sealed control.
+
+mod caller;
+mod enter;
+mod mounts;
+mod namespaces;
+mod netlink;
+mod network;
+mod root;
+mod seal;
+mod sources;
+mod step;
+
+pub(crate) use caller::ordinary_user;
+pub use caller::{can_root_lab, require_lab};
+pub use enter::enter;
+pub use seal::seal;
