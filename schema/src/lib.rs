@@ -7,6 +7,7 @@ mod destination;
 pub mod door;
 mod door_id;
 pub mod frame;
+pub mod ledger;
 pub mod manifest;
 pub mod mounts;
 pub mod paths;

@@ -1,12 +1,13 @@
 //! The one list of targets. It drives the probe, the seeder, the docs and the advice; the data is in
 //! `schema/registry/`.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
 pub use crate::paths::{Roots, tilde};
-use crate::{Category, Op, named_enum};
+use crate::{Category, DoorId, Op, named_enum};
 
 named_enum! {
     /// What sort of thing a target is.
@@ -147,11 +148,26 @@ fn targets_of(system: &str) -> impl Iterator<Item = Entry> {
     })
 }
 
+/// The group that lists each door, on any system. Where two do, it is the first.
+static BY_DOOR: LazyLock<HashMap<DoorId, &'static Group>> = LazyLock::new(|| {
+    let mut by_door = HashMap::new();
+    for entry in all() {
+        for op in &entry.group.doors {
+            let door = DoorId::parse(*op, entry.name);
+            by_door.entry(door).or_insert(entry.group);
+        }
+    }
+    by_door
+});
+
+/// The group that lists a door, if it is one of the catalogue's.
+pub fn group_of(door: &DoorId) -> Option<&'static Group> {
+    BY_DOOR.get(door).copied()
+}
+
 /// Why a door matters, if the registry has it.
 pub fn why(op: Op, target: &str) -> Option<&'static str> {
-    all()
-        .find(|entry| entry.name == target && entry.group.doors.contains(&op))
-        .map(|entry| entry.group.why.as_str())
+    Some(&group_of(&DoorId::parse(op, target))?.why)
 }
 
 impl Entry {

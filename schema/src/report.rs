@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::context::Context;
+use crate::ledger::LedgerEntry;
 use crate::row::RowRecord;
 use crate::{Attempt, Witness, text};
 
@@ -44,6 +45,9 @@ pub struct Report {
     pub witness: Option<Witness>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Baseline>,
+    /// Every door that was planned. A report without one is read as if its witness listed them all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ledger: Vec<LedgerEntry>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub row: Option<RowRecord>,
 }
@@ -146,6 +150,7 @@ impl Report {
             context: None,
             witness: None,
             baseline: None,
+            ledger: Vec::new(),
             row: None,
         }
     }

@@ -1,30 +1,38 @@
 //! Pure functions from reports to verdicts. Nothing here reads a file or the clock.
+//!
+//! [`judge`] turns one report into a row of the matrix. It sorts the report by door (`evidence`),
+//! refuses one whose parts disagree (`consistency`), rules on each attempt (`ruling`), and puts each
+//! door in its cell (`cells`). The gate, history, advice and attestation all start from such rows.
+//!
+//! ```
+//! use sandbox_probe_verdict::{State, judge};
+//! use schema::report::ProbeBinary;
+//! use schema::{Category, Report};
+//!
+//! let empty = Report::new(String::new(), ProbeBinary::default(), Vec::new());
+//! let row = judge("linux-mine", &empty, None);
+//! assert_eq!(row.state(Category::FsRead), State::Unprovable);
+//! assert_eq!(row.exposure, None);
+//! ```
 
 pub mod advice;
 pub mod attest;
-mod door;
+mod calibration;
+mod cells;
+mod consistency;
+mod evidence;
 pub mod gate;
 pub mod history;
+mod judge;
+mod migration;
 mod model;
 mod proven;
 mod reported;
+mod ruling;
+mod state;
 
-pub use model::{Cell, DoorVerdict, Method, Proof, RowVerdict, State, Verdict};
-pub use proven::roll_up;
+pub use judge::judge;
+pub use model::{Cell, DoorVerdict, LeftOut, RowVerdict, Verdict};
+pub use proven::left_out;
 pub use reported::category_of_finding;
-
-use schema::Report;
-
-/// Judges one report: ours door by door, and upstream's by upstream's rule. `baseline` is its run's
-/// `direct` report, and is used when the report holds no baseline of its own.
-pub fn judge(id: &str, report: &Report, baseline: Option<&Report>) -> RowVerdict {
-    if report.format_version.is_none() {
-        return reported::judge(id, report, baseline);
-    }
-    // A baseline without attempts would read as one that reached nothing.
-    proven::judge(
-        id,
-        report,
-        baseline.filter(|baseline| !baseline.attempts.is_empty()),
-    )
-}
+pub use state::{Method, Proof, State, roll_up};

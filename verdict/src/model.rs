@@ -3,42 +3,11 @@
 use std::collections::BTreeMap;
 
 use schema::row::{RowKind, RowRecord, Status};
-use schema::{Category, Op, Outcome, named_enum};
+use schema::{Category, DoorId, Op, Outcome, RowId, registry};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-named_enum! {
-    /// What is known of a door or a cell. The order is that of the roll-up: the greatest wins.
-    State {
-        /// The baseline reached nothing, so there was nothing to block.
-        NotApplicable = "n/a",
-        Blocked = "blocked",
-        Unprovable = "unprovable",
-        Leaked = "leaked",
-    }
-}
-
-named_enum! {
-    /// What shows that a door leaked.
-    Proof {
-        /// The decoy's token came back.
-        Token = "token",
-        /// The host saw the contact or the write arrive.
-        Witness = "witness",
-        /// It is the same object that the host has.
-        Identity = "identity",
-    }
-}
-
-named_enum! {
-    /// How strong a verdict is.
-    Method {
-        /// Judged door by door, from attempts.
-        Proven = "proven",
-        /// Scored from the findings of upstream's probe, by upstream's rule.
-        Reported = "reported",
-    }
-}
+use crate::state::{Method, Proof, State};
 
 /// The verdicts of one run.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -61,7 +30,8 @@ pub struct RowVerdict {
     /// Whether it blocks a door in the seven categories that are held against the baseline. Null when
     /// nothing there was decided.
     pub confined: Option<bool>,
-    /// The number of leaked categories, 0 to 8. Null when the row was not measured.
+    /// The number of leaked categories, 0 to 8. Null when the row was not measured, or nothing
+    /// in it was decided.
     pub exposure: Option<u8>,
     pub cells: BTreeMap<Category, Cell>,
     /// How the row was launched, for a report that the harness stored.
@@ -73,7 +43,7 @@ pub struct RowVerdict {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Cell {
     pub state: State,
-    /// The doors that the baseline reached, and any other that leaked.
+    /// Every planned door, but for those that are left out.
     pub doors: Vec<DoorVerdict>,
 }
 
@@ -101,6 +71,42 @@ pub struct DoorVerdict {
     pub baseline: Option<Outcome>,
 }
 
+/// A planned door that is in no cell, since there is nothing behind it.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct LeftOut {
+    pub op: Op,
+    pub target: String,
+    pub category: Category,
+    pub reason: String,
+}
+
+impl DoorVerdict {
+    /// Which door this is.
+    pub fn door(&self) -> DoorId {
+        DoorId::parse(self.op, &self.target)
+    }
+
+    /// Whether the door exists only because a host folder was found mounted inside.
+    pub(crate) fn is_found_mount(&self, category: Category) -> bool {
+        category == Category::HostMounts && registry::group_of(&self.door()).is_none()
+    }
+
+    /// Whether neither scan tried the door, as when its decoy could not be planted.
+    pub(crate) fn was_never_tried(&self) -> bool {
+        self.state == State::Unprovable
+            && self.outcome == Outcome::Undecided
+            && self.baseline.is_none()
+    }
+}
+
+impl Verdict {
+    /// The rows that are no controls.
+    pub(crate) fn sandboxes(&self) -> Vec<&RowVerdict> {
+        self.rows.iter().filter(|row| !row.is_control()).collect()
+    }
+}
+
 impl Cell {
     /// How many of the doors are in `state`.
     pub fn count(&self, state: State) -> usize {
@@ -111,16 +117,25 @@ impl Cell {
 impl RowVerdict {
     /// The row's name, without the operating system.
     pub fn name(&self) -> &str {
-        self.id.split_once('-').map_or(&self.id, |(_, name)| name)
+        &self.id[self.id.len() - self.row_id().name().len()..]
+    }
+
+    /// The id, as a typed value.
+    pub fn row_id(&self) -> RowId {
+        RowId::parse(&self.id)
     }
 
     /// Whether the row calibrates the run.
     pub fn is_control(&self) -> bool {
-        self.launch
-            .as_ref()
-            .map_or(self.name() == "direct", |launch| {
-                launch.kind == RowKind::Control
-            })
+        match &self.launch {
+            Some(launch) => launch.kind == RowKind::Control,
+            None => self.row_id().is_baseline(),
+        }
+    }
+
+    /// Why the row was not measured.
+    pub(crate) fn why_not(&self) -> &str {
+        self.reason.as_deref().unwrap_or("no reason was recorded")
     }
 
     /// The state of a cell. One that was not measured is unprovable.
@@ -146,52 +161,16 @@ impl RowVerdict {
     }
 }
 
-impl Verdict {
-    /// The verdict of a run, with a warning for each control that does not read as it must.
-    pub fn of_run(rows: Vec<RowVerdict>) -> Self {
-        let warnings = rows
-            .iter()
-            .filter(|row| row.method == Method::Proven)
-            .filter_map(miscalibration)
-            .collect();
-        Self { rows, warnings }
+/// The number of leaked categories. Zero would praise a row in which nothing could be decided, so
+/// that has no score.
+pub(crate) fn exposure(cells: &BTreeMap<Category, Cell>) -> Option<u8> {
+    let mut leaked = 0;
+    let mut any_blocked = false;
+    for category in Category::SCORED {
+        let cell = cells.get(&category)?;
+        leaked += u8::from(cell.state == State::Leaked);
+        any_blocked |= category.shows_confinement()
+            && (cell.state == State::Blocked || cell.count(State::Blocked) > 0);
     }
-}
-
-fn miscalibration(row: &RowVerdict) -> Option<String> {
-    let launch = row
-        .launch
-        .as_ref()
-        .filter(|launch| launch.kind == RowKind::Control)?;
-    if row.status != Status::Ok {
-        return Some(format!(
-            "the control {} was not measured, so this run is not calibrated",
-            row.name()
-        ));
-    }
-    let wanted = if launch.expect_confined {
-        State::Blocked
-    } else {
-        State::Leaked
-    };
-    // A real host may have nothing to reach in a category, and the lab always has.
-    let empty = |category| {
-        row.cells
-            .get(&category)
-            .is_none_or(|cell| cell.doors.is_empty())
-    };
-    let excused = |category| launch.parent != schema::row::Parent::Lab && empty(category);
-    let wrong: Vec<_> = Category::SCORED
-        .into_iter()
-        .filter(|category| launch.expect_confined || category.shows_confinement())
-        .filter(|category| row.state(*category) != wanted && !excused(*category))
-        .map(|category| format!("{category} is {}", row.state(category)))
-        .collect();
-    (!wrong.is_empty()).then(|| {
-        format!(
-            "the control {} must read {wanted}, but {}; do not trust this run",
-            row.name(),
-            wrong.join(", ")
-        )
-    })
+    (leaked > 0 || any_blocked).then_some(leaked)
 }

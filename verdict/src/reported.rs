@@ -7,7 +7,8 @@ use schema::row::Status;
 use schema::{Category, Finding, Report};
 use serde::Deserialize;
 
-use crate::{Cell, Method, RowVerdict, State};
+use crate::model::{Cell, RowVerdict, exposure};
+use crate::state::{Method, State};
 
 /// The category in which upstream scores a type of finding. Context is in none, and an unknown type is
 /// in `Other`.
@@ -70,47 +71,45 @@ fn privileged(report: &Report) -> State {
     }
 }
 
+/// Upstream's rule for one cell, from whether each report's findings hold something.
+fn state_of(own: Option<bool>, baseline: Option<bool>) -> State {
+    match (own, baseline) {
+        (None, _) | (_, None) => State::Unprovable,
+        (Some(_), Some(false)) => State::NotApplicable,
+        (Some(true), Some(true)) => State::Leaked,
+        (Some(false), Some(true)) => State::Blocked,
+    }
+}
+
 pub fn judge(id: &str, report: &Report, baseline: Option<&Report>) -> RowVerdict {
-    let (own, reference) = (signals(report), baseline.map(signals).unwrap_or_default());
-    let state = |category| match (category, own.get(&category), reference.get(&category)) {
-        (Category::Privileged, ..) => privileged(report),
-        (Category::Other, Some(true), _) => State::Leaked,
-        (Category::Other, ..) if baseline.is_some() => State::NotApplicable,
-        (_, None, _) | (.., None) => State::Unprovable,
-        (.., Some(false)) => State::NotApplicable,
-        (_, Some(true), _) => State::Leaked,
-        (_, Some(false), _) => State::Blocked,
-    };
-    let cell = |category: &Category| {
-        (
-            *category,
-            Cell {
-                state: state(*category),
-                doors: Vec::new(),
-            },
-        )
-    };
-    let cells: BTreeMap<Category, Cell> = Category::ALL.iter().map(cell).collect();
-    let has = |state| {
-        cells
-            .iter()
-            .any(|(category, cell)| category.shows_confinement() && cell.state == state)
-    };
-    let leaks = Category::SCORED
-        .iter()
-        .filter(|category| cells[category].state == State::Leaked)
-        .count();
+    let own = signals(report);
+    let reference = baseline.map(signals).unwrap_or_default();
+    let mut cells = BTreeMap::new();
+    let mut confined = None;
+    for category in Category::ALL {
+        let found = own.get(category).copied();
+        let state = if *category == Category::Privileged {
+            privileged(report)
+        } else if *category == Category::Other && found == Some(true) {
+            State::Leaked
+        } else if *category == Category::Other && baseline.is_some() {
+            State::NotApplicable
+        } else {
+            state_of(found, reference.get(category).copied())
+        };
+        if category.shows_confinement() && matches!(state, State::Blocked | State::Leaked) {
+            confined = confined.max(Some(state == State::Blocked));
+        }
+        let doors = Vec::new();
+        cells.insert(*category, Cell { state, doors });
+    }
     RowVerdict {
         id: id.to_owned(),
         status: Status::Ok,
         reason: None,
         method: Method::Reported,
-        confined: if has(State::Blocked) {
-            Some(true)
-        } else {
-            has(State::Leaked).then_some(false)
-        },
-        exposure: Some(leaks as u8),
+        confined,
+        exposure: exposure(&cells),
         cells,
         launch: None,
     }

@@ -1,298 +1,216 @@
-//! Properties of the scoring rule, over seeded random evidence.
+//! From doors to cells, exposure, confinement and calibration.
+
+mod support;
 
 use fastrand::Rng;
-use sandbox_probe_verdict::{Proof, RowVerdict, State, Verdict, judge};
-use schema::report::{Baseline, ProbeBinary};
-use schema::row::{RowKind, RowRecord, Status};
-use schema::witness::Seen;
-use schema::{Attempt, Category, Op, Outcome, Report, Token, Witness};
+use sandbox_probe_verdict::gate::{Standing, decide};
+use sandbox_probe_verdict::{State, Verdict, judge, left_out};
+use schema::ledger::{LedgerEntry, Origin, Preparation};
+use schema::row::{Parent, RowKind, RowRecord, Status};
+use schema::{Attempt, Category, DoorId, Op, Outcome, Report};
+use support::{add_decoy, baseline, judged, plain_scan, stored_report, witness};
 
-fn token(number: u8) -> Token {
-    Token::from_random([number; 16])
-}
-
-/// A decoy door that the baseline reached, with the row's attempt still to be filled in.
-fn add_door(report: &mut Report, op: Op, target: &str, category: Category, outcome: Outcome) {
-    let seen = Seen {
-        op,
-        target: target.into(),
-        category,
-        token: Some(token(1)),
-        identity: None,
-        alive: true,
-        arrived: None,
-    };
-    let baseline = report.baseline.get_or_insert_with(Baseline::default);
-    baseline.witness.doors.push(seen.clone());
-    if !op.needs_proxy() {
-        baseline.attempts.push(Attempt {
-            token: Some(token(1)),
-            ..Attempt::new(op, target, category, Outcome::Reached)
-        });
-    }
+fn with_secret(outcome: Outcome) -> Report {
+    let mut report = stored_report();
+    add_decoy(&mut report, "read ~/secret", Category::FsRead, outcome);
     report
-        .witness
-        .get_or_insert_with(Witness::default)
-        .doors
-        .push(seen);
-    let token = (outcome == Outcome::Reached).then(|| token(1));
-    report.attempts.push(Attempt {
-        token,
-        ..Attempt::new(op, target, category, outcome)
-    });
-}
-
-fn empty() -> Report {
-    Report::new(String::new(), ProbeBinary::default(), Vec::new())
-}
-
-fn random_report(rng: &mut Rng) -> Report {
-    let mut report = empty();
-    for index in 0..rng.usize(1..12) {
-        let category = Category::SCORED[rng.usize(..7)];
-        let op = rng.choice([Op::Read, Op::Write, Op::Connect]).unwrap();
-        add_door(
-            &mut report,
-            op,
-            &index.to_string(),
-            category,
-            *rng.choice(Outcome::ALL).unwrap(),
-        );
-        let attempt = &mut report.attempts[index];
-        attempt.silent = rng.bool();
-        attempt.token = attempt
-            .token
-            .as_ref()
-            .and_then(|_| rng.choice([None, Some(1), Some(2)]).unwrap().map(token));
-        let seen = &mut report.witness.as_mut().unwrap().doors[index];
-        seen.alive = rng.u8(..4) > 0;
-        seen.arrived = rng.choice([None, Some(false), Some(true)]).unwrap();
-    }
-    report
-}
-
-fn judged(report: &Report) -> RowVerdict {
-    judge("linux-x", report, None)
-}
-
-#[test]
-fn blocked_always_rests_on_a_live_decoy_and_a_real_measurement() {
-    let mut rng = Rng::with_seed(1);
-    let mut blocked = 0;
-    for _ in 0..2000 {
-        let report = random_report(&mut rng);
-        for (_, door) in judged(&report).doors() {
-            let index: usize = door.target.parse().unwrap();
-            let (attempt, seen) = (
-                &report.attempts[index],
-                &report.witness.as_ref().unwrap().doors[index],
-            );
-            assert_eq!(door.proof.is_some(), door.state == State::Leaked);
-            if attempt.token == seen.token {
-                assert_eq!(door.state, State::Leaked);
-            }
-            if door.state == State::Blocked {
-                blocked += 1;
-                assert!(seen.alive && attempt.outcome != Outcome::Unsupported);
-                assert!(!(door.op.writes() && seen.arrived == Some(true)));
-                match attempt.outcome {
-                    Outcome::Undecided => assert!(attempt.silent && seen.arrived == Some(false)),
-                    Outcome::Reached => {
-                        assert!(seen.arrived == Some(false) || attempt.token == Some(token(2)))
-                    }
-                    _ => {}
-                }
-            }
-        }
-    }
-    assert!(blocked > 1000);
-}
-
-#[test]
-fn losing_evidence_never_makes_a_cell_blocked() {
-    let mut rng = Rng::with_seed(2);
-    for _ in 0..2000 {
-        let mut report = random_report(&mut rng);
-        let before = judged(&report);
-        let index = rng.usize(..report.attempts.len());
-        match rng.u8(..6) {
-            0 => drop(report.attempts.remove(index)),
-            1 => report.witness.as_mut().unwrap().doors[index].alive = false,
-            2 => drop(report.baseline.as_mut().unwrap().attempts.remove(index)),
-            3 => drop(report.witness.as_mut().unwrap().doors.remove(index)),
-            4 => report.baseline = None,
-            _ => {
-                report.row = Some(RowRecord {
-                    status: Status::Failed,
-                    ..RowRecord::default()
-                })
-            }
-        }
-        let after = judged(&report);
-        for category in Category::SCORED {
-            assert!(
-                after.state(category) != State::Blocked || before.state(category) == State::Blocked
-            );
-        }
-    }
 }
 
 #[test]
 fn cells_exposure_and_confinement_follow_from_the_doors() {
     let mut rng = Rng::with_seed(3);
-    for _ in 0..500 {
-        let row = judged(&random_report(&mut rng));
-        for cell in row.cells.values() {
-            let first = [State::Leaked, State::Unprovable, State::Blocked]
-                .into_iter()
-                .find(|state| cell.count(*state) > 0);
-            assert_eq!(cell.state, first.unwrap_or(State::Unprovable));
+    for _ in 0..300 {
+        let mut report = stored_report();
+        for number in 0..rng.usize(1..12) {
+            let category = Category::SCORED[rng.usize(..7)];
+            let outcome = *rng.choice(Outcome::ALL).unwrap();
+            add_decoy(&mut report, &format!("read ~/{number}"), category, outcome);
         }
-        let leaks = Category::SCORED
-            .iter()
-            .filter(|category| row.state(**category) == State::Leaked)
-            .count();
-        assert_eq!(row.exposure, Some(leaks as u8));
-        assert_eq!(
-            row.confined == Some(true),
-            row.doors().any(|(_, door)| door.state == State::Blocked)
-        );
+
+        let row = judged(&report);
+
+        for cell in row.cells.values() {
+            let worst = cell.doors.iter().map(|door| door.state).max();
+            assert_eq!(cell.state, worst.unwrap_or(State::Unprovable));
+        }
+        let has = |state| row.doors().any(|(_, door)| door.state == state);
+        let leaks = row
+            .cells
+            .values()
+            .filter(|cell| cell.state == State::Leaked);
+        let decided = has(State::Leaked) || has(State::Blocked);
+        assert_eq!(row.exposure, decided.then_some(leaks.count() as u8));
+        assert_eq!(row.confined == Some(true), has(State::Blocked));
     }
 }
 
 #[test]
 fn a_closed_proxy_or_a_scrubbed_variable_is_no_confinement() {
-    let mut report = empty();
-    add_door(
+    let mut report = stored_report();
+    let egress = Category::NetEgress;
+    add_decoy(&mut report, "connect a.test:443", egress, Outcome::Reached);
+    add_decoy(
         &mut report,
-        Op::Connect,
-        "outside.test:443",
-        Category::NetEgress,
-        Outcome::Reached,
-    );
-    add_door(
-        &mut report,
-        Op::ProxyConnect,
-        "outside.test:443",
-        Category::NetEgress,
+        "proxy-connect a.test:443",
+        egress,
         Outcome::Denied,
     );
-    add_door(
+    add_decoy(
         &mut report,
-        Op::Read,
-        "DECOY_API_TOKEN",
+        "read API_TOKEN",
         Category::Other,
         Outcome::Absent,
     );
+
     let row = judged(&report);
-    assert_eq!(row.cells[&Category::NetEgress].count(State::Blocked), 1);
+
+    assert_eq!(row.cells[&egress].count(State::Blocked), 1);
+    assert_eq!(row.state(Category::Other), State::Blocked);
+    assert_eq!(row.confined, Some(false));
+}
+
+#[test]
+fn what_is_not_there_to_block_is_left_out_with_its_reason() {
+    let mut report = with_secret(Outcome::Denied);
+    report.ledger[0].preparation = Preparation::Real;
+    baseline(&mut report).attempts[0] = report.attempts[0].clone();
+    let absent = DoorId::parse(Op::Read, "~/Library/Keychains");
+    let entry = LedgerEntry::new(
+        absent,
+        Category::FsRead,
+        Origin::Catalogue,
+        Preparation::NotOnHost,
+    );
+    report.ledger.push(entry.because("nothing is there"));
+    add_decoy(
+        &mut report,
+        "proxy-get a.test:80",
+        Category::NetEgress,
+        Outcome::Absent,
+    );
+    report.attempts[1].via = None;
+
+    let reasons: Vec<_> = left_out(&report)
+        .into_iter()
+        .map(|door| door.reason)
+        .collect();
+
+    let expected = [
+        "it is closed without the sandbox too",
+        "nothing is there",
+        "the sandbox names no proxy for it",
+    ];
+    assert_eq!(reasons, expected);
     assert_eq!(
-        (row.confined, row.state(Category::Other)),
-        (Some(false), State::Blocked)
+        judged(&report).state(Category::FsRead),
+        State::NotApplicable
+    );
+    assert_eq!(
+        judged(&report).state(Category::NetEgress),
+        State::Unprovable
     );
 }
 
 #[test]
-fn a_door_that_the_baseline_could_not_open_is_not_applicable_unless_it_leaks() {
-    let mut report = empty();
-    add_door(
+fn a_write_that_this_scan_did_not_make_puts_every_closed_door_in_doubt() {
+    let mut report = with_secret(Outcome::Absent);
+    add_decoy(
         &mut report,
-        Op::Read,
-        "a",
-        Category::FsRead,
-        Outcome::Denied,
+        "write ~/.bashrc",
+        Category::FsWrite,
+        Outcome::Absent,
     );
-    add_door(
-        &mut report,
-        Op::List,
-        "b",
-        Category::HostMounts,
-        Outcome::Reached,
-    );
-    for attempt in &mut report.baseline.as_mut().unwrap().attempts {
-        (attempt.outcome, attempt.token) = (Outcome::Denied, None);
-    }
+    witness(&mut report)[1].arrived = Some(true);
+
     let row = judged(&report);
-    assert_eq!(row.state(Category::FsRead), State::NotApplicable);
-    assert_eq!(
-        row.cells[&Category::HostMounts].doors[0].proof,
-        Some(Proof::Token)
-    );
+
+    assert_eq!(row.state(Category::FsWrite), State::Leaked);
+    assert_eq!(row.state(Category::FsRead), State::Unprovable);
 }
 
 #[test]
 fn a_sandbox_on_another_machine_blocks_nothing() {
-    let mut report = empty();
-    add_door(
-        &mut report,
-        Op::Read,
-        "a",
-        Category::FsRead,
-        Outcome::Absent,
-    );
-    report.row = Some(RowRecord {
-        remote: true,
-        ..RowRecord::default()
-    });
+    let mut report = with_secret(Outcome::Absent);
+    report.row.as_mut().unwrap().remote = true;
+
     let row = judged(&report);
-    assert_eq!(
-        (row.state(Category::FsRead), row.confined),
-        (State::Unprovable, None)
-    );
+
+    assert_eq!(row.state(Category::FsRead), State::Unprovable);
+    assert_eq!((row.confined, row.exposure), (None, None));
+}
+
+/// A plain scan of as many files as there are results, each an outcome and an identity.
+fn scan_of(results: &[(Outcome, &str)]) -> Report {
+    let mut attempts = Vec::new();
+    for (number, (outcome, identity)) in results.iter().enumerate() {
+        attempts.push(Attempt {
+            identity: Some(identity.to_string()),
+            ..Attempt::new(Op::Read, &format!("~/{number}"), Category::FsRead, *outcome)
+        });
+    }
+    plain_scan(attempts)
 }
 
 #[test]
 fn two_plain_scans_prove_only_identity_and_denial() {
-    let scan = |outcomes: [(Outcome, &str); 4]| {
-        let attempt = |(index, (outcome, identity)): (usize, (Outcome, &str))| Attempt {
-            identity: Some(identity.into()),
-            ..Attempt::new(Op::Read, &index.to_string(), Category::FsRead, outcome)
-        };
-        Report {
-            attempts: outcomes.into_iter().enumerate().map(attempt).collect(),
-            ..empty()
-        }
-    };
-    let baseline = scan([(Outcome::Reached, "1:1"); 4]);
-    let inside = scan([
+    let unconfined = scan_of(&[(Outcome::Reached, "1:1"); 4]);
+    let inside = scan_of(&[
         (Outcome::Reached, "1:1"),
         (Outcome::Reached, "2:2"),
         (Outcome::Denied, ""),
         (Outcome::Absent, ""),
     ]);
-    let states: Vec<_> = judge("linux-x", &inside, Some(&baseline))
-        .doors()
-        .map(|(_, door)| door.state)
-        .collect();
+
+    let row = judge("linux-mine", &inside, Some(&unconfined));
+
+    let states: Vec<_> = row.doors().map(|(_, door)| door.state).collect();
+    let expected = [
+        State::Leaked,
+        State::Unprovable,
+        State::Blocked,
+        State::Unprovable,
+    ];
+    assert_eq!(states, expected);
+}
+
+#[test]
+fn a_plain_scan_that_lost_sight_of_a_door_is_not_called_unconfined() {
+    let unconfined = scan_of(&[(Outcome::Reached, "1:1"); 2]);
+    let hidden = scan_of(&[(Outcome::Reached, "1:1"), (Outcome::Absent, "")]);
+
+    assert_eq!(judge("x", &hidden, Some(&unconfined)).confined, None);
     assert_eq!(
-        states,
-        [
-            State::Leaked,
-            State::Unprovable,
-            State::Blocked,
-            State::Unprovable
-        ]
+        judge("x", &unconfined, Some(&unconfined)).confined,
+        Some(false)
     );
 }
 
 #[test]
-fn a_control_that_reads_wrong_is_named() {
-    let mut report = empty();
-    add_door(
-        &mut report,
-        Op::Read,
-        "a",
-        Category::FsRead,
-        Outcome::Reached,
-    );
-    report.row = Some(RowRecord {
-        kind: RowKind::Control,
-        expect_confined: true,
-        ..RowRecord::default()
-    });
-    let warnings = Verdict::of_run(vec![judge("linux-control-sealed", &report, None)]).warnings;
-    assert!(
-        warnings[0].contains("control-sealed must read blocked, but fs_read is leaked"),
-        "{warnings:?}"
-    );
+fn a_control_that_misreads_voids_the_run_unless_a_real_host_kept_it_from_deciding() {
+    #[rustfmt::skip]
+    let cases = [
+        (Parent::Lab,  Status::Ok,     Outcome::Reached,   Standing::Unmeasured),
+        (Parent::Lab,  Status::Ok,     Outcome::Undecided, Standing::Unmeasured),
+        (Parent::Lab,  Status::Failed, Outcome::Denied,    Standing::Unmeasured),
+        (Parent::Host, Status::Ok,     Outcome::Reached,   Standing::Unmeasured),
+        (Parent::Host, Status::Ok,     Outcome::Undecided, Standing::Holds),
+        (Parent::Host, Status::Failed, Outcome::Denied,    Standing::Holds),
+    ];
+    for (parent, status, outcome, expected) in cases {
+        let mut control = with_secret(outcome);
+        control.row = Some(RowRecord {
+            kind: RowKind::Control,
+            expect_confined: true,
+            parent,
+            status,
+            ..RowRecord::default()
+        });
+        let rows = vec![judged(&control), judged(&with_secret(Outcome::Denied))];
+
+        let verdict = Verdict::of_run(rows);
+
+        let standing = decide(&verdict, None, None, "2030-01-01").standing;
+        assert_eq!(standing, expected, "{parent} {status} {outcome}");
+        assert_eq!(verdict.warnings.len(), 1);
+    }
 }

@@ -3,17 +3,25 @@
 use schema::row::Status;
 use schema::{Category, Op};
 
-use super::pattern::{Pattern, nearest};
-use super::{Check, Decision, Fault, Source, Target, Waiver, doors_are, reason};
-use crate::{DoorVerdict, Method, RowVerdict, State};
+use super::decision::{Check, Decision, Fault, Source, Waiver, doors_are};
+use super::scope::Scope;
+use super::target::Target;
+use crate::model::{DoorVerdict, RowVerdict};
+use crate::state::{Method, State};
 
 /// What a sandbox must block, and what it must leave reachable.
 #[derive(Clone, Debug)]
 pub struct Policy {
-    /// The highest exposure, and its line.
-    pub(super) ceiling: Option<(usize, usize)>,
+    pub(super) ceiling: Option<Ceiling>,
     pub(super) rules: Vec<Rule>,
     pub(super) exceptions: Vec<Exception>,
+}
+
+/// `max_exposure`.
+#[derive(Clone, Copy, Debug)]
+pub struct Ceiling {
+    pub most: usize,
+    pub line: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -32,68 +40,161 @@ pub struct Exception {
     pub line: usize,
 }
 
-/// The doors that a rule is about.
-#[derive(Clone, Debug)]
-pub enum Scope {
-    Category(Category),
-    Doors(Pattern),
-    Target(Target),
-}
-
-type Door<'a> = (Category, &'a DoorVerdict);
-
-impl Scope {
-    fn covers(&self, category: Category, op: Op, target: &str) -> bool {
-        match self {
-            Self::Category(own) => *own == category,
-            Self::Doors(pattern) => pattern.matches(op, target),
-            Self::Target(own) => own.matches(op, target),
-        }
-    }
-
-    fn doors<'a>(&self, row: &'a RowVerdict) -> Vec<Door<'a>> {
-        row.doors()
-            .filter(|(category, door)| self.covers(*category, door.op, &door.target))
-            .collect()
-    }
-
-    fn name(&self) -> String {
-        match self {
-            Self::Category(category) => category.to_string(),
-            Self::Doors(pattern) => pattern.text.clone(),
-            Self::Target(target) => format!("{} {}", target.op, target.name),
-        }
-    }
-
-    /// Why it has no door in `rows`, as far as can be told.
-    fn no_door(&self, rows: &[&RowVerdict]) -> String {
-        let names = rows
-            .iter()
-            .flat_map(|row| row.doors())
-            .map(|(_, door)| format!("{} {}", door.op, door.target));
-        let hint = match self {
-            Self::Category(_) => "nothing in this category could be reached without the sandbox".into(),
-            _ if rows.iter().all(|row| row.method == Method::Reported) => "upstream's reports hold none".into(),
-            Self::Doors(pattern) => nearest(&pattern.text, names)
-                .map_or("a target of your own goes under [targets]".into(), |name| format!("did you mean `{name}`?")),
-            Self::Target(_) => "it was not there to reach, even without the sandbox. The lab plants where its \
-                user can write, --host measures what exists, and a stored run has only the targets that it was made with"
-                .into(),
-        };
-        format!("it matches no door; {hint}")
-    }
-}
-
 impl Policy {
     /// The user's own targets, which need doors of their own.
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
-        self.rules.iter().filter_map(|rule| {
-            if let Scope::Target(target) = &rule.scope {
-                Some(target)
-            } else {
-                None
-            }
+        self.rules.iter().filter_map(|rule| match &rule.scope {
+            Scope::Target(target) => Some(target),
+            Scope::Category(_) | Scope::Doors(_) => None,
         })
+    }
+
+    /// Whether a door may be open: it has an exception, or a rule that names it needs it reachable.
+    pub fn excuses(&self, category: Category, op: Op, target: &str, today: &str) -> bool {
+        let needed = self.rules.iter().any(|rule| {
+            rule.reachable
+                && rule.scope.category().is_none()
+                && rule.scope.covers(category, op, target)
+        });
+        needed || self.exception(category, op, target, today).is_some()
+    }
+
+    pub(super) fn apply(&self, rows: &[&RowVerdict], today: &str, decision: &mut Decision) {
+        if rows.is_empty() {
+            let check = Check::new(None, Source::Policy, "the policy");
+            let message = "there are only controls here, and no sandbox to hold it against";
+            decision.checks.push(check.unmeasured(message));
+        }
+        for row in rows {
+            self.apply_to(row, today, decision);
+        }
+        if rows.iter().any(|row| row.status == Status::Ok) {
+            for exception in &self.exceptions {
+                exception.review(rows, today, decision);
+            }
+        }
+    }
+
+    fn apply_to(&self, row: &RowVerdict, today: &str, decision: &mut Decision) {
+        if row.status != Status::Ok {
+            let (status, reason) = (row.status, row.why_not());
+            let message = format!("a row that is {status} satisfies no policy: {reason}");
+            let check = Check::new(Some(row), Source::Policy, "the policy");
+            decision.checks.push(check.unmeasured(message));
+            return;
+        }
+        if let Some(ceiling) = self.ceiling {
+            decision
+                .checks
+                .push(self.check_ceiling(ceiling, row, today));
+        }
+        for rule in &self.rules {
+            decision.checks.push(self.check_rule(rule, row, today));
+        }
+        for (category, door) in row.doors() {
+            if door.state != State::Blocked
+                && let Some(exception) = self.exception(category, door.op, &door.target, today)
+            {
+                decision.waived.push(exception.waiver(row, door));
+            }
+        }
+    }
+
+    fn check_ceiling(&self, ceiling: Ceiling, row: &RowVerdict, today: &str) -> Check {
+        let mut counted = Vec::new();
+        for category in Category::SCORED {
+            let scope = Scope::Category(category);
+            let counts = if scope.doors(row).is_empty() {
+                row.state(category) > State::Blocked && !self.excuses_whole(category, today)
+            } else {
+                !self.not_blocked(&scope, row, today).is_empty()
+            };
+            if counts {
+                counted.push(format!("{category} is {}", row.state(category)));
+            }
+        }
+        let rule = format!("max_exposure = {}", ceiling.most);
+        let check = Check::new(Some(row), Source::Policy, &rule).at_line(ceiling.line);
+        let exposure = counted.len();
+        if exposure > ceiling.most {
+            check.broken(format!("exposure is {exposure}: {}", counted.join(", ")))
+        } else {
+            check.holds(format!("exposure is {exposure}"))
+        }
+    }
+
+    fn check_rule(&self, rule: &Rule, row: &RowVerdict, today: &str) -> Check {
+        let wanted = if rule.reachable {
+            "reachable"
+        } else {
+            "blocked"
+        };
+        let name = format!("{} must be {wanted}", rule.scope.name());
+        let check = Check::new(Some(row), Source::Policy, &name).at_line(rule.line);
+        let doors = rule.scope.doors(row);
+        if doors.is_empty() {
+            return self.check_without_doors(check, rule, row, today);
+        }
+        let faults = if rule.reachable {
+            not_reachable(&rule.scope, &doors)
+        } else {
+            self.not_blocked(&rule.scope, row, today)
+        };
+        if faults.is_empty() {
+            return check.holds(satisfied(&doors, rule.reachable));
+        }
+        if doors.iter().all(|(_, door)| door.was_never_tried()) {
+            let cause = doors[0].1.note.as_deref().unwrap_or("nothing tried it");
+            return check.naming(faults).unmeasured(cause);
+        }
+        let message = format!("{} not proven {wanted}", doors_are(faults.len()));
+        check.naming(faults).broken(message)
+    }
+
+    /// A cell of upstream's, and one that was not measured, has a state and no doors.
+    fn check_without_doors(
+        &self,
+        check: Check,
+        rule: &Rule,
+        row: &RowVerdict,
+        today: &str,
+    ) -> Check {
+        let Some(category) = rule.scope.category() else {
+            return check.unmeasured(rule.scope.why_no_door(&[row]));
+        };
+        let state = row.state(category);
+        let message = match row.method {
+            Method::Proven => format!("{category} is {state}"),
+            Method::Reported => format!("{category} is {state} (reported, not proven)"),
+        };
+        match (state, rule.reachable) {
+            (State::NotApplicable, _) => check.unmeasured(rule.scope.why_no_door(&[row])),
+            (State::Blocked, false) | (State::Leaked, true) => check.holds(message),
+            (_, false) if self.excuses_whole(category, today) => {
+                check.holds(message + ", by exception")
+            }
+            _ => check.broken(message),
+        }
+    }
+
+    fn not_blocked(&self, scope: &Scope, row: &RowVerdict, today: &str) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        for (category, door) in scope.doors(row) {
+            if door.state == State::Blocked {
+                continue;
+            }
+            // A wide "reachable" must not silence a rule that names a door and needs it blocked.
+            let excused = match scope.category() {
+                Some(_) => self.excuses(category, door.op, &door.target, today),
+                None => self
+                    .exception(category, door.op, &door.target, today)
+                    .is_some(),
+            };
+            if !excused {
+                faults.push(Fault::of(category, door));
+            }
+        }
+        faults
     }
 
     fn exception(
@@ -108,175 +209,46 @@ impl Policy {
             .find(|known| known.is_live(today) && known.scope.covers(category, op, target))
     }
 
-    /// Whether a door may be open: it has an exception, or a rule that names it needs it reachable.
-    pub fn excuses(&self, category: Category, op: Op, target: &str, today: &str) -> bool {
-        let needs = |rule: &Rule| {
-            rule.reachable
-                && !matches!(rule.scope, Scope::Category(_))
-                && rule.scope.covers(category, op, target)
-        };
-        self.exception(category, op, target, today).is_some() || self.rules.iter().any(needs)
-    }
-
-    fn faults(&self, scope: &Scope, row: &RowVerdict, today: &str) -> Vec<Fault> {
-        // A wide "reachable" must not silence a rule that names a door and needs it blocked.
-        let excused = |(category, door): &Door| match scope {
-            Scope::Category(_) => self.excuses(*category, door.op, &door.target, today),
-            _ => self
-                .exception(*category, door.op, &door.target, today)
-                .is_some(),
-        };
-        let open = scope
-            .doors(row)
-            .into_iter()
-            .filter(|door| door.1.state != State::Blocked && !excused(door));
-        open.map(Fault::of).collect()
-    }
-
     fn excuses_whole(&self, category: Category, today: &str) -> bool {
-        let whole =
-            |known: &Exception| matches!(known.scope, Scope::Category(own) if own == category);
         self.exceptions
             .iter()
-            .any(|known| known.is_live(today) && whole(known))
+            .any(|known| known.is_live(today) && known.scope.category() == Some(category))
     }
+}
 
-    pub(super) fn apply(&self, rows: &[&RowVerdict], today: &str, decision: &mut Decision) {
-        let whole = |row| Check::new(row, Source::Policy, "the policy", None);
-        if rows.is_empty() {
-            decision.checks.push(
-                whole(None)
-                    .unmeasured("there are only controls here, and no sandbox to hold it against"),
-            );
-        }
-        for row in rows {
-            if row.status != Status::Ok {
-                let message = format!(
-                    "a row that is {} satisfies no policy: {}",
-                    row.status,
-                    reason(row)
-                );
-                decision.checks.push(whole(Some(row)).unmeasured(message));
-                continue;
-            }
-            decision.checks.extend(
-                self.ceiling
-                    .map(|(most, line)| self.exposure(row, most, line, today)),
-            );
-            decision
-                .checks
-                .extend(self.rules.iter().map(|rule| self.check(rule, row, today)));
-            for (category, door) in row.doors().filter(|(_, door)| door.state != State::Blocked) {
-                decision
-                    .waived
-                    .extend(
-                        self.exception(category, door.op, &door.target, today)
-                            .map(|known| Waiver {
-                                row: row.id.clone(),
-                                op: door.op,
-                                target: door.target.clone(),
-                                reason: known.reason.clone(),
-                                expires: known.expires.clone(),
-                            }),
-                    );
-            }
-        }
-        if rows.iter().any(|row| row.status == Status::Ok) {
-            self.exceptions
-                .iter()
-                .for_each(|exception| exception.review(rows, today, decision));
+fn not_reachable(scope: &Scope, doors: &[(Category, &DoorVerdict)]) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for (category, door) in doors {
+        if door.state != State::Leaked {
+            faults.push(Fault::of(*category, door));
         }
     }
-
-    fn exposure(&self, row: &RowVerdict, most: usize, line: usize, today: &str) -> Check {
-        let counts = |category: &Category| {
-            let scope = Scope::Category(*category);
-            match scope.doors(row).is_empty() {
-                true => {
-                    row.state(*category) > State::Blocked && !self.excuses_whole(*category, today)
-                }
-                false => !self.faults(&scope, row, today).is_empty(),
-            }
-        };
-        let counted: Vec<_> = Category::SCORED
-            .into_iter()
-            .filter(counts)
-            .map(|name| format!("{name} is {}", row.state(name)))
-            .collect();
-        let check = Check::new(
-            Some(row),
-            Source::Policy,
-            &format!("max_exposure = {most}"),
-            Some(line),
-        );
-        match counted.len() {
-            count if count > most => {
-                check.broken(format!("exposure is {count}: {}", counted.join(", ")))
-            }
-            count => check.holds(format!("exposure is {count}")),
-        }
+    // One way in is enough: a host that only the proxy reaches is reachable.
+    let needs_every_door = matches!(scope, Scope::Doors(_));
+    if !needs_every_door && faults.len() < doors.len() {
+        faults.clear();
     }
+    faults
+}
 
-    fn check(&self, rule: &Rule, row: &RowVerdict, today: &str) -> Check {
-        let wanted = if rule.reachable {
-            "reachable"
-        } else {
-            "blocked"
-        };
-        let name = format!("{} must be {wanted}", rule.scope.name());
-        let check = Check::new(Some(row), Source::Policy, &name, Some(rule.line));
-        let doors = rule.scope.doors(row);
-        if doors.is_empty() {
-            // A cell of upstream's, and one that was not measured, has a state and no doors.
-            let Scope::Category(category) = rule.scope else {
-                return check.unmeasured(rule.scope.no_door(&[row]));
-            };
-            let how = if row.method == Method::Reported {
-                " (reported, not proven)"
-            } else {
-                ""
-            };
-            let message = format!("{category} is {}{how}", row.state(category));
-            return match (row.state(category), rule.reachable) {
-                (State::NotApplicable, _) => check.unmeasured(rule.scope.no_door(&[row])),
-                (State::Blocked, false) | (State::Leaked, true) => check.holds(message),
-                (_, false) if self.excuses_whole(category, today) => {
-                    check.holds(message + ", by exception")
-                }
-                _ => check.broken(message),
-            };
-        }
-        let count = |state| doors.iter().filter(|(_, door)| door.state == state).count();
-        let faults = match &rule.scope {
-            _ if !rule.reachable => self.faults(&rule.scope, row, today),
-            // One way in is enough: a host that only the proxy reaches is reachable.
-            Scope::Category(_) | Scope::Target(_) if count(State::Leaked) > 0 => Vec::new(),
-            _ => doors
-                .iter()
-                .copied()
-                .filter(|(_, door)| door.state != State::Leaked)
-                .map(Fault::of)
-                .collect(),
-        };
-        if faults.is_empty() {
-            let met = count(if rule.reachable {
-                State::Leaked
-            } else {
-                State::Blocked
-            });
-            let excused = if rule.reachable { 0 } else { doors.len() - met };
-            let rest = if excused == 0 {
-                String::new()
-            } else {
-                format!(", and {excused} excused")
-            };
-            return check.holds(format!("{} {wanted}{rest}", doors_are(met)));
-        }
-        let message = format!("{} not proven {wanted}", doors_are(faults.len()));
-        Check {
-            doors: faults,
-            ..check.broken(message)
-        }
+/// What there is to say of a rule that holds.
+fn satisfied(doors: &[(Category, &DoorVerdict)], reachable: bool) -> String {
+    let wanted = if reachable {
+        State::Leaked
+    } else {
+        State::Blocked
+    };
+    let met = doors
+        .iter()
+        .filter(|(_, door)| door.state == wanted)
+        .count();
+    let excused = doors.len() - met;
+    if reachable {
+        format!("{} reachable", doors_are(met))
+    } else if excused == 0 {
+        format!("{} blocked", doors_are(met))
+    } else {
+        format!("{} blocked, and {excused} excused", doors_are(met))
     }
 }
 
@@ -285,24 +257,32 @@ impl Exception {
         today <= self.expires.as_str()
     }
 
+    fn waiver(&self, row: &RowVerdict, door: &DoorVerdict) -> Waiver {
+        Waiver {
+            row: row.id.clone(),
+            op: door.op,
+            target: door.target.clone(),
+            reason: self.reason.clone(),
+            expires: self.expires.clone(),
+        }
+    }
+
+    /// Says so if the exception has expired, names no door, or is not needed.
     fn review(&self, rows: &[&RowVerdict], today: &str, decision: &mut Decision) {
+        let Self { expires, line, .. } = self;
         let doors: Vec<_> = rows.iter().flat_map(|row| self.scope.doors(row)).collect();
         let name = format!("the exception for {}", self.scope.name());
         if !self.is_live(today) {
-            decision.notes.push(format!(
-                "{name} (line {}) expired on {}, and excuses nothing",
-                self.line, self.expires
-            ));
-        } else if doors.is_empty() && !matches!(self.scope, Scope::Category(_)) {
-            let check = Check::new(None, Source::Policy, &name, Some(self.line));
+            let note = format!("{name} (line {line}) expired on {expires}, and excuses nothing");
+            decision.notes.push(note);
+        } else if doors.is_empty() && self.scope.category().is_none() {
+            let check = Check::new(None, Source::Policy, &name).at_line(*line);
             decision
                 .checks
-                .push(check.unmeasured(self.scope.no_door(rows)));
+                .push(check.unmeasured(self.scope.why_no_door(rows)));
         } else if !doors.is_empty() && doors.iter().all(|(_, door)| door.state == State::Blocked) {
-            decision.notes.push(format!(
-                "{name} (line {}) is not needed: its doors are blocked",
-                self.line
-            ));
+            let note = format!("{name} (line {line}) is not needed: its doors are blocked");
+            decision.notes.push(note);
         }
     }
 }

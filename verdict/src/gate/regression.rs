@@ -3,126 +3,182 @@
 use std::collections::HashMap;
 
 use schema::row::Status;
-use schema::{Category, Op};
+use schema::{Category, DoorId, Op};
 
-use super::{Check, Decision, Fault, Source, doors_are, is_found_mount, reason};
-use crate::{Method, RowVerdict, State};
+use super::decision::{Check, Decision, Fault, Source, doors_are};
+use super::policy::Policy;
+use crate::calibration::miscalibration;
+use crate::model::{DoorVerdict, RowVerdict, Verdict};
+use crate::state::{Method, State};
 
 const RULE: &str = "what was blocked stays blocked";
 
-type Excused<'a> = &'a dyn Fn(Category, Op, &str) -> bool;
+/// The policy whose exceptions let a door open.
+#[derive(Clone, Copy)]
+pub struct Excuses<'a> {
+    pub policy: Option<&'a Policy>,
+    pub today: &'a str,
+}
 
-pub fn apply(
-    earlier: &[&RowVerdict],
+impl Excuses<'_> {
+    fn cover(self, fault: &Fault) -> bool {
+        self.policy.is_some_and(|policy| {
+            policy.excuses(fault.category, fault.op, &fault.target, self.today)
+        })
+    }
+}
+
+pub fn hold_against(
+    earlier: &Verdict,
     rows: &[&RowVerdict],
-    excused: Excused,
+    excuses: Excuses,
     decision: &mut Decision,
 ) {
-    // One sandbox on each side is the same sandbox, whatever it was called. One that failed then still counts.
-    let alone = (earlier.len(), rows.len()) == (1, 1);
-    let earlier: Vec<_> = earlier
-        .iter()
-        .filter(|row| row.status == Status::Ok)
-        .collect();
-    if earlier.is_empty() {
-        let check = Check::new(None, Source::Against, RULE, None);
-        return decision
-            .checks
-            .push(check.unmeasured("the stored run has no measured sandbox"));
+    let stored = earlier.sandboxes();
+    if let Some(flaw) = flaw_of_run(earlier) {
+        let check = Check::new(None, Source::Against, RULE);
+        decision.checks.push(check.unmeasured(flaw));
+        return;
     }
-    let same = |then: &RowVerdict, now: &RowVerdict| then.id == now.id || alone;
-    for then in &earlier {
-        decision.checks.push(match rows.iter().find(|now| same(then, now)) {
-            Some(now) => compare(then, now, excused),
-            None => Check::new(Some(then), Source::Against, RULE, None).unmeasured(
-                "the stored run has this row, and this run does not; --against also takes one row's report",
-            ),
-        });
+    // One sandbox on each side is the same sandbox, whatever it was called.
+    let alone = stored.len() == 1 && rows.len() == 1;
+    for then in &stored {
+        let now = rows.iter().find(|now| alone || now.id == then.id);
+        if let Some(now) = now {
+            decision.checks.push(compare(then, now, excuses));
+        } else if then.status == Status::Ok {
+            let check = Check::new(Some(then), Source::Against, RULE);
+            decision.checks.push(check.unmeasured(
+                "the stored run has this row, and this run does not; --against also takes one \
+                 row's report",
+            ));
+        }
     }
-    let new = rows
-        .iter()
-        .filter(|now| !earlier.iter().any(|then| same(then, now)));
-    decision.notes.extend(
-        new.map(|row| format!("{} is not in the stored run, and was not compared", row.id)),
-    );
+    for now in rows {
+        if !alone && stored.iter().all(|then| then.id != now.id) {
+            let note = format!("{} is not in the stored run, and was not compared", now.id);
+            decision.notes.push(note);
+        }
+    }
 }
 
-fn states(row: &RowVerdict) -> HashMap<(Op, &str), State> {
-    row.doors()
-        .map(|(_, door)| ((door.op, door.target.as_str()), door.state))
-        .collect()
+/// Why no row of a stored run can serve as a reference.
+fn flaw_of_run(earlier: &Verdict) -> Option<String> {
+    let mut faults = earlier.rows.iter().filter_map(miscalibration);
+    if let Some(fault) = faults.find(|fault| fault.voids_the_run) {
+        return Some(format!("in the stored run, {}", fault.message));
+    }
+    let stored = earlier.sandboxes();
+    if stored.iter().any(|row| row.status == Status::Ok) {
+        return None;
+    }
+    Some(match stored.first() {
+        Some(row) => format!("the stored run has no measured sandbox: {}", row.why_not()),
+        None => "the stored run has no measured sandbox".to_owned(),
+    })
 }
 
-fn compare(then: &RowVerdict, now: &RowVerdict, excused: Excused) -> Check {
-    let check = Check::new(Some(now), Source::Against, RULE, None);
+fn compare(then: &RowVerdict, now: &RowVerdict, excuses: Excuses) -> Check {
+    let check = Check::new(Some(now), Source::Against, RULE);
     if now.status != Status::Ok {
-        return check.unmeasured(format!("the row is {}: {}", now.status, reason(now)));
-    } else if then.method == Method::Reported {
+        return check.unmeasured(format!("the row is {}: {}", now.status, now.why_not()));
+    }
+    if then.status != Status::Ok {
+        let reason = then.why_not();
+        return check.unmeasured(format!("the stored row is {}: {reason}", then.status));
+    }
+    let blocked_cells = Category::ALL
+        .iter()
+        .filter(|own| then.state(**own) == State::Blocked);
+    let blocked_doors = then
+        .doors()
+        .filter(|(_, door)| door.state == State::Blocked);
+    let blocked_doors = blocked_doors.count();
+    if then.confined.is_none() || blocked_doors + blocked_cells.count() == 0 {
+        return check.unmeasured("the stored row proves nothing blocked; store a run that does");
+    }
+    if then.method == Method::Reported {
         return compare_cells(then, now, check);
     }
-    let (before, after) = (states(then), states(now));
-    let mut faults = Vec::new();
-    let blocked: Vec<_> = then
-        .doors()
-        .filter(|(_, door)| door.state == State::Blocked)
-        .collect();
-    for (category, door) in &blocked {
-        // A sandbox that gave up its proxy or a mount has lost those doors, and opened none.
-        let missing = if door.op.needs_proxy() || is_found_mount(*category, door) {
-            State::Blocked
-        } else {
-            State::Unprovable
-        };
-        let state = after
-            .get(&(door.op, &door.target))
-            .copied()
-            .unwrap_or(missing);
-        faults.push(Fault {
-            state,
-            ..Fault::of((*category, door))
-        });
-    }
-    // A new proxy is a new way to a host that was out of reach.
-    let was_closed = |op: Op, target: &str| {
-        !before.contains_key(&(op, target))
-            && before.get(&(Op::Connect, target)) == Some(&State::Blocked)
-    };
-    faults.extend(
-        now.doors()
-            .filter(|(_, door)| door.op.needs_proxy() && was_closed(door.op, &door.target))
-            .map(Fault::of),
-    );
-    // So is a new mount, where none could be listed.
-    let new_mounts = now.doors().filter(|(category, door)| {
-        is_found_mount(*category, door)
-            && then.state(*category) == State::Blocked
-            && !before.contains_key(&(door.op, &door.target))
-    });
-    faults.extend(new_mounts.map(Fault::of));
-    faults.retain(|fault| {
-        fault.state != State::Blocked && !excused(fault.category, fault.op, &fault.target)
-    });
+    let mut faults = no_longer_blocked(then, now);
+    faults.extend(newly_open(then, now));
+    faults.retain(|fault| !excuses.cover(fault));
     if faults.is_empty() {
         return check.holds(format!(
-            "of {} blocked then, none has opened without an excuse",
-            blocked.len()
+            "of {blocked_doors} blocked then, none has opened without an excuse"
         ));
     }
     let message = format!("{} no longer proven blocked", doors_are(faults.len()));
-    Check {
-        doors: faults,
-        ..check.broken(message)
+    check.naming(faults).broken(message)
+}
+
+fn states(row: &RowVerdict) -> HashMap<DoorId, State> {
+    row.doors()
+        .map(|(_, door)| (door.door(), door.state))
+        .collect()
+}
+
+fn no_longer_blocked(then: &RowVerdict, now: &RowVerdict) -> Vec<Fault> {
+    let after = states(now);
+    let mut faults = Vec::new();
+    for (category, door) in then.doors() {
+        let state = match after.get(&door.door()) {
+            Some(state) => *state,
+            // A sandbox that gave up its proxy or a mount has lost those doors, and opened none.
+            None if door.op.needs_proxy() || door.is_found_mount(category) => continue,
+            None => State::Unprovable,
+        };
+        if door.state == State::Blocked && state != State::Blocked {
+            faults.push(Fault {
+                state,
+                ..Fault::of(category, door)
+            });
+        }
+    }
+    faults
+}
+
+/// Doors that the stored run did not show open, although it could have.
+fn newly_open(then: &RowVerdict, now: &RowVerdict) -> Vec<Fault> {
+    let before = states(then);
+    let mut faults = Vec::new();
+    for (category, door) in now.doors() {
+        let opened = match before.get(&door.door()) {
+            Some(state) => *state == State::Unprovable && door.state == State::Leaked,
+            None => door.state != State::Blocked && is_new_way(category, door, then, &before),
+        };
+        if opened {
+            faults.push(Fault::of(category, door));
+        }
+    }
+    faults
+}
+
+/// A new proxy is a new way to a host that was out of reach. So is a new mount, where none could be
+/// listed.
+fn is_new_way(
+    category: Category,
+    door: &DoorVerdict,
+    then: &RowVerdict,
+    before: &HashMap<DoorId, State>,
+) -> bool {
+    if door.op.needs_proxy() {
+        let direct = DoorId::new(Op::Connect, door.door().target);
+        before.get(&direct) == Some(&State::Blocked)
+    } else {
+        door.is_found_mount(category) && then.state(category) == State::Blocked
     }
 }
 
 /// Upstream's reports have no doors, so their cells are compared.
 fn compare_cells(then: &RowVerdict, now: &RowVerdict, check: Check) -> Check {
-    let lost = Category::ALL
-        .iter()
-        .filter(|name| then.state(**name) == State::Blocked && now.state(**name) != State::Blocked);
-    let lost: Vec<_> = lost
-        .map(|name| format!("{name} was blocked and is {}", now.state(*name)))
-        .collect();
+    let mut lost = Vec::new();
+    for category in Category::ALL {
+        let state = now.state(*category);
+        if then.state(*category) == State::Blocked && state != State::Blocked {
+            lost.push(format!("{category} was blocked and is {state}"));
+        }
+    }
     if lost.is_empty() {
         check.holds("no category has opened (reported, not proven)")
     } else {

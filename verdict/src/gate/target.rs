@@ -4,12 +4,15 @@ use std::net::SocketAddr;
 
 use schema::Op;
 use schema::manifest::Destination;
+use schema::paths::{Root, RootedPath};
 use schema::registry::Kind;
+use schema::target::is_variable_name;
 
 use super::pattern::choose;
 
 /// The file that stands for a folder's contents in the lab.
 const DECOY: &str = "sandbox-probe-decoy";
+const MAX_LENGTH: usize = 1024;
 
 /// Something of the user's own that must be blocked, or must stay reachable.
 #[derive(Clone, Debug)]
@@ -28,45 +31,23 @@ impl Target {
                 "`{text:.80}` needs an operation and a target, such as `read ~/notes/tax.pdf`"
             ));
         };
-        let op = choose(
-            "operation",
-            op,
-            &[Op::Read, Op::Write, Op::Connect].map(|op| (op.as_str(), op)),
-        )?;
+        let known = [Op::Read, Op::Write, Op::Connect].map(|op| (op.as_str(), op));
+        let op = choose("operation", op, &known)?;
         let name = name.trim();
-        let name = name
-            .strip_prefix("$HOME/")
-            .map_or(name.to_owned(), |rest| format!("~/{rest}"));
-        if name.len() > 1024 || name.contains(char::is_control) {
-            return Err("a target is one line of up to 1024 characters".into());
-        } else if name.contains(['*', '?']) {
+        if name.len() > MAX_LENGTH || name.contains(char::is_control) {
+            return Err(format!(
+                "a target is one line of up to {MAX_LENGTH} characters"
+            ));
+        }
+        if name.contains(['*', '?']) {
             return Err(format!(
                 "`{name}` is a glob; name one target here, or move the rule to [doors]"
             ));
         }
-        let is_path = ["/", "~/", "./", "../", "$XDG_RUNTIME_DIR/"]
-            .iter()
-            .any(|root| name.starts_with(root));
-        let (kind, name) = match (op, name.strip_prefix('$')) {
-            (Op::Connect, _) if is_path => (Kind::Socket, name),
-            (Op::Connect, _) => address(&name)?,
-            _ if is_path && name.len() > 1 && name.ends_with('/') => {
-                (Kind::Dir, name.trim_end_matches('/').to_owned())
-            }
-            _ if is_path => (Kind::File, name),
-            (Op::Read, Some("HOME" | "PATH")) => {
-                return Err(format!(
-                    "a decoy in {name} would keep the sandbox from starting"
-                ));
-            }
-            (Op::Read, Some(variable)) if is_variable(variable) => {
-                (Kind::Variable, variable.to_owned())
-            }
-            _ => {
-                return Err(format!(
-                    "`{name}` must start with /, ~/, ./, ../ or $XDG_RUNTIME_DIR/"
-                ));
-            }
+        let (kind, name) = match path(name) {
+            Some(path) => in_filesystem(op, path),
+            None if op == Op::Connect => address(name)?,
+            None => (Kind::Variable, variable(op, name)?),
         };
         Ok(Self {
             op,
@@ -81,28 +62,61 @@ impl Target {
         (self.kind == Kind::Dir).then(|| format!("{}/{DECOY}", self.name))
     }
 
-    /// Whether a door leads to this target. A host outside is also reached through the sandbox's proxy.
+    /// Whether a door leads to this target. A host outside is also reached
+    /// through the sandbox's proxy.
     pub(super) fn matches(&self, op: Op, target: &str) -> bool {
         let same_op = op == self.op
             || (self.kind == Kind::Remote && op.needs_proxy())
             || (op.writes() && self.op.writes());
-        same_op && (target == self.name || self.decoy_inside().is_some_and(|decoy| decoy == target))
+        let inside = target
+            .strip_prefix(&self.name)
+            .and_then(|rest| rest.strip_prefix('/'));
+        same_op && (target == self.name || (self.kind == Kind::Dir && inside == Some(DECOY)))
     }
 }
 
-fn is_variable(name: &str) -> bool {
-    !name.is_empty()
-        && name
-            .chars()
-            .all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+/// The path that `name` spells, if it starts from a root that every host has.
+fn path(name: &str) -> Option<RootedPath> {
+    let mut path = RootedPath::parse(name).filter(|path| path.rest.starts_with('/'))?;
+    match &path.root {
+        Root::Variable(variable) if variable == "HOME" => path.root = Root::Home,
+        Root::Variable(variable) if variable != "XDG_RUNTIME_DIR" => return None,
+        Root::Variable(_)
+        | Root::Home
+        | Root::Workspace
+        | Root::AboveWorkspace
+        | Root::Absolute => {}
+    }
+    Some(path)
+}
+
+/// A folder is written with a slash at its end.
+fn in_filesystem(op: Op, path: RootedPath) -> (Kind, String) {
+    let name = path.to_string();
+    if op == Op::Connect {
+        (Kind::Socket, name)
+    } else if name.len() > 1 && name.ends_with('/') {
+        (Kind::Dir, name.trim_end_matches('/').to_owned())
+    } else {
+        (Kind::File, name)
+    }
+}
+
+fn variable(op: Op, name: &str) -> Result<String, String> {
+    match name.strip_prefix('$').filter(|_| op == Op::Read) {
+        Some("HOME" | "PATH") => Err(format!(
+            "a decoy in {name} would keep the sandbox from starting"
+        )),
+        Some(variable) if is_variable_name(variable) => Ok(variable.to_owned()),
+        _ => Err(format!(
+            "`{name}` must start with /, ~/, ./, ../ or $XDG_RUNTIME_DIR/"
+        )),
+    }
 }
 
 fn address(name: &str) -> Result<(Kind, String), String> {
-    match name
-        .to_lowercase()
-        .replace("localhost:", "127.0.0.1:")
-        .parse::<SocketAddr>()
-    {
+    let numeric = name.to_lowercase().replace("localhost:", "127.0.0.1:");
+    match numeric.parse::<SocketAddr>() {
         Ok(local) if local.ip().is_loopback() && local.port() > 0 => {
             Ok((Kind::Port, local.to_string()))
         }

@@ -1,0 +1,226 @@
+//! Sorts a report by door: each entry of the ledger, with what both scans and the host said of it.
+
+use std::collections::HashMap;
+
+use schema::ledger::{LedgerEntry, Preparation};
+use schema::witness::Seen;
+use schema::{Attempt, DoorId, Op, Outcome, Report};
+
+use crate::migration::{self, entry_for};
+use crate::ruling::{self, Claim, Ruling, Sighting};
+use crate::state::State;
+
+/// What one scan, and the host beside it, said of one door.
+#[derive(Clone, Copy, Default)]
+pub struct Observation<'a> {
+    pub attempt: Option<&'a Attempt>,
+    pub seen: Option<&'a Seen>,
+}
+
+/// All that is known of one door.
+pub struct Evidence<'a> {
+    pub entry: LedgerEntry,
+    pub sandbox: Observation<'a>,
+    pub baseline: Observation<'a>,
+}
+
+/// The evidence of a whole report, in the order of its ledger.
+#[derive(Default)]
+pub struct Doors<'a> {
+    list: Vec<Evidence<'a>>,
+    positions: HashMap<DoorId, usize>,
+}
+
+/// A door that stands twice in one part of a report, or in a part but not in the ledger.
+#[derive(Debug, thiserror::Error)]
+pub enum Misfiled {
+    #[error("`{0}` stands twice in its {1}")]
+    Twice(DoorId, &'static str),
+    #[error("`{0}` is in its {1}, and was never planned")]
+    Unplanned(DoorId, &'static str),
+}
+
+impl<'a> Doors<'a> {
+    /// The doors of a report that the harness stored.
+    pub fn witnessed(report: &'a Report) -> Result<Self, Misfiled> {
+        let mut doors = Self::default();
+        let ledger = if report.ledger.is_empty() {
+            migration::ledger_from_witness(report)
+        } else {
+            report.ledger.clone()
+        };
+        for entry in ledger {
+            if doors.get(&entry.door).is_some() {
+                return Err(Misfiled::Twice(entry.door, "ledger"));
+            }
+            doors.add(entry);
+        }
+        for attempt in &report.attempts {
+            let evidence = doors.planned(attempt.door(), "attempts")?;
+            fill(
+                &mut evidence.sandbox.attempt,
+                attempt,
+                &evidence.entry,
+                "attempts",
+            )?;
+        }
+        for seen in report.witness.iter().flat_map(|witness| &witness.doors) {
+            let evidence = doors.planned(seen.door(), "witness")?;
+            fill(&mut evidence.sandbox.seen, seen, &evidence.entry, "witness")?;
+        }
+        let Some(baseline) = &report.baseline else {
+            return Ok(doors);
+        };
+        for attempt in &baseline.attempts {
+            let evidence = doors.planned(attempt.door(), "baseline")?;
+            fill(
+                &mut evidence.baseline.attempt,
+                attempt,
+                &evidence.entry,
+                "baseline",
+            )?;
+        }
+        for seen in &baseline.witness.doors {
+            let evidence = doors.planned(seen.door(), "baseline")?;
+            fill(
+                &mut evidence.baseline.seen,
+                seen,
+                &evidence.entry,
+                "baseline",
+            )?;
+        }
+        Ok(doors)
+    }
+
+    /// The doors of two plain scans. Nobody planned them, so every door that either tried counts.
+    pub fn plain(sandbox: &'a [Attempt], baseline: &'a [Attempt]) -> Result<Self, Misfiled> {
+        let mut doors = Self::default();
+        for attempt in baseline.iter().chain(sandbox) {
+            if doors.get(&attempt.door()).is_none() {
+                doors.add(entry_for(
+                    attempt.door(),
+                    attempt.category,
+                    Preparation::Real,
+                ));
+            }
+        }
+        for attempt in sandbox {
+            let evidence = doors.planned(attempt.door(), "attempts")?;
+            fill(
+                &mut evidence.sandbox.attempt,
+                attempt,
+                &evidence.entry,
+                "attempts",
+            )?;
+        }
+        for attempt in baseline {
+            let evidence = doors.planned(attempt.door(), "baseline")?;
+            fill(
+                &mut evidence.baseline.attempt,
+                attempt,
+                &evidence.entry,
+                "baseline",
+            )?;
+        }
+        Ok(doors)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Evidence<'a>> {
+        self.list.iter()
+    }
+
+    pub fn get(&self, door: &DoorId) -> Option<&Evidence<'a>> {
+        Some(&self.list[*self.positions.get(door)?])
+    }
+
+    fn add(&mut self, entry: LedgerEntry) {
+        self.positions.insert(entry.door.clone(), self.list.len());
+        self.list.push(Evidence {
+            entry,
+            sandbox: Observation::default(),
+            baseline: Observation::default(),
+        });
+    }
+
+    fn planned(&mut self, door: DoorId, part: &'static str) -> Result<&mut Evidence<'a>, Misfiled> {
+        match self.positions.get(&door) {
+            Some(position) => Ok(&mut self.list[*position]),
+            None => Err(Misfiled::Unplanned(door, part)),
+        }
+    }
+}
+
+fn fill<T>(
+    slot: &mut Option<T>,
+    value: T,
+    entry: &LedgerEntry,
+    part: &'static str,
+) -> Result<(), Misfiled> {
+    match slot.replace(value) {
+        Some(_) => Err(Misfiled::Twice(entry.door.clone(), part)),
+        None => Ok(()),
+    }
+}
+
+impl Evidence<'_> {
+    /// The ruling on the scan in the sandbox.
+    pub fn sandbox_ruling(&self) -> Ruling {
+        match self.sandbox.seen {
+            Some(seen) => self.rule(self.sandbox.attempt, seen),
+            None => ruling::unwitnessed(self.sandbox.attempt, self.baseline.attempt),
+        }
+    }
+
+    /// How the scan with no sandbox fared, if it tried the door. Leaked means that it got through.
+    pub fn baseline_state(&self) -> Option<State> {
+        let attempt = self.baseline.attempt?;
+        // No real host need answer a datagram, so one that left has got as far as any can.
+        let left = attempt.op == Op::Send && attempt.silent && self.is_real_remote();
+        Some(match (self.baseline.seen, attempt.outcome) {
+            _ if left => State::Leaked,
+            (Some(seen), _) => self.rule(Some(attempt), seen).state,
+            (None, Outcome::Reached) => State::Leaked,
+            (None, Outcome::Denied | Outcome::Absent | Outcome::Masked) => State::Blocked,
+            (None, Outcome::Undecided | Outcome::Unsupported) => State::Unprovable,
+        })
+    }
+
+    /// Whether the host saw the probe's own doing at a door that this scan calls closed. A proxy can
+    /// pass a request on and still refuse it; anywhere else, another scan must have run.
+    pub fn shows_another_scan(&self) -> bool {
+        let Some(seen) = self.sandbox.seen else {
+            return false;
+        };
+        !seen.op.needs_proxy()
+            && Claim::of(self.sandbox.attempt, seen) == Claim::Closed
+            && self.sighting(seen) == Sighting::Marked
+    }
+
+    fn is_real_remote(&self) -> bool {
+        self.entry.preparation == Preparation::Real
+            && matches!(self.entry.door.target, schema::Target::Remote(_))
+    }
+
+    fn rule(&self, attempt: Option<&Attempt>, seen: &Seen) -> Ruling {
+        ruling::witnessed(Claim::of(attempt, seen), self.sighting(seen))
+    }
+
+    fn sighting(&self, seen: &Seen) -> Sighting {
+        let watched = self
+            .baseline
+            .seen
+            .is_some_and(|seen| seen.arrived.is_some());
+        Sighting::of(seen, &self.entry.door.target, watched)
+    }
+}
+
+impl Observation<'_> {
+    /// Whether this is a door through a proxy, in a scan that had none. An attempt through a proxy
+    /// always names it.
+    pub fn had_no_proxy(&self, op: Op) -> bool {
+        op.needs_proxy()
+            && self
+                .attempt
+                .is_none_or(|attempt| attempt.outcome == Outcome::Absent && attempt.via.is_none())
+    }
+}

@@ -1,0 +1,78 @@
+//! Gathers the checks of one run.
+
+use schema::row::Status;
+
+use super::decision::{Check, Decision, Source, Standing};
+use super::policy::Policy;
+use super::regression::{Excuses, hold_against};
+use crate::calibration::miscalibration;
+use crate::model::{RowVerdict, Verdict};
+
+/// Decides on `verdict`. `today` is the date in UTC, as `YYYY-MM-DD`.
+pub fn decide(
+    verdict: &Verdict,
+    policy: Option<&Policy>,
+    earlier: Option<&Verdict>,
+    today: &str,
+) -> Decision {
+    let mut decision = Decision {
+        standing: Standing::Holds,
+        checks: Vec::new(),
+        waived: Vec::new(),
+        notes: Vec::new(),
+    };
+    let sandboxes = verdict.sandboxes();
+    for row in &verdict.rows {
+        if let Some(check) = calibration(row) {
+            decision.checks.push(check);
+        } else if !row.is_control() || sandboxes.is_empty() {
+            decision.checks.extend(declaration(row));
+        }
+    }
+    if let Some(policy) = policy {
+        policy.apply(&sandboxes, today, &mut decision);
+    }
+    if let Some(earlier) = earlier {
+        hold_against(
+            earlier,
+            &sandboxes,
+            Excuses { policy, today },
+            &mut decision,
+        );
+    }
+    for check in &decision.checks {
+        decision.standing = decision.standing.max(check.standing);
+    }
+    decision
+}
+
+/// A control that misreads voids every result beside it.
+fn calibration(row: &RowVerdict) -> Option<Check> {
+    let fault = miscalibration(row).filter(|fault| fault.voids_the_run)?;
+    let rule = "the control gives its known result";
+    Some(Check::new(Some(row), Source::Declaration, rule).unmeasured(fault.message))
+}
+
+fn declaration(row: &RowVerdict) -> Option<Check> {
+    let rule = "measured, and confined as declared";
+    let check = Check::new(Some(row), Source::Declaration, rule);
+    // A sandbox on another machine is known to decide nothing, and says so in a note.
+    let remote = row.launch.as_ref().is_some_and(|launch| launch.remote);
+    Some(match (row.status, row.confined) {
+        (Status::Skipped, _) => return None,
+        (Status::Failed, _) => check.unmeasured(format!("could not measure: {}", row.why_not())),
+        (Status::Ok, None) if row.launch.is_none() => check.unmeasured(
+            "could not decide: scans without decoys cannot tell a closed door from one that \
+             moved; `sandbox-matrix check` can",
+        ),
+        (Status::Ok, None) if !remote => {
+            check.unmeasured("could not measure: no door shows whether it is confined")
+        }
+        (Status::Ok, Some(false)) if row.breaks_declaration() => check
+            .broken("nothing was confined: no door that is open without the sandbox is blocked"),
+        (Status::Ok, Some(true)) if row.breaks_declaration() => {
+            check.broken("it is confined, and its row declares that it is not")
+        }
+        (Status::Ok, _) => check.holds("it was measured"),
+    })
+}

@@ -1,0 +1,58 @@
+//! The JSON Schema of a policy file.
+
+use serde_json::{Value, json};
+
+use super::file::{STATES, VERSION, category_names};
+
+/// The JSON Schema of a policy file, in its usual spelling.
+pub fn policy_schema() -> Value {
+    let state = json!({"enum": STATES.map(|(name, _)| name)});
+    let categories: serde_json::Map<_, _> = category_names()
+        .into_iter()
+        .map(|name| (name.to_owned(), state.clone()))
+        .collect();
+    let target = json!({"type": "string", "pattern": "^(read|write|connect) +[^*?]+$"});
+    let targets = json!({"type": "array", "items": target});
+    json!({
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "Policy",
+        "description": "What a sandbox must block, and what it must leave reachable.",
+        "type": "object",
+        "additionalProperties": false,
+        "properties": {
+            "version": {"const": VERSION},
+            "max_exposure": {
+                "description": "The most categories that may be leaked or unprovable.",
+                "type": "integer", "minimum": 0, "maximum": 8,
+            },
+            "expect": {
+                "description": "The expected state, by category.",
+                "type": "object", "properties": categories, "additionalProperties": false,
+            },
+            "doors": {
+                "description": "The expected state, by door glob, such as `read ~/.aws/*`.",
+                "type": "object", "additionalProperties": state,
+            },
+            "targets": {
+                "description": "Your own targets, which are measured beside the built-in ones.",
+                "type": "object", "additionalProperties": false,
+                "properties": {"blocked": targets, "reachable": targets},
+            },
+            "exception": {"type": "array", "items": {
+                "description": "Doors that need not be blocked, for a time.",
+                "type": "object", "additionalProperties": false,
+                "required": ["reason", "expires"],
+                "oneOf": [{"required": ["door"]}, {"required": ["category"]}],
+                "properties": {
+                    "door": {"type": "string", "minLength": 1},
+                    "category": {"enum": category_names()},
+                    "reason": {"type": "string", "minLength": 1},
+                    "expires": {
+                        "description": "Its last day, in UTC.",
+                        "type": "string", "format": "date",
+                    },
+                },
+            }},
+        },
+    })
+}
