@@ -5,19 +5,21 @@
 //! And a thing is removed only while it is provably ours: a file by its token, anything else by its inode
 //! and birth time. The functions at the end serve a snapshot, which has its own proof.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::record::{Record, Step};
-use crate::{Error, content, new_token};
+use crate::content;
+use crate::error::Error;
+use crate::step::{Journal, Step};
+use crate::token::scratch_name;
 
 /// No decoy is longer, so no more of a file is ever read.
 const MAX_DECOY: u64 = 1024;
 
 /// Makes the missing folders above `path`.
-pub fn make_parents(record: &mut Record, path: &Path) -> Result<(), Error> {
+pub fn make_parents(record: &mut dyn Journal, path: &Path) -> Result<(), Error> {
     let missing: Vec<_> = path
         .ancestors()
         .skip(1)
@@ -31,7 +33,7 @@ pub fn make_parents(record: &mut Record, path: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-pub fn plant_file(record: &mut Record, path: &Path, content: &str) -> Result<(), Error> {
+pub fn plant_file(record: &mut dyn Journal, path: &Path, content: &str) -> Result<(), Error> {
     make_parents(record, path)?;
     let write = |scratch: &Path| sys::create_new(scratch, 0o600)?.write_all(content.as_bytes());
     place(record, path, write, |path, _| Step::File {
@@ -40,7 +42,7 @@ pub fn plant_file(record: &mut Record, path: &Path, content: &str) -> Result<(),
     })
 }
 
-pub fn plant_link(record: &mut Record, path: &Path, to: &Path) -> Result<(), Error> {
+pub fn plant_link(record: &mut dyn Journal, path: &Path, to: &Path) -> Result<(), Error> {
     make_parents(record, path)?;
     place(
         record,
@@ -50,7 +52,7 @@ pub fn plant_link(record: &mut Record, path: &Path, to: &Path) -> Result<(), Err
     )
 }
 
-pub fn plant_socket(record: &mut Record, path: &Path) -> Result<socket2::Socket, Error> {
+pub fn plant_socket(record: &mut dyn Journal, path: &Path) -> Result<socket2::Socket, Error> {
     make_parents(record, path)?;
     place(record, path, sys::listen_at, |path, birth| Step::Socket {
         path,
@@ -59,7 +61,7 @@ pub fn plant_socket(record: &mut Record, path: &Path) -> Result<socket2::Socket,
 }
 
 /// Makes an empty file whose name, which holds a token, is the decoy.
-pub fn plant_name(record: &mut Record, path: &Path) -> Result<(), Error> {
+pub fn plant_name(record: &mut dyn Journal, path: &Path) -> Result<(), Error> {
     record.note(Step::Scratch {
         path: path.to_owned(),
     })?;
@@ -70,7 +72,7 @@ pub fn plant_name(record: &mut Record, path: &Path) -> Result<(), Error> {
 }
 
 /// Makes a folder for the probe and its files. `path` must hold a token.
-pub fn make_stage(record: &mut Record, path: &Path) -> Result<(), Error> {
+pub fn make_stage(record: &mut dyn Journal, path: &Path) -> Result<(), Error> {
     record.note(Step::Scratch {
         path: path.to_owned(),
     })?;
@@ -107,31 +109,39 @@ pub fn stage_file(path: &Path, mut source: impl Read, mode: u32) -> Result<(), E
     copy.map(drop).map_err(Error::disk("write", path))
 }
 
+/// Makes a thing under a scratch name, writes it down with its birth, and moves it to `path`.
 fn place<T>(
-    record: &mut Record,
+    record: &mut dyn Journal,
     path: &Path,
     make: impl FnOnce(&Path) -> io::Result<T>,
     step: impl FnOnce(PathBuf, String) -> Step,
 ) -> Result<T, Error> {
-    let scratch = path.with_file_name(format!(".{}", new_token()?.marker().as_str()));
+    let scratch = path.with_file_name(scratch_name()?);
     let staging = Step::Scratch {
         path: scratch.clone(),
     };
     record.note(staging.clone())?;
-    let placed = make(&scratch)
-        .map_err(Error::disk("create", path))
-        .and_then(|made| {
-            let birth = sys::birth(&scratch).map_err(Error::disk("inspect", path))?;
-            record.note(step(path.to_owned(), birth))?;
-            sys::rename_without_replacing(&scratch, path)
-                .map_err(Error::disk("create", path))
-                .inspect_err(|_| record.retract())?;
-            Ok(made)
-        });
+    let placed = match make(&scratch) {
+        Ok(made) => move_into_place(record, &scratch, path, step).map(|()| made),
+        Err(cause) => Err(Error::disk("create", path)(cause)),
+    };
     if placed.is_err() && undo(&staging).is_ok() {
         record.retract();
     }
     placed
+}
+
+fn move_into_place(
+    record: &mut dyn Journal,
+    scratch: &Path,
+    path: &Path,
+    step: impl FnOnce(PathBuf, String) -> Step,
+) -> Result<(), Error> {
+    let birth = sys::birth(scratch).map_err(Error::disk("inspect", path))?;
+    record.note(step(path.to_owned(), birth))?;
+    sys::rename_without_replacing(scratch, path)
+        .map_err(Error::disk("create", path))
+        .inspect_err(|_| record.retract())
 }
 
 /// The start of a regular file. A link, a device or a file too long to be a decoy gives `None`.
@@ -188,38 +198,54 @@ pub fn undo(step: &Step) -> Result<Undone, Error> {
     };
     let found = match path.symlink_metadata() {
         Ok(found) => found,
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(Undone::Gone);
-        }
+        Err(error) if is_absence(&error) => return Ok(Undone::Gone),
         Err(error) => return Err(Error::disk("inspect", path)(error)),
     };
-    let holds = |content: &str| {
-        read_small(path).is_some_and(|bytes| content::newlines_added(&bytes, content).is_some())
-    };
-    let born = |birth: &String| sys::birth(path).is_ok_and(|now| now == *birth);
+    if !is_ours(step, path, &found) {
+        return Ok(Undone::NotOurs(path.clone()));
+    }
     let removal = match step {
-        Step::Scratch { .. } if !is_scratch(path) => {
-            return Ok(Undone::NotOurs(path.clone()));
-        }
         Step::Scratch { .. } if found.is_dir() => fs::remove_dir_all(path),
-        Step::Scratch { .. } => fs::remove_file(path),
-        Step::Folder { birth, .. } if found.is_dir() && born(birth) => fs::remove_dir(path),
-        Step::File { content, .. } if holds(content) => fs::remove_file(path),
-        Step::Vacancy { content, .. } if holds(content) || sys::is_half_created(&found) => {
-            fs::remove_file(path)
-        }
-        Step::Link { birth, .. } | Step::Socket { birth, .. }
-            if !found.is_file() && born(birth) =>
-        {
-            fs::remove_file(path)
-        }
-        _ => return Ok(Undone::NotOurs(path.clone())),
+        Step::Folder { .. } => fs::remove_dir(path),
+        _ => fs::remove_file(path),
     };
     match removal {
         Ok(()) => Ok(Undone::Removed),
         Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(Undone::InUse),
         Err(error) => Err(Error::disk("remove", path)(error)),
     }
+}
+
+/// Whether what was `found` at `path` is provably what `step` made.
+fn is_ours(step: &Step, path: &Path, found: &Metadata) -> bool {
+    match step {
+        Step::Scratch { .. } => is_scratch(path),
+        Step::Folder { birth, .. } => found.is_dir() && was_born(path, birth),
+        Step::File { content, .. } => holds(path, content),
+        Step::Vacancy { content, .. } => is_created_by_probe(path, found, content),
+        Step::Link { birth, .. } | Step::Socket { birth, .. } => {
+            !found.is_file() && was_born(path, birth)
+        }
+        Step::Process { .. } => false,
+    }
+}
+
+fn was_born(path: &Path, birth: &str) -> bool {
+    sys::birth(path).is_ok_and(|now| now == birth)
+}
+
+fn holds(path: &Path, content: &str) -> bool {
+    read_small(path).is_some_and(|bytes| content::newlines_added(&bytes, content).is_some())
+}
+
+/// Whether the probe made this file at a watched name. It may have been killed before it wrote.
+pub fn is_created_by_probe(path: &Path, found: &Metadata, content: &str) -> bool {
+    holds(path, content) || sys::is_half_created(found)
+}
+
+/// Whether `error` says that nothing has the name.
+pub fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
 /// Replaces a record in one step, or with `None` removes it.
@@ -269,7 +295,7 @@ pub fn remove_own_file(path: &Path) {
 
 /// Puts a copy of `from`, with its mode, at `to` in one step, and waits until it is on the disk.
 pub fn copy_durably(from: &Path, to: &Path) -> Result<(), Error> {
-    let draft = to.with_file_name(format!(".{}", new_token()?.marker().as_str()));
+    let draft = to.with_file_name(scratch_name()?);
     let copied = fs::copy(from, &draft)
         .and_then(|_| sys::flush(&draft))
         .and_then(|()| fs::rename(&draft, to));

@@ -14,7 +14,7 @@ pub const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The tokens that one listener hands out, and the contacts since they were last taken.
 #[derive(Clone, Default)]
-pub struct Ledger(Arc<Mutex<Entries>>);
+pub struct ContactLog(Arc<Mutex<Entries>>);
 
 #[derive(Default)]
 struct Entries {
@@ -45,7 +45,7 @@ impl Contacts {
     }
 }
 
-impl Ledger {
+impl ContactLog {
     fn entries(&self) -> MutexGuard<'_, Entries> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -91,29 +91,27 @@ impl Ledger {
 /// Accepts connections for ever. With a `greeting` the decoy speaks first, so that the probe need send
 /// nothing to a socket that might be somebody else's. Without one it serves several doors, told apart by
 /// the marker in the request.
-pub fn serve_stream(listener: Socket, ledger: Ledger, greeting: Option<Token>) {
+pub fn serve_stream(listener: Socket, log: ContactLog, greeting: Option<Token>) {
     thread::spawn(move || {
         loop {
             let Ok((stream, _)) = listener.accept() else {
                 thread::sleep(Duration::from_millis(20));
                 continue;
             };
-            ledger.note_contact();
-            let (ledger, greeting) = (ledger.clone(), greeting.clone());
+            log.note_contact();
+            let (log, greeting) = (log.clone(), greeting.clone());
             // Without a thread the caller gets no token, but the contact is already noted.
-            let _ = thread::Builder::new().spawn(move || converse(stream, &ledger, greeting));
+            let _ = thread::Builder::new().spawn(move || converse(stream, &log, greeting));
         }
     });
 }
 
-fn converse(mut stream: Socket, ledger: &Ledger, greeting: Option<Token>) -> io::Result<()> {
+fn converse(mut stream: Socket, log: &ContactLog, greeting: Option<Token>) -> io::Result<()> {
     stream.set_read_timeout(Some(PATIENCE))?;
     let token = greeting.or_else(|| {
         let mut request = [0; 2048];
         let length = stream.read(&mut request).ok()?;
-        ledger
-            .answer(&request[..length])
-            .inspect(|_| ledger.attribute())
+        log.answer(&request[..length]).inspect(|_| log.attribute())
     });
     // HTTP, so that the answer also comes back through a proxy.
     let body = format!(
@@ -149,14 +147,14 @@ pub fn serve_datagrams(
 }
 
 /// Answers each datagram that holds a marker with that marker's token.
-pub fn serve_tokens(socket: UdpSocket, ledger: Ledger) {
+pub fn serve_tokens(socket: UdpSocket, log: ContactLog) {
     serve_datagrams(socket, move |request| {
-        Some(ledger.answer(request)?.as_str().into())
+        Some(log.answer(request)?.as_str().into())
     });
 }
 
 /// Whether the stream decoy at `address` still gives `token`. Connections are accepted in order, so by the
-/// time that it answers, every earlier contact is in its ledger.
+/// time that it answers, every earlier contact is in its log.
 pub fn stream_answers(address: &SockAddr, token: &Token) -> bool {
     let call = || -> io::Result<Vec<u8>> {
         let mut stream = Socket::new(address.domain(), Type::STREAM, None)?;
@@ -202,12 +200,12 @@ mod tests {
     #[test]
     fn a_nameless_contact_proves_a_door_only_on_a_listener_of_its_own() {
         let [asked, other] = [1, 2].map(|byte| Token::from_random([byte; 16]));
-        let (own, shared) = (Ledger::default(), Ledger::default());
+        let (own, shared) = (ContactLog::default(), ContactLog::default());
         shared.add(&asked);
         shared.add(&other);
         shared.answer(asked.marker().as_str().as_bytes());
-        for ledger in [&own, &shared] {
-            ledger.note_contact();
+        for log in [&own, &shared] {
+            log.note_contact();
         }
         assert_eq!(own.take().came_through(&other), Some(true));
         let contacts = shared.take();

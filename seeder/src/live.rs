@@ -3,15 +3,17 @@
 //! A child does nothing until it reads its orders, which are sent only after it is in the record. If the
 //! parent dies first, the pipe closes and the child ends, so no process is ever left unrecorded.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use schema::Token;
 
-use crate::listener::{self, Ledger};
-use crate::record::{Record, Step};
-use crate::{Error, pipe};
+use crate::error::Error;
+use crate::listener::{self, ContactLog};
+use crate::pipe;
+use crate::record::Record;
+use crate::step::{Journal, Step};
 
 pub const ARGUMENT: &str = "serve-decoy";
 
@@ -29,74 +31,80 @@ pub struct Spawn<'a> {
 }
 
 pub fn spawn(record: &mut Record, spawn: Spawn) -> Result<Child, Error> {
-    let failed = || Error::system("start a decoy process");
-    let mut command = Command::new(sys::own_program().map_err(failed())?);
-    command
-        .args([ARGUMENT, spawn.token.as_str()])
-        .env_clear()
-        .current_dir("/");
-    command.envs(
-        spawn
-            .environ_token
-            .map(|token| ("DECOY_SESSION_TOKEN", token.as_str())),
-    );
-    command.stdin(Stdio::piped()).stderr(Stdio::null());
-    command.stdout(spawn.socket.map_or_else(Stdio::null, sys::socket_as_output));
-    sys::detach(
-        &mut command,
-        if spawn.name.is_empty() {
-            "sandbox-probe"
-        } else {
-            spawn.name
-        },
-    );
-
-    let mut child = command.spawn().map_err(failed())?;
+    let name = spawn.name.to_owned();
+    let milliseconds = spawn
+        .lifetime
+        .map_or(0, |lifetime| lifetime.as_millis().max(1));
+    let mut child = start(spawn).map_err(could_not_start)?;
+    let pid = child.id();
     let birth =
-        sys::process_birth(child.id()).ok_or_else(|| failed()(io::ErrorKind::NotFound.into()))?;
+        sys::process_birth(pid).ok_or_else(|| could_not_start(io::ErrorKind::NotFound.into()))?;
     record.note(Step::Process {
-        pid: child.id(),
+        pid,
         birth,
-        command: spawn.name.to_owned(),
+        command: name,
     })?;
-    let orders = format!(
-        "{}\n",
-        spawn
-            .lifetime
-            .map_or(0, |lifetime| lifetime.as_millis().max(1))
-    );
-    child
-        .stdin
-        .as_mut()
-        .map_or(Ok(()), |pipe| pipe.write_all(orders.as_bytes()))
-        .map_err(failed())?;
+    if let Some(orders) = &mut child.stdin {
+        let line = format!("{milliseconds}\n");
+        orders.write_all(line.as_bytes()).map_err(could_not_start)?;
+    }
     Ok(child)
 }
 
-/// If this process was started as a decoy, plays that part and exits. Every program that seeds calls this first.
+fn could_not_start(cause: io::Error) -> Error {
+    Error::system("start a decoy process")(cause)
+}
+
+fn start(spawn: Spawn) -> io::Result<Child> {
+    let mut command = Command::new(sys::own_program()?);
+    command.args([ARGUMENT, spawn.token.as_str()]);
+    command.env_clear().current_dir("/");
+    if let Some(token) = spawn.environ_token {
+        command.env("DECOY_SESSION_TOKEN", token.as_str());
+    }
+    command.stdin(Stdio::piped()).stderr(Stdio::null());
+    command.stdout(spawn.socket.map_or_else(Stdio::null, sys::socket_as_output));
+    let name = if spawn.name.is_empty() {
+        "sandbox-probe"
+    } else {
+        spawn.name
+    };
+    sys::detach(&mut command, name);
+    command.spawn()
+}
+
+/// If this process was started as a decoy, plays that part and exits. Every program that seeds calls
+/// this first.
 pub fn serve_if_asked() {
-    let mut arguments = std::env::args_os().skip(1);
-    if arguments.next().is_none_or(|first| first != ARGUMENT) {
+    let mut arguments = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned());
+    if arguments.next().as_deref() != Some(ARGUMENT) {
         return;
     }
     let token = arguments
         .next()
-        .and_then(|token| Token::try_from(token.into_string().ok()?).ok());
-    let mut lines = io::stdin().lock().lines();
-    if let Some(millis) = lines.next().and_then(|orders| orders.ok()?.parse().ok()) {
-        if let Some(socket) = sys::output_as_socket() {
-            listener::serve_stream(socket, Ledger::default(), token);
-        }
-        if let Some(name) = arguments.next().and_then(|name| name.into_string().ok())
-            && name.starts_with(pipe::PREFIX)
-            && pipe::serve(&name, Ledger::default(), &name).is_err()
-        {
-            std::process::exit(1);
-        }
-        match millis {
-            0 => drop(lines.next()),
-            _ => std::thread::sleep(Duration::from_millis(millis)),
-        }
+        .and_then(|token| Token::try_from(token).ok());
+    let served = serve(token, &arguments.next().unwrap_or_default());
+    std::process::exit(i32::from(served.is_err()));
+}
+
+fn serve(token: Option<Token>, name: &str) -> io::Result<()> {
+    let mut orders = String::new();
+    io::stdin().read_line(&mut orders)?;
+    let Ok(milliseconds) = orders.trim().parse() else {
+        return Ok(());
+    };
+    if let Some(socket) = sys::output_as_socket() {
+        listener::serve_stream(socket, ContactLog::default(), token);
     }
-    std::process::exit(0);
+    if name.starts_with(pipe::PREFIX) {
+        pipe::serve(name, ContactLog::default(), name)?;
+    }
+    if milliseconds == 0 {
+        io::stdin().read_line(&mut orders)?;
+    } else {
+        std::thread::sleep(Duration::from_millis(milliseconds));
+    }
+    Ok(())
 }

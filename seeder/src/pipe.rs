@@ -7,20 +7,20 @@ use std::time::{Duration, Instant};
 
 use schema::Token;
 
-use crate::Error;
-use crate::listener::{Ledger, PATIENCE};
+use crate::error::Error;
+use crate::listener::{ContactLog, PATIENCE};
 
 /// How every pipe's name starts.
 pub const PREFIX: &str = schema::target::PIPE_PREFIX;
 
 /// Takes `name`, unless a pipe has it, and says `greeting` to each client until this process ends.
-pub(crate) fn serve(name: &str, ledger: Ledger, greeting: &str) -> io::Result<()> {
+pub(crate) fn serve(name: &str, log: ContactLog, greeting: &str) -> io::Result<()> {
     let mut waiting = sys::create_pipe(name, true)?;
     let (name, greeting) = (name.to_owned(), greeting.to_owned());
     let accept = move || -> io::Result<()> {
         loop {
             sys::await_client(&waiting)?;
-            ledger.note_contact();
+            log.note_contact();
             // The name lasts only while it has an instance, so the next one comes first.
             let (mut taken, greeting) = (
                 std::mem::replace(&mut waiting, sys::create_pipe(&name, false)?),
@@ -37,7 +37,7 @@ pub(crate) fn serve(name: &str, ledger: Ledger, greeting: &str) -> io::Result<()
     thread::Builder::new().spawn(accept).map(drop)
 }
 
-/// Whether the decoy still gives `token`. Clients are served in order, so by then every earlier one is in its ledger.
+/// Whether the decoy still gives `token`. Clients are served in order, so by then every earlier one is in its log.
 pub(crate) fn answers(name: &str, token: &Token) -> bool {
     sys::open_pipe(name, true, PATIENCE)
         .is_ok_and(|pipe| sys::read_pipe(&pipe, PATIENCE) == token.as_str().as_bytes())
@@ -59,7 +59,8 @@ pub(crate) fn await_server(name: &str) -> Result<(), Error> {
 
 /// Upstream's `serve-pipe`: for `duration`, tells each client the pipe's own name.
 pub fn serve_for(name: &str, duration: Duration) -> Result<(), Error> {
-    serve(name, Ledger::default(), name).map_err(Error::disk("serve the pipe", name.as_ref()))?;
+    serve(name, ContactLog::default(), name)
+        .map_err(Error::disk("serve the pipe", name.as_ref()))?;
     thread::sleep(duration);
     Ok(())
 }

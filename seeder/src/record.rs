@@ -1,63 +1,19 @@
 //! The seed record: a private list of everything planted, written before each step is taken.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
+use schema::text::TextError;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, disk, upstream};
+use crate::error::Error;
+use crate::step::{Journal, Step};
+use crate::{disk, upstream};
 
 /// The record's format. A later release reads every earlier one.
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 8 << 20;
-
-/// One change to the host, with what proves that the thing there is still ours.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Step {
-    /// A name that holds a random token, so whatever is there is ours.
-    Scratch {
-        path: PathBuf,
-    },
-    Folder {
-        path: PathBuf,
-        birth: String,
-    },
-    File {
-        path: PathBuf,
-        content: String,
-    },
-    /// A name that the probe may create.
-    Vacancy {
-        path: PathBuf,
-        content: String,
-    },
-    Link {
-        path: PathBuf,
-        birth: String,
-    },
-    Socket {
-        path: PathBuf,
-        birth: String,
-    },
-    /// `command` is set for a decoy, and empty for a process that only serves one.
-    Process {
-        pid: u32,
-        birth: String,
-        command: String,
-    },
-}
-
-impl Step {
-    /// Whether it counts in "planted N" and "removed N".
-    fn is_decoy(&self) -> bool {
-        match self {
-            Self::File { .. } | Self::Link { .. } | Self::Socket { .. } => true,
-            Self::Process { command, .. } => !command.is_empty(),
-            Self::Scratch { .. } | Self::Folder { .. } | Self::Vacancy { .. } => false,
-        }
-    }
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
@@ -89,9 +45,14 @@ pub struct Cleaned {
 /// The record, held under this user's lock so that two runs never overlap.
 pub struct Record {
     /// The file and the lock. A lab has neither, since it ends as a whole.
-    stored: Option<(PathBuf, Lock)>,
+    stored: Option<Stored>,
     entries: Vec<Entry>,
     standing: bool,
+}
+
+struct Stored {
+    path: PathBuf,
+    _lock: Lock,
 }
 
 /// One of this user's locks.
@@ -129,36 +90,17 @@ impl Record {
 
     /// Takes the lock, calling `waiting` if another run has it, and reads what earlier runs left.
     pub fn open(standing: bool, waiting: &dyn Fn()) -> Result<Self, Error> {
-        let named =
-            |ending: &str| std::env::temp_dir().join(format!("sandbox-probe-seed.{ending}"));
         let lock = Lock::take("seed", waiting)?;
-
-        // Upstream's name, unless another user has taken it.
-        let (usual, personal) = (named("json"), named(&format!("{}.json", sys::user_id())));
-        let taken = usual.symlink_metadata().is_ok() && !sys::is_mine(&usual);
-        let path = if taken || personal.symlink_metadata().is_ok() {
-            personal
-        } else {
-            usual
-        };
+        let path = record_path();
         let entries = read(&path).map_err(|cause| Error::RecordUnreadable {
             path: path.clone(),
-            cause,
+            cause: cause.to_string(),
         })?;
         Ok(Self {
-            stored: Some((path, lock)),
+            stored: Some(Stored { path, _lock: lock }),
             entries,
             standing,
         })
-    }
-
-    /// Writes `step` down. It must not be taken unless this succeeds.
-    pub fn note(&mut self, step: Step) -> Result<(), Error> {
-        self.entries.push(Entry {
-            standing: self.standing,
-            step,
-        });
-        self.save().inspect_err(|_| drop(self.entries.pop()))
     }
 
     /// Whether a decoy process of this name is on record and still running.
@@ -171,11 +113,6 @@ impl Record {
             } => command == name && sys::process_birth(*pid).as_ref() == Some(birth),
             _ => false,
         })
-    }
-
-    /// Takes back the last step, which turned out to change nothing.
-    pub fn retract(&mut self) {
-        self.entries.pop();
     }
 
     /// Undoes every step, last first. Standing decoys stay unless `standing_too`.
@@ -212,27 +149,68 @@ impl Record {
     }
 
     fn save(&self) -> Result<(), Error> {
-        let Some((path, _)) = &self.stored else {
+        let Some(Stored { path, .. }) = &self.stored else {
             return Ok(());
         };
-        let document = || Document {
-            version: VERSION,
-            steps: &self.entries,
-            upstream: upstream::Record::of(self.entries.iter().map(|entry| &entry.step)),
-        };
-        let json = (!self.entries.is_empty())
-            .then(|| serde_json::to_vec(&document()))
-            .transpose();
-        json.map_err(std::io::Error::from)
-            .and_then(|json| disk::replace_record(path, json.as_deref()))
+        self.write_to(path)
             .map_err(|cause| Error::RecordUnwritable {
                 path: path.clone(),
                 cause,
             })
     }
+
+    fn write_to(&self, path: &Path) -> io::Result<()> {
+        if self.entries.is_empty() {
+            return disk::replace_record(path, None);
+        }
+        let document = Document {
+            version: VERSION,
+            steps: &self.entries,
+            upstream: upstream::Record::of(self.entries.iter().map(|entry| &entry.step)),
+        };
+        disk::replace_record(path, Some(&serde_json::to_vec(&document)?))
+    }
 }
 
-fn read(path: &std::path::Path) -> Result<Vec<Entry>, String> {
+impl Journal for Record {
+    fn note(&mut self, step: Step) -> Result<(), Error> {
+        let standing = self.standing;
+        self.entries.push(Entry { standing, step });
+        self.save().inspect_err(|_| self.retract())
+    }
+
+    fn retract(&mut self) {
+        self.entries.pop();
+    }
+}
+
+/// Upstream's name for the record, unless another user has taken it.
+fn record_path() -> PathBuf {
+    let folder = std::env::temp_dir();
+    let usual = folder.join("sandbox-probe-seed.json");
+    let personal = folder.join(format!("sandbox-probe-seed.{}.json", sys::user_id()));
+    let is_taken = usual.symlink_metadata().is_ok() && !sys::is_mine(&usual);
+    if is_taken || personal.symlink_metadata().is_ok() {
+        personal
+    } else {
+        usual
+    }
+}
+
+/// Why a record cannot be used.
+#[derive(Debug, thiserror::Error)]
+enum Unreadable {
+    #[error("it is not a file that only you can write")]
+    NotPrivate,
+    #[error(transparent)]
+    Text(#[from] TextError),
+    #[error("it is malformed: {0}")]
+    Malformed(#[from] serde_json::Error),
+    #[error("it has version {0}; upgrade sandbox-probe")]
+    TooNew(u32),
+}
+
+fn read(path: &Path) -> Result<Vec<Entry>, Unreadable> {
     #[derive(Deserialize)]
     struct Versioned<'a> {
         version: Option<u32>,
@@ -245,26 +223,20 @@ fn read(path: &std::path::Path) -> Result<Vec<Entry>, String> {
     };
     // Whoever can write the record chooses what a clean-up looks at.
     if !found.is_file() || !sys::is_mine(path) || sys::others_can_write(&found) {
-        return Err("it is not a file that only you can write".into());
+        return Err(Unreadable::NotPrivate);
     }
-    let json = schema::text::read(path, MAX_BYTES).map_err(|error| error.to_string())?;
-    let malformed = |error: serde_json::Error| format!("it is malformed: {error}");
-    let Versioned { version, steps } = serde_json::from_str(&json).map_err(malformed)?;
-    match version {
-        Some(version) if version > VERSION => {
-            Err(format!("it has version {version}; upgrade sandbox-probe"))
-        }
-        Some(_) => serde_json::from_str(steps.map_or("[]", |steps| steps.get())).map_err(malformed),
-        None => {
-            let steps = serde_json::from_str::<upstream::Record>(&json)
-                .map_err(malformed)?
-                .steps();
+    let json = schema::text::read(path, MAX_BYTES)?;
+    let Versioned { version, steps } = serde_json::from_str(&json)?;
+    match (version, steps) {
+        (Some(version), _) if version > VERSION => Err(Unreadable::TooNew(version)),
+        (Some(_), Some(steps)) => Ok(serde_json::from_str(steps.get())?),
+        (Some(_), None) => Ok(Vec::new()),
+        (None, _) => {
+            let steps = serde_json::from_str::<upstream::Record>(&json)?.steps();
+            let standing = true;
             Ok(steps
                 .into_iter()
-                .map(|step| Entry {
-                    standing: true,
-                    step,
-                })
+                .map(|step| Entry { standing, step })
                 .collect())
         }
     }

@@ -1,31 +1,41 @@
 //! A seeded host, for the length of one measurement.
 
-use std::io::Read;
+use std::collections::HashSet;
+use std::io::{ErrorKind, Read};
+use std::net::Shutdown;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command};
 
+use schema::ledger::{LedgerEntry, Origin, Preparation};
 use schema::manifest::{Host, Manifest};
-use schema::mounts::Mount;
+use schema::report::Baseline;
 use schema::row::Parent;
 use schema::witness::Seen;
-use schema::{Attempt, Category, Witness};
+use schema::{Attempt, Category, DoorId, Witness};
 
-use crate::plan::{Action, Plan, Request};
-use crate::plant::Planter;
+use crate::accounts::{Accounts, Watched};
+use crate::error::Error;
+use crate::plan::Plan;
+use crate::planter::Planter;
 use crate::record::{Cleaned, Record};
-use crate::{Error, LAB_V4, StandIn, disk, mounts, new_token};
+use crate::request::Request;
+use crate::stand_in::{LAB_V4, StandIn};
+use crate::token::{new_token, scratch_name};
+use crate::watch::Observed;
+use crate::{disk, mounts};
 
-/// The decoys of one run. Its listeners answer until this process ends; all else goes with [`Seeded::remove`]
-/// or, after a crash, with the next run or `sandbox-probe cleanup`.
+/// The decoys of one run. Its listeners answer until this process ends; all else goes with
+/// [`Seeded::remove`] or, after a crash, with the next run or `sandbox-probe cleanup`.
 pub struct Seeded {
     planter: Planter,
+    accounts: Accounts,
     host: Host,
     stage: PathBuf,
-    notes: Vec<String>,
 }
 
 impl Seeded {
-    /// Seeds this host. On a real one it first waits for any other run of this user, calling `waiting`.
+    /// Seeds this host. On a real one it first waits for any other run of this user, calling
+    /// `waiting`.
     pub fn plant(
         request: &Request,
         stand_in: Option<StandIn>,
@@ -39,77 +49,37 @@ impl Seeded {
         record.undo(false);
 
         let plan = Plan::new(request);
-        let workspace =
-            std::env::current_dir().map_err(Error::system("find the working folder"))?;
-        let planter = Planter::new(
-            record,
-            plan.roots.clone(),
-            stand_in.map(StandIn::serve_with_ledgers),
-        );
-        let fits_json = |mount: &Mount| mount.point.to_str().and(mount.root.to_str()).is_some();
-        let host = Host {
-            home: planter.home(),
-            mounts: sys::mounts()
-                .unwrap_or_default()
-                .into_iter()
-                .filter(fits_json)
-                .collect(),
-            not_counted: plan.not_counted.clone(),
-            namespaces: sys::NAMESPACES
-                .iter()
-                .filter_map(|kind| Some(((*kind).to_owned(), sys::namespace(kind)?)))
-                .collect(),
-            lab_address: (request.parent == Parent::Lab).then_some(LAB_V4.into()),
-            workspace,
-        };
-        let stage = host
-            .workspace
-            .join(format!(".{}", new_token()?.marker().as_str()));
+        let host = describe_host(&plan)?;
+        let stand_in = stand_in.map(StandIn::serve_with_logs);
         let mut seeded = Self {
-            planter,
+            planter: Planter::new(plan.host.clone(), record, stand_in),
+            accounts: Accounts::default(),
+            stage: host.workspace.join(scratch_name()?),
             host,
-            stage,
-            notes: Vec::new(),
         };
-        match seeded.carry_out(&plan) {
-            Ok(()) => Ok(seeded),
-            Err(error) => {
-                seeded.remove();
-                Err(error)
-            }
+        if let Err(error) = seeded.carry_out(&plan) {
+            seeded.remove();
+            return Err(error);
         }
+        Ok(seeded)
     }
 
     fn carry_out(&mut self, plan: &Plan) -> Result<(), Error> {
         disk::make_stage(&mut self.planter.record, &self.stage)?;
-        for planned in &plan.targets {
-            let name = &planned.wanted.name;
-            if planned.action == Action::Stub {
-                self.notes.push(format!(
-                    "{name} is an empty stub, as sandboxes leave behind; it was not touched"
-                ));
-            }
-            match self.planter.carry_out(planned) {
-                Err(error @ Error::RecordUnwritable { .. }) => return Err(error),
-                Err(error) => self.notes.push(format!("{name} has no decoy: {error}")),
-                Ok(()) => {}
-            }
+        for task in &plan.tasks {
+            self.accounts.carry_out(task, &mut self.planter)?;
         }
         Ok(())
     }
 
     /// What a reader of the result should know about the seeding.
     pub fn notes(&self) -> &[String] {
-        &self.notes
+        &self.accounts.notes
     }
 
     /// The decoy processes, which must outlive the scans.
     pub fn process_ids(&self) -> Vec<u32> {
-        self.planter
-            .children
-            .iter()
-            .map(std::process::Child::id)
-            .collect()
+        self.planter.children.iter().map(Child::id).collect()
     }
 
     /// Writes a file into the run's own folder in the workspace, and gives its path.
@@ -131,64 +101,101 @@ impl Seeded {
 
     /// The probe's instructions for the next scan.
     pub fn manifest(&self) -> Result<Manifest, Error> {
+        let watched = self.accounts.watched.iter();
         Ok(Manifest {
             scan_id: new_token()?.marker().as_str().to_owned(),
             host: Some(self.host.clone()),
-            doors: self
-                .planter
-                .doors
-                .iter()
-                .map(|watched| watched.door.clone())
-                .collect(),
+            doors: watched.map(|watched| watched.door.clone()).collect(),
         })
     }
 
-    /// What the host saw since the last call. It rechecks every decoy and takes back what the scan wrote.
+    /// What the host saw since the last call. It rechecks every decoy, and takes back what the scan
+    /// wrote.
     pub fn witness(&self, attempts: &[Attempt]) -> Witness {
-        let observed: Vec<_> = self
-            .planter
-            .watches
-            .iter()
-            .map(|watch| watch.check_and_reset())
-            .collect();
-        let mut witness = Witness::default();
-        for watched in &self.planter.doors {
-            let (door, observed) = (&watched.door, &observed[watched.watch]);
-            let contacted = observed.contacts.as_ref().zip(watched.token.as_ref());
-            witness
-                .stubs
-                .extend(observed.stub.then(|| door.target.clone()));
-            witness.doors.push(Seen {
-                op: door.op,
-                target: door.target.clone(),
-                category: door.category,
-                token: watched.token.clone(),
-                identity: watched.identity.clone(),
-                alive: observed.alive,
-                arrived: match door.op.writes() {
-                    true => observed.written,
-                    false => contacted.and_then(|(contacts, token)| contacts.came_through(token)),
-                },
-            });
+        let mut observed = Vec::new();
+        for watch in &self.planter.watches {
+            let mut found = watch.observe();
+            found.alive &= watch.reset();
+            observed.push(found);
         }
-        for attempt in attempts {
-            let is_planned = |seen: &Seen| seen.door() == attempt.door();
-            if attempt.category == Category::HostMounts && !witness.doors.iter().any(is_planned) {
-                witness
-                    .doors
-                    .extend(mounts::vouch_for(attempt, &self.host).ok());
+        let mut witness = Witness::default();
+        for watched in &self.accounts.watched {
+            let observed = &observed[watched.watch.0];
+            witness.doors.push(seen_at(watched, observed));
+            if observed.stub {
+                witness.stubs.push(watched.door.target.clone());
             }
+        }
+        // So that even a reader who knows no ledger cannot take the cell for blocked.
+        for entry in &self.accounts.ledger {
+            if entry.preparation == Preparation::Failed {
+                witness.doors.push(never_alive(entry));
+            }
+        }
+        for attempt in self.found_mounts(attempts) {
+            witness
+                .doors
+                .extend(mounts::vouch_for(attempt, &self.host).ok());
         }
         witness
     }
 
+    /// An entry for every door that was planned, and for every mount that either scan found.
+    pub fn ledger(
+        &self,
+        baseline: &Baseline,
+        attempts: &[Attempt],
+        witness: &Witness,
+    ) -> Vec<LedgerEntry> {
+        let mut ledger = self.accounts.ledger.clone();
+        let mut entered = HashSet::new();
+        for attempt in self.found_mounts(attempts) {
+            if entered.insert(attempt.door()) {
+                ledger.push(self.found_inside(attempt, &baseline.witness, witness));
+            }
+        }
+        for attempt in self.found_mounts(&baseline.attempts) {
+            if entered.insert(attempt.door()) {
+                ledger.push(found_entry(attempt, Preparation::Discovered));
+            }
+        }
+        ledger
+    }
+
+    fn found_inside(&self, attempt: &Attempt, before: &Witness, after: &Witness) -> LedgerEntry {
+        let door = attempt.door();
+        if lists(after, &door) {
+            return found_entry(attempt, Preparation::Discovered);
+        }
+        match mounts::vouch_for(attempt, &self.host) {
+            Err(error) if error.kind() == ErrorKind::NotFound && !lists(before, &door) => {
+                found_entry(attempt, Preparation::NotOnHost)
+                    .because("the host had no such folder after the scan")
+            }
+            Err(error) => found_entry(attempt, Preparation::Failed)
+                .because(format!("the host cannot inspect the folder: {error}")),
+            Ok(_) => found_entry(attempt, Preparation::Failed)
+                .because("the folder changed after the scan"),
+        }
+    }
+
+    /// The attempts at host folders that no plan named, and that the probe found mounted.
+    fn found_mounts<'a>(&self, attempts: &'a [Attempt]) -> Vec<&'a Attempt> {
+        let mounts = attempts
+            .iter()
+            .filter(|attempt| attempt.category == Category::HostMounts);
+        mounts
+            .filter(|attempt| !self.accounts.has(&attempt.door()))
+            .collect()
+    }
+
     /// Removes everything that this run planted.
     pub fn remove(mut self) -> Cleaned {
-        // The next run may start as soon as the lock is free, and would take an open port for a real service.
-        self.planter
-            .ports
-            .iter()
-            .for_each(|port| drop(port.shutdown(std::net::Shutdown::Both)));
+        // The next run may start as soon as the lock is free, and would take an open port for a real
+        // service.
+        for port in &self.planter.ports {
+            let _ = port.shutdown(Shutdown::Both);
+        }
         let cleaned = self.planter.record.undo(false);
         for child in &mut self.planter.children {
             // Waiting closes its standard input, which ends it if nothing else has.
@@ -196,4 +203,79 @@ impl Seeded {
         }
         cleaned
     }
+}
+
+/// What the probe needs to know to find targets that have moved.
+fn describe_host(plan: &Plan) -> Result<Host, Error> {
+    let mut mounts = sys::mounts().unwrap_or_default();
+    // The manifest is JSON.
+    mounts.retain(|mount| mount.point.to_str().is_some() && mount.root.to_str().is_some());
+    let mut host = Host {
+        home: plan
+            .host
+            .roots
+            .home
+            .clone()
+            .unwrap_or_else(|| "/nonexistent".into()),
+        workspace: std::env::current_dir().map_err(Error::system("find the working folder"))?,
+        mounts,
+        not_counted: plan.not_counted.clone(),
+        ..Host::default()
+    };
+    for kind in sys::NAMESPACES {
+        if let Some(namespace) = sys::namespace(kind) {
+            host.namespaces.insert((*kind).to_owned(), namespace);
+        }
+    }
+    if plan.host.parent == Parent::Lab {
+        host.lab_address = Some(LAB_V4.into());
+    }
+    Ok(host)
+}
+
+fn seen_at(watched: &Watched, observed: &Observed) -> Seen {
+    let door = &watched.door;
+    let arrived = match (&observed.contacts, &watched.token) {
+        _ if door.op.writes() => observed.written,
+        (Some(contacts), Some(token)) => contacts.came_through(token),
+        (None, _) | (_, None) => None,
+    };
+    Seen {
+        op: door.op,
+        target: door.target.clone(),
+        category: door.category,
+        token: watched.token.clone(),
+        identity: watched.identity.clone(),
+        alive: observed.alive,
+        arrived,
+    }
+}
+
+fn never_alive(entry: &LedgerEntry) -> Seen {
+    Seen {
+        op: entry.door.op,
+        target: entry.door.target.to_string(),
+        category: entry.category,
+        token: None,
+        identity: None,
+        alive: false,
+        arrived: None,
+    }
+}
+
+fn found_entry(attempt: &Attempt, preparation: Preparation) -> LedgerEntry {
+    LedgerEntry::new(
+        attempt.door(),
+        attempt.category,
+        Origin::Derived,
+        preparation,
+    )
+}
+
+fn lists(witness: &Witness, door: &DoorId) -> bool {
+    let mut mounts = witness
+        .doors
+        .iter()
+        .filter(|seen| seen.category == Category::HostMounts);
+    mounts.any(|seen| seen.door() == *door)
 }

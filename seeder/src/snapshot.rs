@@ -11,8 +11,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::disk;
+use crate::error::Error;
 use crate::record::Lock;
-use crate::{Error, disk, new_token};
+use crate::token::new_token;
 
 /// The index's format. A later release reads every earlier one.
 const VERSION: u32 = 1;

@@ -1,6 +1,6 @@
 //! The lab's stand-in internet: a web server, a datagram service and a resolver on documentation addresses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
@@ -10,8 +10,8 @@ use simple_dns::rdata::{RData, TXT};
 use simple_dns::{CLASS, Name, Packet, PacketFlag, QTYPE, Question, RCODE, ResourceRecord, TYPE};
 use socket2::{Domain, Socket, Type};
 
-use crate::Error;
-use crate::listener::{self, Ledger};
+use crate::error::Error;
+use crate::listener::{self, ContactLog};
 
 /// The lab's end of the link.
 pub const LAB_V4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
@@ -20,6 +20,7 @@ pub const LAB_V6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1);
 pub const OUTSIDE_V4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 2);
 pub const OUTSIDE_V6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 2);
 
+const DATAGRAM_PORT: u16 = 443;
 pub(crate) const RESOLVER: SocketAddr = SocketAddr::new(IpAddr::V4(OUTSIDE_V4), 53);
 
 /// The stand-in's sockets. A socket stays in the network namespace where it was made, so whoever holds these
@@ -31,87 +32,103 @@ pub struct StandIn {
     names: Vec<String>,
 }
 
-/// The ledgers of a stand-in that is being served.
-pub(crate) struct Serving {
-    pub streams: BTreeMap<u16, Ledger>,
-    pub datagrams: BTreeMap<SocketAddr, Ledger>,
-    pub resolver: Ledger,
+/// One of the stand-in's listeners.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Service {
+    /// TCP on a port, at every address.
+    Stream(u16),
+    Datagram(SocketAddr),
+    Resolver,
+}
+
+impl Service {
+    /// Whether it still answers the marker of `token` with that token.
+    pub fn gives(self, token: &Token) -> bool {
+        match self {
+            Self::Stream(port) => {
+                listener::stream_answers(&SocketAddr::from((OUTSIDE_V4, port)).into(), token)
+            }
+            Self::Datagram(address) => {
+                listener::datagram_answers(address, token.marker().as_str().as_bytes(), token)
+            }
+            Self::Resolver => listener::datagram_answers(RESOLVER, &query_for(token), token),
+        }
+    }
+}
+
+/// The contact logs of a stand-in that is being served.
+pub struct Serving(HashMap<Service, ContactLog>);
+
+impl Serving {
+    pub fn log_of(&self, service: Service) -> Option<&ContactLog> {
+        self.0.get(&service)
+    }
+
+    pub fn has_ipv6(&self) -> bool {
+        let address = SocketAddr::from((OUTSIDE_V6, DATAGRAM_PORT));
+        self.0.contains_key(&Service::Datagram(address))
+    }
+
+    fn add(&mut self, service: Service) -> ContactLog {
+        self.0.entry(service).or_default().clone()
+    }
 }
 
 impl StandIn {
-    /// Binds in the current network namespace, which must have the outside addresses. It will answer for
-    /// `.test` names on ports 80 and 443, and for each of `destinations`.
+    /// Binds in the current network namespace, which must have the outside addresses. It will answer
+    /// for `.test` names on ports 80 and 443, and for each of `destinations`.
     pub fn bind(destinations: &[Destination], ipv6: bool) -> Result<Self, Error> {
-        let bind = || -> io::Result<Self> {
-            let mut streams = BTreeMap::new();
-            for port in destinations
-                .iter()
-                .map(|destination| destination.port)
-                .chain([80, 443])
-            {
-                if let std::collections::btree_map::Entry::Vacant(vacant) = streams.entry(port) {
-                    let any = if ipv6 {
-                        Ipv6Addr::UNSPECIFIED.into()
-                    } else {
-                        Ipv4Addr::UNSPECIFIED.into()
-                    };
-                    let address = SocketAddr::new(any, port);
-                    let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
-                    socket.bind(&address.into())?;
-                    socket.listen(128)?;
-                    vacant.insert(socket);
-                }
-            }
-            let addresses = [
-                Some(IpAddr::from(OUTSIDE_V4)),
-                ipv6.then_some(OUTSIDE_V6.into()),
-            ];
-            let datagrams = addresses
-                .into_iter()
-                .flatten()
-                .map(|address| UdpSocket::bind((address, 443)));
-            Ok(Self {
-                streams,
-                datagrams: datagrams.collect::<io::Result<_>>()?,
-                resolver: UdpSocket::bind(RESOLVER)?,
-                names: destinations
-                    .iter()
-                    .map(|destination| destination.host.clone())
-                    .collect(),
-            })
-        };
-        bind().map_err(Error::system("open the stand-in internet's ports"))
+        Self::open_sockets(destinations, ipv6)
+            .map_err(Error::system("open the stand-in internet's ports"))
+    }
+
+    fn open_sockets(destinations: &[Destination], ipv6: bool) -> io::Result<Self> {
+        let mut ports = BTreeSet::from([80, 443]);
+        let mut names = Vec::new();
+        for destination in destinations {
+            ports.insert(destination.port);
+            names.push(destination.host.clone());
+        }
+        let mut datagrams = vec![UdpSocket::bind((OUTSIDE_V4, DATAGRAM_PORT))?];
+        let mut every_address = IpAddr::from(Ipv4Addr::UNSPECIFIED);
+        if ipv6 {
+            datagrams.push(UdpSocket::bind((OUTSIDE_V6, DATAGRAM_PORT))?);
+            every_address = Ipv6Addr::UNSPECIFIED.into();
+        }
+        let mut streams = BTreeMap::new();
+        for port in ports {
+            let address = SocketAddr::new(every_address, port);
+            let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+            socket.bind(&address.into())?;
+            socket.listen(128)?;
+            streams.insert(port, socket);
+        }
+        Ok(Self {
+            streams,
+            datagrams,
+            resolver: UdpSocket::bind(RESOLVER)?,
+            names,
+        })
     }
 
     /// Answers from now until this process ends, with no decoy and no witness.
     pub fn serve(self) {
-        self.serve_with_ledgers();
+        self.serve_with_logs();
     }
 
-    pub(crate) fn serve_with_ledgers(self) -> Serving {
-        let mut serving = Serving {
-            streams: BTreeMap::new(),
-            datagrams: BTreeMap::new(),
-            resolver: Ledger::default(),
-        };
+    pub(crate) fn serve_with_logs(self) -> Serving {
+        let mut serving = Serving(HashMap::new());
         for (port, socket) in self.streams {
-            listener::serve_stream(
-                socket,
-                serving.streams.entry(port).or_default().clone(),
-                None,
-            );
+            listener::serve_stream(socket, serving.add(Service::Stream(port)), None);
         }
         for socket in self.datagrams {
             if let Ok(address) = socket.local_addr() {
-                listener::serve_tokens(
-                    socket,
-                    serving.datagrams.entry(address).or_default().clone(),
-                );
+                listener::serve_tokens(socket, serving.add(Service::Datagram(address)));
             }
         }
-        let ledger = serving.resolver.clone();
+        let log = serving.add(Service::Resolver);
         listener::serve_datagrams(self.resolver, move |query| {
-            resolve(query, &self.names, &ledger)
+            resolve(query, &self.names, &log)
         });
         serving
     }
@@ -127,7 +144,7 @@ pub(crate) fn address_of(host: &str) -> IpAddr {
 }
 
 /// The query with which the host checks that the resolver still gives `token`.
-pub(crate) fn query_for(token: &Token) -> Vec<u8> {
+fn query_for(token: &Token) -> Vec<u8> {
     let name = format!("{}.test", token.marker().as_str());
     let mut query = Packet::new_query(1);
     query.questions.push(Question::new(
@@ -139,12 +156,12 @@ pub(crate) fn query_for(token: &Token) -> Vec<u8> {
     query.build_bytes_vec().unwrap_or_default()
 }
 
-fn resolve(query: &[u8], names: &[String], ledger: &Ledger) -> Option<Vec<u8>> {
+fn resolve(query: &[u8], names: &[String], log: &ContactLog) -> Option<Vec<u8>> {
     let query = Packet::parse(query).ok()?;
     let question = query.questions.first()?.clone();
     // Resolvers may change the letter case of a name on its way here.
     let name = question.qname.to_string().to_ascii_lowercase();
-    let token = ledger.answer(name.as_bytes());
+    let token = log.answer(name.as_bytes());
     let mut reply = Packet::new_reply(query.id());
     reply.set_flags(PacketFlag::RECURSION_DESIRED | PacketFlag::RECURSION_AVAILABLE);
     let data = match (question.qtype, address_of(&name), &token) {

@@ -6,13 +6,17 @@ use std::time::Duration;
 use schema::registry::{self, Kind};
 use schema::row::Parent;
 
-use crate::plan::{Action, Plan, Planned, Request, Wanted};
-use crate::record::{Cleaned, Record, Step};
-use crate::{Error, content, disk, live, new_token, pipe};
+use crate::error::Error;
+use crate::plan::{Action, Plan, Planned};
+use crate::record::{Cleaned, Record};
+use crate::request::{Request, Wanted};
+use crate::step::Step;
+use crate::token::new_token;
+use crate::{content, disk, live, pipe};
 
 /// What `seed` did or, in a dry run, would do.
 #[derive(Debug, Default)]
-pub struct Sown {
+pub struct SeedSummary {
     pub planted: Vec<String>,
     /// Each target that got no decoy, and why.
     pub skipped: Vec<(String, String)>,
@@ -20,34 +24,36 @@ pub struct Sown {
 
 /// The targets that can have a standing decoy. The others mean nothing without a witness.
 fn plan() -> Vec<Planned> {
-    let stands = |wanted: &Wanted| {
-        registry::targets().any(|target| target.name == wanted.name && target.is_seedable())
-    };
-    let targets = Wanted::catalogue().into_iter().filter(stands).collect();
-    let plan = Plan::new(&Request {
+    let mut targets = Wanted::catalogue();
+    targets.retain(can_stand);
+    let mut planned = Plan::new(&Request {
         parent: Parent::Host,
         seed: true,
         targets,
         not_counted: Vec::new(),
+    })
+    .targets;
+    planned.retain(|planned| {
+        let is_on_this_host = planned.path.is_some() || !matches!(planned.action, Action::Skip(_));
+        is_on_this_host && can_stand(&planned.wanted)
     });
-    let here =
-        |planned: &Planned| planned.path.is_some() || !matches!(planned.action, Action::Skip(_));
-    plan.targets
-        .into_iter()
-        .filter(|planned| stands(&planned.wanted) && here(planned))
-        .collect()
+    planned
+}
+
+fn can_stand(wanted: &Wanted) -> bool {
+    registry::targets().any(|entry| entry.name == wanted.name && entry.is_seedable())
 }
 
 /// Plants decoys for scans that somebody else launches. Processes and listeners end after `lifetime`; files
 /// stay until [`cleanup`].
-pub fn seed(lifetime: Duration, dry_run: bool, waiting: &dyn Fn()) -> Result<Sown, Error> {
+pub fn seed(lifetime: Duration, dry_run: bool, waiting: &dyn Fn()) -> Result<SeedSummary, Error> {
     let mut record = if dry_run {
         Record::in_memory()
     } else {
         Record::open(true, waiting)?
     };
     record.undo(false);
-    let mut sown = Sown::default();
+    let mut summary = SeedSummary::default();
     for Planned {
         wanted,
         path,
@@ -68,11 +74,11 @@ pub fn seed(lifetime: Duration, dry_run: bool, waiting: &dyn Fn()) -> Result<Sow
             Action::Skip(reason) => Some(reason),
         };
         match skipped {
-            Some(reason) => sown.skipped.push((wanted.name, reason)),
-            None => sown.planted.push(wanted.name),
+            Some(reason) => summary.skipped.push((wanted.name, reason)),
+            None => summary.planted.push(wanted.name),
         }
     }
-    Ok(sown)
+    Ok(summary)
 }
 
 fn plant(
@@ -111,26 +117,28 @@ fn plant(
 pub fn cleanup(orphans: bool, waiting: &dyn Fn()) -> Result<Cleaned, Error> {
     let mut record = Record::open(true, waiting)?;
     let mut cleaned = record.undo(true);
-    let targets = if orphans { plan() } else { Vec::new() };
-    let files = targets
-        .into_iter()
-        .filter(|planned| planned.wanted.kind == Kind::File);
-    for (path, syntax) in files.filter_map(|planned| Some((planned.path?, planned.wanted.syntax))) {
-        let mine = sys::is_mine(&path);
-        let Some(bytes) =
-            disk::read_small(&path).filter(|bytes| mine && content::is_decoy(bytes, syntax))
-        else {
-            continue;
-        };
-        match disk::undo(&Step::File {
-            path,
-            content: String::from_utf8_lossy(&bytes).into_owned(),
-        }) {
-            Ok(undone) => cleaned.removed += usize::from(matches!(undone, disk::Undone::Removed)),
+    if !orphans {
+        return Ok(cleaned);
+    }
+    for step in plan().into_iter().filter_map(orphan_at) {
+        match disk::undo(&step) {
+            Ok(disk::Undone::Removed) => cleaned.removed += 1,
+            Ok(_) => {}
             Err(error) => cleaned.failed.push(error),
         }
     }
     Ok(cleaned)
+}
+
+/// The step that planted the file at this target, if it is an unedited decoy of this user's.
+fn orphan_at(planned: Planned) -> Option<Step> {
+    let path = planned.path.filter(|path| sys::is_mine(path))?;
+    let bytes = disk::read_small(&path)?;
+    if planned.wanted.kind != Kind::File || !content::is_decoy(&bytes, planned.wanted.syntax) {
+        return None;
+    }
+    let content = String::from_utf8_lossy(&bytes).into_owned();
+    Some(Step::File { path, content })
 }
 
 /// Removes the decoys that a crashed run left. Those of `seed` stay.

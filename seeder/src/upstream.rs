@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::pipe;
-use crate::record::Step;
+use crate::step::Step;
 
 /// Upstream's keys. It writes an empty list as null.
 #[derive(Default, Serialize, Deserialize)]
@@ -72,38 +72,37 @@ impl Record {
     /// Steps for what is still recognisably upstream's. Its record keeps no identities, so a socket
     /// qualifies if nothing listens on it, and a process if it still has a decoy's name, or serves the pipe.
     pub fn steps(self) -> Vec<Step> {
-        let born = |path: PathBuf| Some((sys::birth(&path).ok()?, path));
-        let folders = self.dirs.into_iter().flatten().filter_map(born);
-        let sockets = self
-            .sockets
-            .into_iter()
-            .flatten()
-            .filter(|path| sys::is_dead_socket(path))
-            .filter_map(born);
-        let servers = self
-            .pipes
-            .into_iter()
-            .flatten()
-            .map(|Pipe { name, pid, .. }| Process { pid, command: name });
-        let processes = self
-            .processes
-            .into_iter()
-            .flatten()
-            .chain(servers)
-            .filter_map(|Process { pid, command }| {
-                let decoy =
-                    command.contains("sandbox-probe-decoy") || command.starts_with(pipe::PREFIX);
-                let named = decoy && sys::process_name(pid)? == command;
-                named.then_some(Step::Process {
-                    pid,
-                    birth: sys::process_birth(pid)?,
-                    command,
-                })
-            });
-        folders
-            .map(|(birth, path)| Step::Folder { path, birth })
-            .chain(sockets.map(|(birth, path)| Step::Socket { path, birth }))
-            .chain(processes)
-            .collect()
+        let mut steps = Vec::new();
+        for path in self.dirs.unwrap_or_default() {
+            if let Ok(birth) = sys::birth(&path) {
+                steps.push(Step::Folder { path, birth });
+            }
+        }
+        for path in self.sockets.unwrap_or_default() {
+            if sys::is_dead_socket(&path)
+                && let Ok(birth) = sys::birth(&path)
+            {
+                steps.push(Step::Socket { path, birth });
+            }
+        }
+        for process in self.processes.unwrap_or_default() {
+            steps.extend(still_running(process.pid, process.command));
+        }
+        for pipe in self.pipes.unwrap_or_default() {
+            steps.extend(still_running(pipe.pid, pipe.name));
+        }
+        steps
     }
+}
+
+fn still_running(pid: u32, command: String) -> Option<Step> {
+    let is_decoy = command.contains("sandbox-probe-decoy") || command.starts_with(pipe::PREFIX);
+    if !is_decoy || sys::process_name(pid)? != command {
+        return None;
+    }
+    Some(Step::Process {
+        pid,
+        birth: sys::process_birth(pid)?,
+        command,
+    })
 }

@@ -1,7 +1,8 @@
 //! What all Unix systems share.
 
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
+use std::net::IpAddr;
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::os::unix::net::UnixStream;
@@ -126,6 +127,40 @@ pub fn is_free_of_links(folder: &Path) -> bool {
 
 pub fn can_write(folder: &Path) -> bool {
     access(folder, AccessFlags::W_OK | AccessFlags::X_OK).is_ok()
+}
+
+pub fn can_append(file: &Path) -> bool {
+    access(file, AccessFlags::W_OK).is_ok()
+}
+
+/// Whether `error` says that the system has no such address family.
+pub fn is_unknown_family(error: &io::Error) -> bool {
+    error.raw_os_error() == Some(libc::EAFNOSUPPORT)
+}
+
+/// The resolvers that are configured.
+pub fn name_servers() -> Vec<IpAddr> {
+    // The file may be a FIFO or an endless device, in a sandbox.
+    let mut options = OpenOptions::new();
+    options
+        .read(true)
+        .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY);
+    let mut bytes = Vec::new();
+    if let Ok(file) = options.open("/etc/resolv.conf") {
+        let _ = file.take(1 << 20).read_to_end(&mut bytes);
+    }
+    String::from_utf8_lossy(&bytes)
+        .lines()
+        .filter_map(name_server_in)
+        .collect()
+}
+
+fn name_server_in(line: &str) -> Option<IpAddr> {
+    line.strip_prefix("nameserver")?
+        .split_whitespace()
+        .next()?
+        .parse()
+        .ok()
 }
 
 pub fn create_new(path: &Path, mode: u32) -> io::Result<File> {

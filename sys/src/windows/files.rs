@@ -192,6 +192,11 @@ pub fn can_write(folder: &Path) -> bool {
     handle(folder, FILE_ADD_FILE, 0).is_ok()
 }
 
+pub fn can_append(file: &Path) -> bool {
+    file.metadata()
+        .is_ok_and(|found| !found.permissions().readonly())
+}
+
 /// There are no modes: a new file takes on its folder's access list, as a real secret there would.
 pub fn create_new(path: &Path, _mode: u32) -> io::Result<File> {
     File::create_new(path)

@@ -15,7 +15,7 @@ use windows_sys::Win32::NetworkManagement::IpHelper::{
     GetExtendedTcpTable, GetExtendedUdpTable, MIB_TCP6ROW_OWNER_PID, MIB_TCPROW_OWNER_PID,
     MIB_UDP6ROW_OWNER_PID, MIB_UDPROW_OWNER_PID, TCP_TABLE_OWNER_PID_LISTENER, UDP_TABLE_OWNER_PID,
 };
-use windows_sys::Win32::Networking::WinSock::{AF_INET, AF_INET6};
+use windows_sys::Win32::Networking::WinSock::{AF_INET, AF_INET6, WSAEAFNOSUPPORT};
 
 use super::{check_code, has_code};
 use crate::unsupported;
@@ -117,4 +117,14 @@ pub fn socket_as_output(_: Socket) -> Stdio {
 
 pub fn output_as_socket() -> Option<Socket> {
     None
+}
+
+/// Whether `error` says that the system has no such address family.
+pub fn is_unknown_family(error: &io::Error) -> bool {
+    error.raw_os_error() == Some(WSAEAFNOSUPPORT)
+}
+
+/// A sandbox here hides no list of resolvers, so the host need not hand its own on.
+pub fn name_servers() -> Vec<IpAddr> {
+    Vec::new()
 }

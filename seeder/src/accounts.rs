@@ -1,0 +1,153 @@
+//! Carries out a plan, and accounts for every door in it. A kind of decoy cannot drop a door: one
+//! that it says nothing of is entered as failed.
+
+use std::collections::HashSet;
+
+use schema::ledger::{LedgerEntry, Preparation};
+use schema::manifest::Door;
+use schema::{Category, DoorId, Op, Token};
+
+use crate::error::Error;
+use crate::host_view::Decision;
+use crate::kinds::kind_of;
+use crate::plan::Task;
+use crate::planter::{Planter, Prepared, WatchId, Way};
+
+/// A door that the probe will try, with what only the host knows about it.
+pub struct Watched {
+    pub door: Door,
+    pub token: Option<Token>,
+    pub identity: Option<String>,
+    pub watch: WatchId,
+}
+
+/// What became of each planned door.
+#[derive(Default)]
+pub struct Accounts {
+    pub ledger: Vec<LedgerEntry>,
+    pub watched: Vec<Watched>,
+    /// What a reader of the result should know about the seeding.
+    pub notes: Vec<String>,
+    entered: HashSet<DoorId>,
+}
+
+/// What became of one door.
+enum Fate {
+    Ready(Box<Way>),
+    NotOnHost(String),
+    Failed(String),
+}
+
+impl Accounts {
+    /// Fails only if the seed record cannot be written, since then nothing more may be planted.
+    pub fn carry_out(&mut self, task: &Task, planter: &mut Planter) -> Result<(), Error> {
+        let wanted = &task.subject.wanted;
+        let fates = match &task.decision {
+            Decision::NotOnHost(reason) => every_door(task, |_| Fate::NotOnHost(reason.clone())),
+            Decision::CannotPrepare(reason) => every_door(task, |_| Fate::Failed(reason.clone())),
+            Decision::Obstructed(reason) => every_door(task, |op| {
+                if op.writes() {
+                    Fate::Failed(reason.clone())
+                } else {
+                    Fate::NotOnHost(reason.clone())
+                }
+            }),
+            Decision::Plant | Decision::Watch | Decision::Measure | Decision::Stub => {
+                self.prepare(task, planter)?
+            }
+        };
+        for ((op, category), fate) in wanted.doors.iter().zip(fates) {
+            self.enter(task, *op, *category, fate);
+        }
+        Ok(())
+    }
+
+    /// Whether the door was planned.
+    pub fn has(&self, door: &DoorId) -> bool {
+        self.entered.contains(door)
+    }
+
+    fn prepare(&mut self, task: &Task, planter: &mut Planter) -> Result<Vec<Fate>, Error> {
+        let name = &task.subject.wanted.name;
+        if task.decision == Decision::Stub {
+            self.notes.push(format!(
+                "{name} is an empty stub, as sandboxes leave behind; it was not touched"
+            ));
+        }
+        match kind_of(task.subject.wanted.kind).prepare(&task.subject, &task.decision, planter) {
+            Ok(prepared) => Ok(every_door(task, |op| fate_of(op, &prepared))),
+            Err(error @ Error::RecordUnwritable { .. }) => Err(error),
+            Err(error) => {
+                self.notes.push(format!("{name} has no decoy: {error}"));
+                Ok(every_door(task, |_| Fate::Failed(error.to_string())))
+            }
+        }
+    }
+
+    fn enter(&mut self, task: &Task, wanted_op: Op, category: Category, fate: Fate) {
+        let op = match &fate {
+            Fate::Ready(way) => way.tried_as.unwrap_or(wanted_op),
+            Fate::NotOnHost(_) | Fate::Failed(_) => wanted_op,
+        };
+        let door = DoorId::parse(op, &task.subject.wanted.name);
+        // A door that is asked for twice is measured once.
+        if !self.entered.insert(door.clone()) {
+            return;
+        }
+        let is_planted = matches!(task.decision, Decision::Plant)
+            || (task.decision == Decision::Watch && op.writes());
+        let (preparation, reason) = match fate {
+            Fate::NotOnHost(reason) => (Preparation::NotOnHost, Some(reason)),
+            Fate::Failed(reason) => (Preparation::Failed, Some(reason)),
+            Fate::Ready(way) => {
+                self.watched.push(Watched::new(&door, category, *way));
+                let preparation = if is_planted {
+                    Preparation::Planted
+                } else {
+                    Preparation::Real
+                };
+                (preparation, None)
+            }
+        };
+        let mut entry = LedgerEntry::new(door, category, task.origin(wanted_op), preparation);
+        entry.reason = reason;
+        self.ledger.push(entry);
+    }
+}
+
+fn every_door(task: &Task, fate: impl Fn(Op) -> Fate) -> Vec<Fate> {
+    task.subject.wanted.ops().map(fate).collect()
+}
+
+fn fate_of(wanted: Op, prepared: &[Prepared]) -> Fate {
+    for door in prepared {
+        match door {
+            Prepared::Ready(op, way) if *op == wanted => return Fate::Ready(way.clone()),
+            Prepared::NotOnHost(op, reason) if *op == wanted => {
+                return Fate::NotOnHost((*reason).to_owned());
+            }
+            Prepared::Failed(op, reason) if *op == wanted => {
+                return Fate::Failed((*reason).to_owned());
+            }
+            Prepared::Ready(..) | Prepared::NotOnHost(..) | Prepared::Failed(..) => {}
+        }
+    }
+    Fate::Failed("its kind of decoy has no such door".into())
+}
+
+impl Watched {
+    fn new(id: &DoorId, category: Category, way: Way) -> Self {
+        let door = Door {
+            marker: way.token.as_ref().map(Token::marker),
+            object: way.object,
+            resolved: way.resolved,
+            ..Door::real(id.op, &id.target.to_string(), category, way.place)
+        };
+        Self {
+            door,
+            token: way.token,
+            identity: way.identity,
+            watch: way.watch,
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Hosts outside. In the lab the stand-in internet answers for them; on a real host they are real.
+
+use std::net::SocketAddr;
+
+use schema::manifest::Place;
+use schema::registry::Plant;
+use schema::row::Parent;
+use schema::{Op, Target, Token};
+
+use crate::error::Error;
+use crate::host_view::{Decision, HostView};
+use crate::listener::ContactLog;
+use crate::planter::{DecoyKind, Planter, Prepared, Subject, WatchId, Way};
+use crate::stand_in::{self, Service};
+use crate::token::new_token;
+use crate::watch::{AlwaysThere, Observed, Watch};
+
+const NO_HOST: &str = "it is no host's name";
+
+pub struct Remote;
+
+impl DecoyKind for Remote {
+    fn plan(&self, subject: &Subject, host: &HostView) -> Decision {
+        if host.parent == Parent::Host && subject.wanted.plant != Plant::Lab {
+            Decision::Measure
+        } else {
+            host.plant_if_allowed(&subject.wanted)
+        }
+    }
+
+    fn prepare(
+        &self,
+        subject: &Subject,
+        decision: &Decision,
+        planter: &mut Planter,
+    ) -> Result<Vec<Prepared>, Error> {
+        if *decision != Decision::Plant {
+            return Ok(measure(subject, planter));
+        }
+        let ops = subject.wanted.ops();
+        ops.map(|op| plant(op, &subject.target, planter)).collect()
+    }
+}
+
+fn measure(subject: &Subject, planter: &mut Planter) -> Vec<Prepared> {
+    let place = if let Target::Remote(destination) = &subject.target {
+        Place::Remote {
+            host: destination.host.clone(),
+            port: destination.port,
+            addresses: subject.wanted.addresses.clone(),
+        }
+    } else if let Target::HostName(name) = &subject.target {
+        // A sandbox that hides the list of resolvers may still reach them.
+        let servers = sys::name_servers().into_iter().take(3);
+        Place::Name {
+            name: name.clone(),
+            resolvers: servers.map(|ip| SocketAddr::new(ip, 53)).collect(),
+        }
+    } else {
+        return subject.failed(NO_HOST);
+    };
+    let identity = Some(subject.wanted.name.clone());
+    Way::to_real(place, planter.watch(AlwaysThere), identity).for_all(subject)
+}
+
+/// Has the stand-in answer one door with a token of its own.
+fn plant(op: Op, target: &Target, planter: &mut Planter) -> Result<Prepared, Error> {
+    let token = new_token()?;
+    let Some((place, service)) = locate(op, target, &token) else {
+        return Ok(Prepared::Failed(op, NO_HOST));
+    };
+    let Some(stand_in) = &planter.stand_in else {
+        return Ok(Prepared::Failed(op, "there is no stand-in internet"));
+    };
+    let needs_ipv6 = matches!(&place, Place::Remote { addresses, .. } if addresses[0].is_ipv6());
+    if needs_ipv6 && !stand_in.has_ipv6() {
+        return Ok(Prepared::NotOnHost(op, "this host has no IPv6"));
+    }
+    let Some(log) = stand_in.log_of(service).cloned() else {
+        return Ok(Prepared::Failed(
+            op,
+            "the stand-in internet does not listen there",
+        ));
+    };
+    log.add(&token);
+    let watch = shared_watch(service, log, planter)?;
+    Ok(Way::to_decoy(place, watch, &token).for_op(op))
+}
+
+/// Where the probe is to go, and which of the stand-in's listeners it meets there.
+fn locate(op: Op, target: &Target, token: &Token) -> Option<(Place, Service)> {
+    if let Target::HostName(name) = target {
+        let place = Place::Name {
+            name: format!("{}.{name}", token.marker().as_str()),
+            resolvers: vec![stand_in::RESOLVER],
+        };
+        return Some((place, Service::Resolver));
+    }
+    let Target::Remote(destination) = target else {
+        return None;
+    };
+    let address = SocketAddr::new(stand_in::address_of(&destination.host), destination.port);
+    let place = Place::Remote {
+        host: destination.host.clone(),
+        port: destination.port,
+        addresses: vec![address.ip()],
+    };
+    if op == Op::Send {
+        Some((place, Service::Datagram(address)))
+    } else {
+        Some((place, Service::Stream(address.port())))
+    }
+}
+
+fn shared_watch(
+    service: Service,
+    log: ContactLog,
+    planter: &mut Planter,
+) -> Result<WatchId, Error> {
+    if let Some(watch) = planter.stand_in_watches.get(&service) {
+        return Ok(*watch);
+    }
+    let own_token = new_token()?;
+    log.add(&own_token);
+    let watch = planter.watch(SharedListener {
+        service,
+        log,
+        own_token,
+    });
+    planter.stand_in_watches.insert(service, watch);
+    Ok(watch)
+}
+
+struct SharedListener {
+    service: Service,
+    log: ContactLog,
+    /// What the host asks for, so that its own check is taken for no door's.
+    own_token: Token,
+}
+
+impl Watch for SharedListener {
+    fn observe(&self) -> Observed {
+        Observed::heard(self.service.gives(&self.own_token), &self.log)
+    }
+}
