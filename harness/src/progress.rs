@@ -6,7 +6,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::output;
 
-pub struct Progress(ProgressBar);
+const TEMPLATE: &str = "{spinner} {prefix} {msg} [{pos}/{len}] {elapsed}";
+const TICK: Duration = Duration::from_millis(120);
+
+pub struct Progress {
+    bar: ProgressBar,
+}
 
 impl Progress {
     pub fn start(rows: usize) -> Self {
@@ -14,29 +19,27 @@ impl Progress {
     }
 
     pub fn doing(verb: &'static str, rows: usize) -> Self {
-        let style =
-            ProgressStyle::with_template("{spinner} {prefix} {msg} [{pos}/{len}] {elapsed}");
-        let bar = ProgressBar::new(rows as u64)
-            .with_prefix(verb)
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+        let bar = ProgressBar::new(rows as u64).with_prefix(verb);
+        let style = ProgressStyle::with_template(TEMPLATE);
+        bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
         if !bar.is_hidden() {
-            bar.enable_steady_tick(Duration::from_millis(120));
+            bar.enable_steady_tick(TICK);
         }
-        Self(bar)
+        Self { bar }
     }
 
     pub fn begin(&self, id: &str) {
-        self.0.set_message(id.to_owned());
+        self.bar.set_message(id.to_owned());
     }
 
     pub fn end(&self, id: &str, outcome: &str, took: Duration) {
-        self.0.inc(1);
-        if self.0.is_hidden() {
-            let total = self.0.length().unwrap_or(0);
+        self.bar.inc(1);
+        if self.bar.is_hidden() {
+            let done = self.bar.position();
+            let total = self.bar.length().unwrap_or(0);
+            let seconds = took.as_secs_f32();
             output::tell(&format!(
-                "[{}/{total}] {id}: {outcome} ({:.1} s)",
-                self.0.position(),
-                took.as_secs_f32()
+                "[{done}/{total}] {id}: {outcome} ({seconds:.1} s)"
             ));
         }
     }
@@ -44,6 +47,6 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }

@@ -6,6 +6,9 @@ use anyhow::Result;
 use schema::text::printable;
 use verdict::attest::{Attestation, Class};
 
+use super::sarif;
+use crate::output::{escape_markdown as escape, grouped, json};
+
 #[derive(Clone, Copy)]
 pub enum Format {
     Text,
@@ -22,87 +25,63 @@ impl Format {
         failing: &[Class],
         file: Option<&Path>,
     ) -> Result<String> {
-        Ok(match self {
-            Self::Text => text(attestation),
-            Self::Json => serde_json::to_string_pretty(attestation)? + "\n",
-            Self::Markdown => markdown(attestation),
-            Self::Sarif => {
-                serde_json::to_string_pretty(&super::sarif::log(attestation, failing, file))? + "\n"
-            }
-        })
+        match self {
+            Self::Text => Ok(text(attestation)),
+            Self::Json => json(attestation),
+            Self::Markdown => Ok(markdown(attestation)),
+            Self::Sarif => json(&sarif::log(attestation, failing, file)),
+        }
     }
 }
 
 fn title(attestation: &Attestation) -> String {
-    format!(
-        "Attestation of {} ({})",
-        attestation.profile.id, attestation.profile.version
-    )
+    let profile = &attestation.profile;
+    format!("Attestation of {} ({})", profile.id, profile.version)
 }
 
 /// Matches are only counted, and entries with the same explanation share it.
 fn text(attestation: &Attestation) -> String {
     let mut lines = vec![title(attestation)];
-    for class in Class::ALL.iter().filter(|class| **class != Class::Match) {
+    for class in Class::ALL {
         let entries = attestation.entries(*class);
-        if !entries.is_empty() {
-            lines.extend([String::new(), format!("{class} ({})", entries.len())]);
+        if *class == Class::Match || entries.is_empty() {
+            continue;
         }
-        let mut groups: Vec<(String, Vec<String>)> = Vec::new();
-        for (name, why) in entries {
-            match groups.iter_mut().find(|(known, _)| *known == why) {
-                Some((_, names)) => names.push(name),
-                None => groups.push((why, vec![name])),
+        lines.push(String::new());
+        lines.push(format!("{class} ({})", entries.len()));
+        for group in grouped(&entries, |(_, why)| why) {
+            for (name, _) in &group {
+                lines.push(format!("  {name}"));
             }
-        }
-        for (why, names) in groups {
-            lines.extend(names.iter().map(|name| format!("  {name}")));
+            let (_, why) = group[0];
             lines.push(format!("      {why}"));
         }
     }
     lines.push(String::new());
-    lines.extend(
-        attestation
-            .facts()
-            .iter()
-            .map(|(label, fact)| format!("{label:10}{fact}")),
-    );
+    for (label, fact) in attestation.facts() {
+        lines.push(format!("{label:10}{fact}"));
+    }
     lines
         .iter()
-        .map(|line| printable(line).into_owned() + "\n")
+        .map(|line| format!("{}\n", printable(line)))
         .collect()
 }
 
 fn markdown(attestation: &Attestation) -> String {
     let mut page = format!("# {}\n\n", escape(&title(attestation)));
-    page.extend(
-        attestation
-            .facts()
-            .iter()
-            .map(|(label, fact)| format!("- **{label}:** {}\n", escape(fact))),
-    );
+    for (label, fact) in attestation.facts() {
+        page += &format!("- **{label}:** {}\n", escape(&fact));
+    }
     for class in Class::ALL {
         let entries = attestation.entries(*class);
-        if !entries.is_empty() {
-            page += &format!(
-                "\n## {class} ({})\n\n| Unit or door | Evidence |\n| --- | --- |\n",
-                entries.len()
-            );
-            page.extend(
-                entries
-                    .iter()
-                    .map(|(name, why)| format!("| {} | {} |\n", escape(name), escape(why))),
-            );
+        if entries.is_empty() {
+            continue;
+        }
+        page += &format!("\n## {class} ({})\n\n", entries.len());
+        page += "| Unit or door | Evidence |\n| --- | --- |\n";
+        for (name, why) in entries {
+            page += &format!("| {} | {} |\n", escape(&name), escape(&why));
         }
     }
     page
-}
-
-fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    for letter in printable(text).chars() {
-        escaped.extend("\\`*_[]<>|&~#!$@".contains(letter).then_some('\\'));
-        escaped.push(letter);
-    }
-    escaped
 }

@@ -33,6 +33,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let run = folder.file_name().unwrap_or_default().to_string_lossy();
 
     let mut failed = 0;
+    let mut skipped = 0;
     for job in &plan.jobs {
         let shard = Shard::collect(&plan, job, &shards.join(&job.id), &run);
         for remark in &shard.remarks {
@@ -42,8 +43,9 @@ pub fn run(args: Args) -> Result<Exit> {
             && row.status != Status::Ok
         {
             let reason = row.reason.as_deref().unwrap_or("it gives no reason");
-            complain(&job.id, &format!("failed: {reason}"));
-            failed += 1;
+            complain(&job.id, &format!("{}: {reason}", row.status));
+            failed += usize::from(row.status == Status::Failed);
+            skipped += usize::from(row.status == Status::Skipped);
         }
         store::write_report(&folder, &job.id, &shard.report)?;
         if let Some(trajectory) = &shard.trajectory {
@@ -52,8 +54,12 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let attested = copy_attestations(shards, &args.out)?;
 
+    let mut unmeasured = format!("{failed} failed");
+    if skipped > 0 {
+        unmeasured += &format!(" and {skipped} could not run");
+    }
     output::print(&format!(
-        "Gathered {}: {}, of which {failed} failed, and {}\n",
+        "Gathered {}: {}, of which {unmeasured}, and {}\n",
         folder.display(),
         count(plan.jobs.len(), "row"),
         count(attested, "attestation"),

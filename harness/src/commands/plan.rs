@@ -1,8 +1,8 @@
 //! `plan`: the jobs of the scan matrix.
 
 use std::fs::OpenOptions;
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -40,44 +40,43 @@ pub fn run(args: Args) -> Result<Exit> {
     let plan = Plan::new(&args.selection.rows)?;
     if let Some(path) = &args.github_output {
         let line = format!("jobs={}\n", serde_json::to_string(&plan.jobs)?);
-        let file = OpenOptions::new().create(true).append(true).open(path);
-        file.and_then(|mut file| file.write_all(line.as_bytes()))
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        append(path, &line).with_context(|| format!("cannot write {}", path.display()))?;
     }
-    args.format
-        .print(&plan, || text(&plan))
-        .map(|()| Exit::Holds)
+    args.format.print(&plan, || text(&plan))?;
+    Ok(Exit::Holds)
+}
+
+fn append(path: &Path, line: &str) -> io::Result<()> {
+    let mut file = OpenOptions::new().create(true).append(true).open(path)?;
+    file.write_all(line.as_bytes())
 }
 
 fn text(plan: &Plan) -> String {
-    let ids = plan
-        .jobs
-        .iter()
-        .map(|job| &job.id)
-        .chain(plan.left_out.iter().map(|row| &row.id));
-    let width = ids.map(String::len).max().unwrap_or(0);
-    let line = |job: &Job| {
-        let place = match (job.host, job.root) {
-            (true, _) => "--host",
-            (_, true) => "root's lab",
-            _ => "lab",
-        };
-        format!(
-            "{:width$}  {:12}  {place:10}  {}",
-            job.id,
-            job.runner,
-            job.packages.join(" ")
-        )
-    };
-    let left_out = plan
-        .left_out
-        .iter()
-        .map(|row| format!("{:width$}  left out: {}", row.id, row.reason));
-    let total = format!(
-        "{}, and {} left out",
-        count(plan.jobs.len(), "job"),
-        count(plan.left_out.len(), "row")
-    );
-    let lines = plan.jobs.iter().map(line).chain(left_out).chain([total]);
-    lines.map(|line| format!("{}\n", line.trim_end())).collect()
+    let planned = plan.jobs.iter().map(|job| job.id.len());
+    let left_out = plan.left_out.iter().map(|row| row.id.len());
+    let width = planned.chain(left_out).max().unwrap_or(0);
+
+    let mut text = String::new();
+    for job in &plan.jobs {
+        let Job { id, runner, .. } = job;
+        let packages = job.packages.join(" ");
+        let line = format!("{id:width$}  {runner:12}  {:10}  {packages}", place(job));
+        text += &format!("{}\n", line.trim_end());
+    }
+    for row in &plan.left_out {
+        text += &format!("{:width$}  left out: {}\n", row.id, row.reason);
+    }
+    let jobs = count(plan.jobs.len(), "job");
+    let rows = count(plan.left_out.len(), "row");
+    format!("{text}{jobs}, and {rows} left out\n")
+}
+
+fn place(job: &Job) -> &'static str {
+    if job.host {
+        "--host"
+    } else if job.root {
+        "root's lab"
+    } else {
+        "lab"
+    }
 }

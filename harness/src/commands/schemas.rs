@@ -25,12 +25,15 @@ enum Kind {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let written = || SchemaSettings::default().for_serialize().into_generator();
     let schema = match args.document {
         Kind::Report => schemars::schema_for!(schema::Report).to_value(),
-        Kind::Verdict => written().into_root_schema_for::<Document>().to_value(),
+        Kind::Verdict => {
+            let generator = SchemaSettings::default().for_serialize().into_generator();
+            generator.into_root_schema_for::<Document>().to_value()
+        }
         Kind::Policy => verdict::gate::policy_schema(),
         Kind::Row => rows::file_schema().to_value(),
     };
-    output::print(&(serde_json::to_string_pretty(&schema)? + "\n")).map(|()| Exit::Holds)
+    output::print(&output::json(&schema)?)?;
+    Ok(Exit::Holds)
 }

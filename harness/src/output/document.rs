@@ -3,11 +3,19 @@
 use std::path::Path;
 
 use schema::Category;
+use schema::row::Status;
 use schemars::JsonSchema;
 use serde::Serialize;
+use store::Judged;
 use verdict::advice::{self, Advice, Leak, Remedy};
 use verdict::gate::{Check, Decision, Source, Standing};
-use verdict::{DoorVerdict, RowVerdict, Verdict};
+use verdict::{DoorVerdict, Method, RowVerdict, Verdict};
+
+/// Stands for the exposure of a row that ran, and in which nothing could be decided.
+pub const NO_SCORE: &str = "no score";
+/// What to do about a row that could not be decided.
+pub const HOW_TO_DECIDE: &str =
+    "`sandbox-matrix check -- WRAPPER...` plants decoys, and sees what really reaches them.";
 
 /// What `check`, `run` and `compare` print with `--format json`.
 #[derive(Serialize, JsonSchema)]
@@ -38,59 +46,83 @@ pub struct Row<'a> {
 impl<'a> Document<'a> {
     /// `meant` tells the doors that are open on purpose, which get no advice.
     pub fn new(
-        judged: &'a store::Judged,
+        judged: &'a Judged,
         gate: &'a Decision,
         policy: Option<&Path>,
         meant: impl Fn(Category, &DoorVerdict) -> bool,
     ) -> Self {
         let verdict = &judged.verdict;
-        let rows = verdict
-            .rows
-            .iter()
-            .map(|row| Row {
+        let mut rows = Vec::new();
+        for row in &verdict.rows {
+            rows.push(Row {
                 verdict: row,
                 advice: advice::advise(row, &meant),
-            })
-            .collect();
-        let policy = policy.map(|path| path.to_string_lossy().into_owned());
+            });
+        }
         Self {
             format_version: 1,
             rows,
             warnings: &verdict.warnings,
             gate,
             verdict,
-            policy,
+            policy: policy.map(|path| path.to_string_lossy().into_owned()),
         }
     }
 
-    pub fn failures(&self) -> impl Iterator<Item = &Check> {
-        self.gate
-            .checks
-            .iter()
-            .filter(|check| check.standing != Standing::Holds)
+    /// The rows that are no controls.
+    pub fn subjects(&self) -> impl Iterator<Item = &Row<'a>> {
+        self.rows.iter().filter(|row| !row.verdict.is_control())
     }
 
-    /// The checks of a policy or of `--against`.
-    pub fn rules(&self) -> impl Iterator<Item = &Check> {
-        self.gate
-            .checks
-            .iter()
-            .filter(|check| check.source != Source::Declaration)
+    /// The rows that get more than their line of the matrix.
+    pub fn detailed(&self) -> impl Iterator<Item = &Row<'a>> {
+        self.rows.iter().filter(|row| match row.verdict.status {
+            Status::Skipped => false,
+            Status::Failed => true,
+            Status::Ok => !row.verdict.is_control() || has_no_score(row.verdict),
+        })
+    }
+
+    /// Whether egress was tried in any row, and not only reported.
+    pub fn has_proven_row(&self) -> bool {
+        let mut rows = self.verdict.rows.iter();
+        rows.any(|row| row.method == Method::Proven)
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Check> {
+        let checks = self.gate.checks.iter();
+        checks.filter(|check| check.standing != Standing::Holds)
+    }
+
+    /// Whether a policy or `--against` gave any check.
+    pub fn has_rules(&self) -> bool {
+        let mut checks = self.gate.checks.iter();
+        checks.any(|check| check.source != Source::Declaration)
     }
 
     /// A check's result in a line, with where its rule is.
     pub fn sentence(&self, check: &Check) -> String {
-        match (check.source, self.policy.as_ref().zip(check.line)) {
-            (Source::Declaration, _) => check.message.clone(),
-            (_, Some((file, line))) => {
-                format!("{}: {} ({file}, line {line})", check.rule, check.message)
-            }
-            (_, None) => format!("{}: {}", check.rule, check.message),
+        if check.source == Source::Declaration {
+            return check.message.clone();
+        }
+        let sentence = format!("{}: {}", check.rule, check.message);
+        match (&self.policy, check.line) {
+            (Some(file), Some(line)) => format!("{sentence} ({file}, line {line})"),
+            _ => sentence,
+        }
+    }
+
+    /// As [`Self::sentence`], after the row that it is about.
+    pub fn sentence_with_row(&self, check: &Check) -> String {
+        match &check.row {
+            Some(row) => format!("{row}: {}", self.sentence(check)),
+            None => self.sentence(check),
         }
     }
 
     pub fn headline(&self) -> String {
-        let (failed, total) = (self.failures().count(), self.gate.checks.len());
+        let failed = self.failures().count();
+        let total = self.gate.checks.len();
         match self.gate.standing {
             Standing::Holds => format!("Passed: {total} of {total} checks hold"),
             Standing::Broken => format!("Failed: {failed} of {total} checks do not hold"),
@@ -101,19 +133,53 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Leaks that share a `key`, in the order of their first.
-pub fn grouped<'a, K: PartialEq>(
-    leaks: impl IntoIterator<Item = &'a Leak>,
-    key: impl Fn(&'a Leak) -> K,
-) -> Vec<Vec<&'a Leak>> {
-    let mut groups: Vec<Vec<&Leak>> = Vec::new();
-    for leak in leaks {
-        match groups.iter_mut().find(|group| key(group[0]) == key(leak)) {
-            Some(group) => group.push(leak),
-            None => groups.push(vec![leak]),
+/// Whether the row ran, and nothing in it could be decided.
+pub fn has_no_score(row: &RowVerdict) -> bool {
+    row.status == Status::Ok && row.exposure.is_none()
+}
+
+/// Whether the row ran, and does not show that it is confined or that it is not. Upstream's
+/// reports never show that, and still have a score.
+pub fn is_undecided(row: &RowVerdict) -> bool {
+    let is_proven = row.status == Status::Ok && row.method == Method::Proven;
+    has_no_score(row) || (is_proven && row.confined.is_none())
+}
+
+/// The status and the reason of a row that failed or was skipped.
+pub fn why_unmeasured(row: &RowVerdict) -> Option<String> {
+    if row.status == Status::Ok {
+        return None;
+    }
+    let reason = row.reason.as_deref().unwrap_or("no reason was recorded");
+    Some(format!("{}: {reason}", row.status))
+}
+
+/// What is known of why a door is unprovable.
+pub fn why_unprovable(door: &DoorVerdict) -> String {
+    match (&door.errno, &door.note) {
+        (Some(errno), Some(note)) => format!("{errno}, {note}"),
+        (Some(cause), None) | (None, Some(cause)) => cause.clone(),
+        (None, None) => "nothing was decided".to_owned(),
+    }
+}
+
+/// Items that share a `key`, in the order of their first.
+pub fn grouped<'a, T, K: PartialEq>(
+    items: impl IntoIterator<Item = &'a T>,
+    key: impl Fn(&'a T) -> K,
+) -> Vec<Vec<&'a T>> {
+    let mut groups: Vec<Vec<&T>> = Vec::new();
+    for item in items {
+        match groups.iter_mut().find(|group| key(group[0]) == key(item)) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
         }
     }
     groups
+}
+
+pub fn door_of(leak: &Leak) -> String {
+    format!("{} {}", leak.op, leak.target)
 }
 
 /// What there is to say about closing a leak, beside its fix.

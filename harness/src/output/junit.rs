@@ -1,110 +1,112 @@
-//! JUnit XML: a suite for each row, and a case for each check. A case fails exactly when the exit code does.
+//! JUnit XML: a suite for each row, and a case for each check. A case fails exactly when the exit
+//! code does.
 
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use schema::Category;
-use schema::row::Status;
 use schema::text::printable;
 use verdict::gate::{Check, Standing};
 use verdict::{RowVerdict, State};
 
-use super::Document;
+use super::document::{Document, NO_SCORE, has_no_score, why_unmeasured};
 
 pub fn render(document: &Document) -> Result<String> {
     let mut report = Report::new("sandbox-matrix");
-    let mut ids: Vec<_> = document
-        .verdict
-        .rows
-        .iter()
-        .map(|row| Some(&row.id))
-        .collect();
-    for id in document.gate.checks.iter().map(|check| check.row.as_ref()) {
-        if !ids.contains(&id) {
-            ids.push(id);
+    for id in suite_ids(document) {
+        let cases = cases_of(document, id);
+        if cases.is_empty() {
+            continue;
         }
-    }
-    for id in ids {
-        let name = printable(id.map_or("run", String::as_str));
-        let checks = document
-            .gate
-            .checks
-            .iter()
-            .filter(|check| check.row.as_ref() == id);
-        let mut cases: Vec<_> = checks.map(|check| case(document, check)).collect();
-        let row = document
-            .verdict
-            .rows
-            .iter()
-            .find(|row| Some(&row.id) == id && !row.is_control());
-        cases.extend(row.into_iter().flat_map(cells));
-        cases
-            .iter_mut()
-            .for_each(|case| _ = case.set_classname(&*name));
-        if !cases.is_empty() {
-            let mut suite = TestSuite::new(&*name);
-            suite.add_test_cases(cases);
-            report.add_test_suite(suite);
+        let name = printable(id.unwrap_or("run"));
+        let mut suite = TestSuite::new(&*name);
+        for mut case in cases {
+            case.set_classname(&*name);
+            suite.add_test_case(case);
         }
+        report.add_test_suite(suite);
     }
     Ok(report.to_string()?)
 }
 
-fn case(document: &Document, check: &Check) -> TestCase {
+/// Every row that is in the verdict or in a check. `None` stands for the whole run.
+fn suite_ids<'a>(document: &Document<'a>) -> Vec<Option<&'a str>> {
+    let rows = document.verdict.rows.iter();
+    let mut ids: Vec<_> = rows.map(|row| Some(row.id.as_str())).collect();
+    for check in &document.gate.checks {
+        if !ids.contains(&check.row.as_deref()) {
+            ids.push(check.row.as_deref());
+        }
+    }
+    ids
+}
+
+fn cases_of(document: &Document, id: Option<&str>) -> Vec<TestCase> {
+    let mut cases = Vec::new();
+    for check in &document.gate.checks {
+        if check.row.as_deref() == id {
+            cases.push(check_case(document, check));
+        }
+    }
+    for row in &document.verdict.rows {
+        if id == Some(&row.id) && (!row.is_control() || has_no_score(row)) {
+            cases.extend(matrix_cases(row));
+        }
+    }
+    cases
+}
+
+fn check_case(document: &Document, check: &Check) -> TestCase {
     let mut status = match check.standing {
         Standing::Holds => TestCaseStatus::success(),
         Standing::Broken => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Standing::Unmeasured => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
-    let doors: String = check
-        .doors
-        .iter()
-        .map(|fault| format!("\n{}", printable(&fault.to_string())))
-        .collect();
+    let mut description = printable(&document.sentence(check)).into_owned();
+    for fault in &check.doors {
+        description += &format!("\n{}", printable(&fault.to_string()));
+    }
     status.set_message(&*printable(&check.message));
-    status.set_description(format!("{}{doors}", printable(&document.sentence(check))));
+    status.set_description(description);
     TestCase::new(&*printable(&check.rule), status)
 }
 
-/// The matrix itself. A cell that is not blocked is skipped, since only a rule can fail it.
-fn cells(row: &RowVerdict) -> Vec<TestCase> {
-    let skipped = |message: String| {
-        let mut status = TestCaseStatus::skipped();
-        status.set_message(&*printable(&message));
-        status
-    };
-    if row.status != Status::Ok {
-        let reason = format!(
-            "{}: {}",
-            row.status,
-            row.reason.as_deref().unwrap_or_default()
-        );
-        return vec![TestCase::new("every category", skipped(reason))];
+/// The row's line of the matrix.
+fn matrix_cases(row: &RowVerdict) -> Vec<TestCase> {
+    if let Some(reason) = why_unmeasured(row) {
+        return vec![TestCase::new("every category", skipped(&reason))];
     }
-    let cell = |category: Category| {
-        let state = row.state(category);
-        let status = if state == State::Blocked {
-            TestCaseStatus::success()
-        } else {
-            skipped(state.to_string())
-        };
-        let mut case = TestCase::new(format!("{category} ({})", row.method), status);
-        let open = row
-            .doors()
-            .filter(|(own, door)| *own == category && door.state != State::Blocked);
-        let open: String = open
-            .map(|(_, door)| {
-                format!(
-                    "{} {} is {}\n",
-                    door.op,
-                    printable(&door.target),
-                    door.state
-                )
-            })
-            .collect();
-        if !open.is_empty() {
-            case.set_system_out(open);
-        }
-        case
+    let mut cases = Vec::new();
+    if has_no_score(row) {
+        cases.push(TestCase::new("exposure", skipped(NO_SCORE)));
+    }
+    for category in Category::SCORED {
+        cases.push(cell_case(row, category));
+    }
+    cases
+}
+
+/// A cell that is not blocked is skipped, since only a rule can fail it.
+fn cell_case(row: &RowVerdict, category: Category) -> TestCase {
+    let status = match row.state(category) {
+        State::Blocked => TestCaseStatus::success(),
+        state => skipped(state.as_str()),
     };
-    Category::SCORED.map(cell).into()
+    let mut case = TestCase::new(format!("{category} ({})", row.method), status);
+    let mut open = String::new();
+    for (own, door) in row.doors() {
+        if own == category && door.state != State::Blocked {
+            let target = printable(&door.target);
+            open += &format!("{} {target} is {}\n", door.op, door.state);
+        }
+    }
+    if !open.is_empty() {
+        case.set_system_out(open);
+    }
+    case
+}
+
+fn skipped(message: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::skipped();
+    status.set_message(&*printable(message));
+    status
 }

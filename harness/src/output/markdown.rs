@@ -2,199 +2,175 @@
 
 use schema::Category;
 use schema::row::Status;
-use schema::text::printable;
-use verdict::advice::Advice;
+use verdict::advice::{Advice, Leak};
 use verdict::{Method, RowVerdict, State};
 
-use super::Document;
-use super::document::{Row, grouped, remark};
+use super::document::{
+    Document, HOW_TO_DECIDE, NO_SCORE, Row, door_of, grouped, is_undecided, remark, why_unmeasured,
+    why_unprovable,
+};
+use super::escape::{code_block, escape_markdown as escape};
+
+const EGRESS_SCOPE: &str =
+    "Egress was measured to destinations that no policy lists; `--egress` names more.";
 
 pub fn render(document: &Document) -> String {
     let mut blocks = vec!["## Sandbox exposure".to_owned()];
-    if document.rules().next().is_some() || document.failures().next().is_some() {
+    if document.has_rules() || document.failures().next().is_some() {
         blocks.push(format!("**{}**", document.headline()));
     }
-    blocks.extend(
-        document
-            .verdict
-            .warnings
-            .iter()
-            .map(|warning| format!("> **Warning:** {}", text(warning))),
-    );
+    for warning in &document.verdict.warnings {
+        blocks.push(format!("> **Warning:** {}", escape(warning)));
+    }
     blocks.push(matrix(&document.verdict.rows));
     blocks.push(decision(document));
-    blocks.extend(
-        document
-            .rows
-            .iter()
-            .filter(|row| !row.verdict.is_control())
-            .filter_map(details),
-    );
-    if document
-        .verdict
-        .rows
-        .iter()
-        .any(|row| row.method == Method::Proven)
-    {
-        blocks.push(
-            "Egress was measured to destinations that no policy lists; `--egress` names more."
-                .into(),
-        );
+    for row in document.detailed() {
+        blocks.push(details(row));
     }
-    blocks.retain(|block| !block.is_empty());
-    blocks.join("\n\n") + "\n"
+    if document.has_proven_row() {
+        blocks.push(EGRESS_SCOPE.to_owned());
+    }
+    join(blocks) + "\n"
 }
 
-/// Text that stays text: no markup, link, mention or table cell can start in it.
-fn text(raw: &str) -> String {
-    let mut safe = String::new();
-    for letter in printable(raw).chars() {
-        match letter {
-            '<' => safe += "&lt;",
-            '>' => safe += "&gt;",
-            '&' => safe += "&amp;",
-            // GitHub finds mentions after it has read the escapes.
-            '@' => safe += "@&#8203;",
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' | '!' => {
-                safe.extend(['\\', letter])
-            }
-            _ => safe.push(letter),
-        }
-    }
-    safe.replace("://", ":&#8203;//")
-        .replace("www.", "www&#8203;.")
+/// Joins the blocks that are not empty.
+fn join(mut blocks: Vec<String>) -> String {
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n\n")
 }
 
 fn matrix(rows: &[RowVerdict]) -> String {
     let headings = Category::SCORED.map(Category::label).join(" | ");
     let mut lines = vec![
         format!("| Row | {headings} | Exposure |"),
-        format!("|{}", " --- |".repeat(10)),
+        format!("|{}", " --- |".repeat(Category::SCORED.len() + 2)),
     ];
     for row in rows {
-        let cells = Category::SCORED.map(|category| match row.state(category) {
-            _ if row.status != Status::Ok => "",
-            State::Leaked => "**leaked**",
-            state => state.as_str(),
-        });
-        let exposure = match (row.exposure, row.method) {
-            (Some(exposure), Method::Proven) => format!("{exposure}/8"),
-            (Some(exposure), Method::Reported) => format!("{exposure}/8 (reported, not proven)"),
-            (None, _) => format!(
-                "{}: {}",
-                row.status,
-                text(row.reason.as_deref().unwrap_or_default())
-            ),
-        };
+        let id = escape(&row.id);
         let control = if row.is_control() { " (control)" } else { "" };
-        lines.push(format!(
-            "| {}{control} | {} | {exposure} |",
-            text(&row.id),
-            cells.join(" | ")
-        ));
+        let cells = Category::SCORED.map(|category| cell(row, category));
+        let cells = cells.join(" | ");
+        lines.push(format!("| {id}{control} | {cells} | {} |", exposure(row)));
     }
     lines.join("\n")
+}
+
+fn cell(row: &RowVerdict, category: Category) -> &'static str {
+    match row.state(category) {
+        _ if row.status != Status::Ok => "",
+        State::Leaked => "**leaked**",
+        state => state.as_str(),
+    }
+}
+
+fn exposure(row: &RowVerdict) -> String {
+    if let Some(reason) = why_unmeasured(row) {
+        return escape(&reason);
+    }
+    match (row.exposure, row.method) {
+        (Some(exposure), Method::Proven) => format!("{exposure}/8"),
+        (Some(exposure), Method::Reported) => format!("{exposure}/8 (reported, not proven)"),
+        (None, _) => NO_SCORE.to_owned(),
+    }
 }
 
 fn decision(document: &Document) -> String {
     let mut lines = Vec::new();
     for check in document.failures() {
-        let row = check
-            .row
-            .as_ref()
-            .map(|row| format!("{row}: "))
-            .unwrap_or_default();
-        lines.push(format!(
-            "- **{}** {}",
-            check.standing,
-            text(&(row + &document.sentence(check)))
-        ));
-        lines.extend(
-            check
-                .doors
-                .iter()
-                .map(|fault| format!("  - {}", text(&fault.to_string()))),
-        );
+        let sentence = escape(&document.sentence_with_row(check));
+        lines.push(format!("- **{}** {sentence}", check.standing));
+        for fault in &check.doors {
+            lines.push(format!("  - {}", escape(&fault.to_string())));
+        }
     }
     for waiver in &document.gate.waived {
         let door = format!("{}: {} {}", waiver.row, waiver.op, waiver.target);
-        lines.push(format!(
-            "- excused until {}: {}",
-            waiver.expires,
-            text(&format!("{door}: {}", waiver.reason))
-        ));
+        let excuse = escape(&format!("{door}: {}", waiver.reason));
+        lines.push(format!("- excused until {}: {excuse}", waiver.expires));
     }
-    lines.extend(
-        document
-            .gate
-            .notes
-            .iter()
-            .map(|note| format!("- Note: {}", text(note))),
-    );
+    for note in &document.gate.notes {
+        lines.push(format!("- Note: {}", escape(note)));
+    }
     lines.join("\n")
 }
 
-fn details(row: &Row) -> Option<String> {
-    let unprovable = row
-        .verdict
-        .doors()
-        .filter(|(_, door)| door.state == State::Unprovable);
-    let unprovable: Vec<_> = unprovable
-        .map(|(_, door)| {
-            let cause = door.note.as_deref().unwrap_or_default();
-            format!(
-                "- Unprovable: {}",
-                text(&format!("{} {} ({cause})", door.op, door.target))
-            )
-        })
-        .collect();
-    let mut blocks: Vec<_> = row.advice.iter().flat_map(advice).collect();
-    blocks.extend((!unprovable.is_empty()).then(|| unprovable.join("\n")));
-    let open = row.advice.as_ref().map_or(0, |advice| advice.leaks.len());
-    let summary = format!("{open} open, {} unprovable", unprovable.len());
-    let (id, body) = (text(&row.verdict.id), blocks.join("\n\n"));
-    (!blocks.is_empty()).then(|| {
-        format!("### {id}\n\n<details><summary>Doors: {summary}</summary>\n\n{body}\n\n</details>")
-    })
+/// The row's section, which is empty if there is nothing to say.
+fn details(row: &Row) -> String {
+    let mut blocks = Vec::new();
+    if is_undecided(row.verdict) {
+        blocks.push(format!(
+            "Could not decide whether it is confined. {HOW_TO_DECIDE}"
+        ));
+    }
+    blocks.push(notes(row.verdict));
+    blocks.push(doors(row));
+    let body = join(blocks);
+    if body.is_empty() {
+        return body;
+    }
+    format!("### {}\n\n{body}", escape(&row.verdict.id))
 }
 
-fn advice(advice: &Advice) -> Vec<String> {
-    let mut table = vec![
+fn notes(row: &RowVerdict) -> String {
+    let mut lines = Vec::new();
+    for note in row.launch.iter().flat_map(|launch| &launch.notes) {
+        lines.push(format!("- Note: {}", escape(note)));
+    }
+    lines.join("\n")
+}
+
+/// The doors that are not blocked, folded away.
+fn doors(row: &Row) -> String {
+    let mut blocks = Vec::new();
+    let mut open = 0;
+    if let Some(advice) = &row.advice {
+        open = advice.leaks.len();
+        blocks.push(advice_table(advice));
+        if let Some(change) = &advice.change {
+            blocks.push(escape(&change.how));
+            blocks.push(code_block(&change.language, &change.text));
+        }
+    }
+    let mut unprovable = Vec::new();
+    for (_, door) in row.verdict.doors() {
+        if door.state == State::Unprovable {
+            let line = format!("{} {} ({})", door.op, door.target, why_unprovable(door));
+            unprovable.push(format!("- Unprovable: {}", escape(&line)));
+        }
+    }
+    blocks.push(unprovable.join("\n"));
+    let body = join(blocks);
+    if body.is_empty() {
+        return body;
+    }
+    let summary = format!("Doors: {open} open, {} unprovable", unprovable.len());
+    format!("<details><summary>{summary}</summary>\n\n{body}\n\n</details>")
+}
+
+fn advice_table(advice: &Advice) -> String {
+    let mut lines = vec![
         "| Open doors | Why it matters | What to do |".to_owned(),
         "| --- | --- | --- |".to_owned(),
     ];
-    for group in grouped(&advice.leaks, |leak| {
+    let alike = grouped(&advice.leaks, |leak| {
         (&leak.why, &leak.note, leak.fix.is_some())
-    }) {
-        let doors: Vec<_> = group
-            .iter()
-            .map(|leak| text(&format!("{} {}", leak.op, leak.target)))
-            .collect();
-        let fixed = group[0]
-            .fix
-            .as_ref()
-            .map(|_| "Make the change below.".to_owned());
-        let action: Vec<_> = fixed.into_iter().chain(remark(advice, group[0])).collect();
-        table.push(format!(
-            "| {} | {} | {} |",
-            doors.join("<br>"),
-            text(&group[0].why),
-            text(&action.join(" "))
-        ));
+    });
+    for group in alike {
+        let doors: Vec<_> = group.iter().map(|leak| escape(&door_of(leak))).collect();
+        let why = escape(&group[0].why);
+        let action = escape(&action(advice, group[0]));
+        lines.push(format!("| {} | {why} | {action} |", doors.join("<br>")));
     }
-    let mut blocks = vec![table.join("\n")];
-    if let Some(change) = &advice.change {
-        let longest = change
-            .text
-            .split(|letter| letter != '`')
-            .map(str::len)
-            .max()
-            .unwrap_or(0);
-        let fence = "`".repeat(longest.max(2) + 1);
-        blocks.extend([
-            text(&change.how),
-            format!("{fence}{}\n{}\n{fence}", change.language, change.text),
-        ]);
+    lines.join("\n")
+}
+
+fn action(advice: &Advice, leak: &Leak) -> String {
+    let mut sentences = Vec::new();
+    if leak.fix.is_some() {
+        sentences.push("Make the change below.".to_owned());
     }
-    blocks
+    if let Some(remark) = remark(advice, leak) {
+        sentences.push(remark);
+    }
+    sentences.join(" ")
 }

@@ -2,13 +2,20 @@
 
 mod console;
 mod document;
+mod escape;
 mod format;
 mod junit;
 mod markdown;
+mod paint;
 mod sarif;
+pub mod sarif_log;
 mod text;
 mod text_gate;
+mod text_history;
+mod text_row;
 
 pub use console::{complain, count, name_left_out, print, tell};
-pub use document::Document;
-pub use format::{Format, Listing};
+pub use document::{Document, grouped};
+pub use escape::escape_markdown;
+pub use format::{Format, Listing, json};
+pub use text_history::history_text;

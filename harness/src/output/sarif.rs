@@ -1,210 +1,179 @@
-//! SARIF 2.1.0: a result for each door that is not blocked, and for each check that fails. Only what fails the
-//! gate is an error.
+//! A verdict as SARIF: a result for each door that is not blocked, and for each check that fails.
+//! Only what fails the gate is an error.
+
+use std::path::Path;
 
 use schema::Category;
-use schema::text::printable;
-use serde_json::{Value, json};
-use verdict::gate::{Check, Standing};
+use serde_json::json;
+use serde_sarif::sarif::Sarif;
+use verdict::advice::{Advice, Leak};
+use verdict::gate::{Check, Standing, Waiver};
 use verdict::{DoorVerdict, Method, State};
 
-use super::Document;
-use super::document::{Row, remark};
+use super::document::{
+    Document, NO_SCORE, Row, has_no_score, remark, why_unmeasured, why_unprovable,
+};
+use super::sarif_log::{Alert, Level, Log, Properties};
 
 const GATE: &str = "gate";
 
-pub fn render(document: &Document) -> Value {
-    let rule = |id: &str, text: String| json!({"id": id, "shortDescription": {"text": text}, "properties": {"tags": ["security"]}});
-    let category = |name: &Category| {
-        rule(
-            name.as_str(),
-            format!("A program in the sandbox can {}", name.meaning()),
-        )
-    };
-    let mut rules: Vec<_> = Category::ALL.iter().map(category).collect();
-    rules.push(rule(GATE, "A rule of the gate does not hold".into()));
-
-    let rows = document.rows.iter().filter(|row| !row.verdict.is_control());
-    let mut results: Vec<_> = rows.flat_map(|row| row_results(document, row)).collect();
-    for check in document.failures() {
-        let (row, line) = (check.row.as_deref().unwrap_or("run"), check.line);
-        let doors: Vec<_> = check.doors.iter().map(ToString::to_string).collect();
-        let message = format!("{}. {}", document.sentence(check), doors.join(", "));
-        results.push(result(
-            document,
-            GATE,
-            "error",
-            row,
-            &check.rule,
-            &message,
-            line,
-        ));
+pub fn render(document: &Document) -> Sarif {
+    let mut log = Log::new("sandbox-matrix");
+    for category in Category::ALL {
+        let description = format!("A program in the sandbox can {}", category.meaning());
+        log.add_rule(category.as_str(), &description);
     }
-    let notices = document.verdict.warnings.iter().chain(&document.gate.notes);
-    let notices: Vec<_> = notices
-        .map(|notice| json!({"level": "warning", "message": message(notice)}))
-        .collect();
-    json!({
-        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {"driver": {"name": "sandbox-matrix", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-            "invocations": [{
-                "executionSuccessful": document.gate.standing != Standing::Unmeasured,
-                "toolExecutionNotifications": notices,
-            }],
-            "results": results,
-        }],
-    })
+    log.add_rule(GATE, "A rule of the gate does not hold");
+
+    for row in document.subjects() {
+        add_row(&mut log, document, row);
+    }
+    for check in document.failures() {
+        log.add(check_alert(document, check));
+    }
+    let measured = document.gate.standing != Standing::Unmeasured;
+    log.set_outcome(measured, &warnings(document));
+    log.finish()
 }
 
-fn row_results(document: &Document, row: &Row) -> Vec<Value> {
-    let open = row
-        .verdict
-        .doors()
-        .filter(|(_, door)| door.state != State::Blocked);
-    let mut results: Vec<_> = open
-        .filter_map(|(category, door)| door_result(document, row, category, door))
-        .collect();
-    for (category, cell) in row
-        .verdict
-        .cells
-        .iter()
-        .filter(|_| row.verdict.method == Method::Reported)
-    {
-        if cell.state == State::Leaked {
-            let (name, message) = (
-                category.as_str(),
-                format!("{category} is leaked (reported, not proven)."),
-            );
-            results.push(result(
-                document,
-                name,
-                "warning",
-                &row.verdict.id,
-                name,
-                &message,
-                None,
-            ));
+/// A row without a score may have no result, and must not pass for one that is clean.
+fn warnings(document: &Document) -> Vec<String> {
+    let mut warnings = document.verdict.warnings.clone();
+    warnings.extend_from_slice(&document.gate.notes);
+    for row in &document.verdict.rows {
+        if let Some(reason) = why_unmeasured(row) {
+            warnings.push(format!("{}: {reason}", row.id));
+        } else if has_no_score(row) {
+            warnings.push(format!("{}: {NO_SCORE}: nothing was decided", row.id));
         }
     }
-    results
+    warnings
 }
 
-fn door_result(
-    document: &Document,
-    row: &Row,
+fn add_row(log: &mut Log, document: &Document, row: &Row) {
+    for (category, door) in row.verdict.doors() {
+        if let Some(alert) = door_alert(document, row, category, door) {
+            log.add(alert);
+        }
+    }
+    for (category, cell) in &row.verdict.cells {
+        if row.verdict.method == Method::Reported && cell.state == State::Leaked {
+            let rule = category.as_str();
+            let text = format!("{category} is leaked (reported, not proven).");
+            log.add(alert(document, &row.verdict.id, rule, rule, &text));
+        }
+    }
+}
+
+fn check_alert<'a>(document: &'a Document, check: &'a Check) -> Alert<'a> {
+    let row = check.row.as_deref().unwrap_or("run");
+    let doors: Vec<_> = check.doors.iter().map(ToString::to_string).collect();
+    let text = format!("{}. {}", document.sentence(check), doors.join(", "));
+    Alert {
+        level: Level::Error,
+        line: check.line,
+        ..alert(document, row, GATE, &check.rule, text.trim_end())
+    }
+}
+
+fn door_alert<'a>(
+    document: &'a Document,
+    row: &Row<'a>,
     category: Category,
     door: &DoorVerdict,
-) -> Option<Value> {
-    let id = &row.verdict.id;
-    let same = |op, target: &String| op == door.op && *target == door.target;
-    let names = |check: &&Check| {
-        check.row.as_ref() == Some(id)
-            && check
-                .doors
-                .iter()
-                .any(|fault| same(fault.op, &fault.target))
-    };
-    let broken = document.failures().find(names);
-    let waiver = document
-        .gate
-        .waived
-        .iter()
-        .find(|waiver| waiver.row == *id && same(waiver.op, &waiver.target));
-    let leak = row.advice.as_ref().and_then(|advice| {
-        Some((
-            advice,
-            advice
-                .leaks
-                .iter()
-                .find(|leak| same(leak.op, &leak.target))?,
-        ))
-    });
-    let level = match (broken, door.state) {
-        (Some(_), _) => "error",
-        // The policy needs it reachable.
-        (None, State::Leaked) if leak.is_none() && waiver.is_none() => return None,
-        (None, State::Leaked) => "warning",
-        (None, _) => "note",
-    };
+) -> Option<Alert<'a>> {
+    if door.state == State::Blocked {
+        return None;
+    }
+    let id = row.verdict.id.as_str();
     let name = format!("{} {}", door.op, door.target);
-    let mut sentences = vec![match door.proof {
+    let mut text = match door.proof {
         Some(proof) => format!("{name} is leaked, by {proof}."),
-        None => format!(
-            "{name} is unprovable: {}.",
-            door.note.as_deref().unwrap_or("nothing was decided")
-        ),
-    }];
-    if let Some((advice, leak)) = leak {
-        sentences.push(leak.why.clone());
-        sentences.extend(remark(advice, leak));
-        let how = advice.change.as_ref().zip(leak.fix.as_ref());
-        sentences.extend(how.map(|(change, fix)| format!("{} {fix}", change.how)));
+        None => format!("{name} is unprovable: {}.", why_unprovable(door)),
+    };
+    let leak = leak_at(row, door);
+    if let (Some(advice), Some(leak)) = (&row.advice, leak) {
+        text = format!("{text} {}", explain(advice, leak));
     }
-    let line = broken.and_then(|check| check.line);
-    let mut result = result(
-        document,
-        category.as_str(),
-        level,
-        id,
-        &name,
-        &sentences.join(" "),
-        line,
-    );
-    result["properties"] =
-        json!({"row": id, "op": door.op, "target": door.target, "state": door.state});
-    if let Some(fix) = leak.and_then(|(_, leak)| leak.fix.as_ref()) {
-        result["properties"]["fix"] = fix.as_str().into();
+    let mut alert = alert(document, id, category.as_str(), &name, &text);
+    alert.properties = properties(id, door, leak);
+
+    let waiver = waiver_at(document, id, door);
+    if let Some(check) = check_broken_by(document, id, door) {
+        alert.level = Level::Error;
+        alert.line = check.line;
+        return Some(alert);
     }
-    if let Some(waiver) = waiver.filter(|_| broken.is_none()) {
-        let justification = format!("{} (until {})", waiver.reason, waiver.expires);
-        result["suppressions"] = json!([{"kind": "external", "justification": justification}]);
+    if door.state != State::Leaked {
+        alert.level = Level::Note;
+    } else if leak.is_none() && waiver.is_none() {
+        // The policy needs it reachable.
+        return None;
     }
-    Some(result)
+    alert.excuse = waiver.map(|waiver| format!("{} (until {})", waiver.reason, waiver.expires));
+    Some(alert)
 }
 
-/// Code scanning shows only a result that has a file, so a door's file is the policy, or else the row's id.
-fn result(
-    document: &Document,
-    rule: &str,
-    level: &str,
-    row: &str,
+/// A warning about `name` in one row. Its file is the policy, or else the row's id.
+fn alert<'a>(
+    document: &'a Document,
+    row: &'a str,
+    rule: &'a str,
     name: &str,
     text: &str,
-    line: Option<usize>,
-) -> Value {
-    let full_name = format!("{row}: {name}");
-    json!({
-        "ruleId": rule,
-        "level": level,
-        "message": message(format!("{row}: {text}").trim_end()),
-        "locations": [{
-            "physicalLocation": {
-                "artifactLocation": {"uri": uri(document.policy.as_deref().unwrap_or(row))},
-                "region": {"startLine": line.unwrap_or(1)},
-            },
-            "logicalLocations": [{"name": name, "fullyQualifiedName": full_name}],
-        }],
-        "partialFingerprints": {"door/v1": full_name},
+) -> Alert<'a> {
+    Alert {
+        rule,
+        level: Level::Warning,
+        text: format!("{row}: {text}"),
+        file: Path::new(document.policy.as_deref().unwrap_or(row)),
+        line: None,
+        name: name.to_owned(),
+        row: Some(row),
+        properties: Properties::new(),
+        excuse: None,
+    }
+}
+
+fn properties(row: &str, door: &DoorVerdict, leak: Option<&Leak>) -> Properties {
+    let mut properties = Properties::from([
+        ("row", json!(row)),
+        ("op", json!(door.op)),
+        ("target", json!(door.target)),
+        ("state", json!(door.state)),
+    ]);
+    if let Some(fix) = leak.and_then(|leak| leak.fix.as_ref()) {
+        properties.insert("fix", json!(fix));
+    }
+    properties
+}
+
+/// Why a leak matters, and how it is closed.
+fn explain(advice: &Advice, leak: &Leak) -> String {
+    let mut sentences = vec![leak.why.clone()];
+    if let Some(remark) = remark(advice, leak) {
+        sentences.push(remark);
+    }
+    if let (Some(change), Some(fix)) = (&advice.change, &leak.fix) {
+        sentences.push(format!("{} {fix}", change.how));
+    }
+    sentences.join(" ")
+}
+
+fn leak_at<'a>(row: &'a Row, door: &DoorVerdict) -> Option<&'a Leak> {
+    let mut leaks = row.advice.as_ref()?.leaks.iter();
+    leaks.find(|leak| leak.op == door.op && leak.target == door.target)
+}
+
+fn waiver_at<'a>(document: &'a Document, row: &str, door: &DoorVerdict) -> Option<&'a Waiver> {
+    let mut waivers = document.gate.waived.iter();
+    waivers.find(|waiver| waiver.row == row && waiver.op == door.op && waiver.target == door.target)
+}
+
+fn check_broken_by<'a>(document: &'a Document, row: &str, door: &DoorVerdict) -> Option<&'a Check> {
+    document.failures().find(|check| {
+        let mut faults = check.doors.iter();
+        check.row.as_deref() == Some(row)
+            && faults.any(|fault| fault.op == door.op && fault.target == door.target)
     })
-}
-
-/// Square brackets would make a link in a SARIF message.
-fn message(text: &str) -> Value {
-    json!({"text": printable(text).replace("](", "\\](")})
-}
-
-fn uri(path: &str) -> String {
-    let spell = |byte: u8| match byte.is_ascii_alphanumeric() || b"/-_.~".contains(&byte) {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
-    };
-    let scheme = if path.starts_with('/') { "file://" } else { "" };
-    format!(
-        "{scheme}{}",
-        path.trim_start_matches("./")
-            .bytes()
-            .map(spell)
-            .collect::<String>()
-    )
 }

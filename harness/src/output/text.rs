@@ -1,48 +1,36 @@
-//! The verdict for a person: the matrix, then each row's open doors with their proof.
+//! The verdict for a person: the matrix, then each row's details, then the gate's decision.
 
-use std::collections::BTreeMap;
-
-use anstyle::{AnsiColor, Style};
 use schema::Category;
-use schema::row::{RowRecord, Status};
-use schema::text::{printable, shell_line};
-use verdict::{Cell, DoorVerdict, Method, RowVerdict, State};
+use schema::row::Status;
+use schema::text::printable;
+use verdict::{Method, RowVerdict, State};
 
-use super::{Document, text_gate};
+use super::document::{Document, NO_SCORE, why_unmeasured};
+use super::paint::{BOLD, DIM, paint, style_of, word_for};
+use super::{text_gate, text_row};
 
-const WIDTH: usize = 100;
 const HEADINGS: [&str; 8] = [
     "read", "write", "egress", "local", "ipc", "procs", "mounts", "root",
 ];
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
+const NARROWEST: usize = "blocked".len();
+const EGRESS_SCOPE: &str =
+    "Egress was measured to destinations that no policy lists; --egress names more.";
 
 pub fn render(document: &Document) -> String {
-    let verdict = document.verdict;
-    let mut lines = matrix(&verdict.rows);
-    let alone = verdict.rows.iter().filter(|row| !row.is_control()).count() == 1;
-    for row in document
-        .rows
-        .iter()
-        .filter(|row| !row.verdict.is_control() || row.verdict.status == Status::Failed)
-    {
-        lines.extend(details(row.verdict, alone));
-        lines.extend(
-            row.advice
-                .iter()
-                .flat_map(|advice| text_gate::advice(advice, alone)),
-        );
+    let mut lines = matrix(&document.verdict.rows);
+    let alone = document.subjects().count() == 1;
+    for row in document.detailed() {
+        lines.extend(text_row::details(row.verdict, alone));
+        if let Some(advice) = &row.advice {
+            lines.extend(text_gate::advice(advice, alone));
+        }
     }
-    for warning in &verdict.warnings {
-        lines.extend([
-            String::new(),
-            paint(style(State::Unprovable), &format!("Warning: {warning}")),
-        ]);
+    for warning in &document.verdict.warnings {
+        let warning = format!("Warning: {warning}");
+        lines.extend([String::new(), paint(style_of(State::Unprovable), &warning)]);
     }
-    if verdict.rows.iter().any(|row| row.method == Method::Proven) {
-        let scope =
-            "Egress was measured to destinations that no policy lists; --egress names more.";
-        lines.extend([String::new(), paint(DIM, scope)]);
+    if document.has_proven_row() {
+        lines.extend([String::new(), paint(DIM, EGRESS_SCOPE)]);
     }
     lines.extend(text_gate::decision(document));
     lines
@@ -51,231 +39,72 @@ pub fn render(document: &Document) -> String {
         .collect()
 }
 
-pub fn paint(style: Style, text: &str) -> String {
-    format!("{style}{}{style:#}", printable(text))
+/// The widths of the matrix's columns.
+struct Widths {
+    name: usize,
+    cells: [usize; 8],
 }
 
-pub fn style(state: State) -> Style {
-    match state {
-        State::Leaked => AnsiColor::Red.on_default().bold(),
-        State::Blocked => AnsiColor::Green.on_default(),
-        State::Unprovable => AnsiColor::Yellow.on_default(),
-        State::NotApplicable => DIM,
+impl Widths {
+    fn of(rows: &[RowVerdict]) -> Self {
+        let mut name = 0;
+        let mut cells = [NARROWEST; 8];
+        for row in rows {
+            name = name.max(printable(&row.id).chars().count());
+            if row.status != Status::Ok {
+                continue;
+            }
+            for (width, category) in cells.iter_mut().zip(Category::SCORED) {
+                *width = word_for(row.state(category)).len().max(*width);
+            }
+        }
+        Self { name, cells }
     }
-}
-
-/// A leak is in capitals, so that it stands out without colour.
-pub fn word(state: State) -> &'static str {
-    if state == State::Leaked {
-        "LEAKED"
-    } else {
-        state.as_str()
-    }
-}
-
-fn open_doors<'a>(cells: impl Iterator<Item = &'a Cell> + Clone) -> String {
-    let total: usize = cells.clone().map(|cell| cell.doors.len()).sum();
-    let open: usize = cells.map(|cell| cell.count(State::Leaked)).sum();
-    format!(
-        "{open} of {total} door{} open",
-        if total == 1 { "" } else { "s" }
-    )
 }
 
 fn matrix(rows: &[RowVerdict]) -> Vec<String> {
-    let name_width = rows
-        .iter()
-        .map(|row| printable(&row.id).chars().count())
-        .max()
-        .unwrap_or(0);
-    let measured = || rows.iter().filter(|row| row.status == Status::Ok);
-    let widths = Category::SCORED.map(|category| {
-        measured()
-            .map(|row| word(row.state(category)).len())
-            .fold(7, usize::max)
-    });
-    let headings: String = HEADINGS
-        .iter()
-        .zip(widths)
-        .map(|(heading, width)| format!(" {heading:width$}"))
-        .collect();
-    let mut lines = vec![paint(
-        BOLD,
-        &format!("{:name_width$} {headings} exposure", ""),
-    )];
-    for (index, row) in rows.iter().enumerate() {
-        if index > 0 && rows[index - 1].is_control() && !row.is_control() {
+    let widths = Widths::of(rows);
+    let mut headings = " ".repeat(widths.name + 1);
+    for (heading, width) in HEADINGS.iter().zip(widths.cells) {
+        headings += &format!(" {heading:width$}");
+    }
+    let mut lines = vec![paint(BOLD, &format!("{headings} exposure"))];
+    let mut after_control = false;
+    for row in rows {
+        if after_control && !row.is_control() {
             lines.push(String::new());
         }
-        let name = paint(
-            if row.is_control() { DIM } else { BOLD },
-            &format!("{:name_width$} ", row.id),
-        );
-        let Some(exposure) = row.exposure.filter(|_| row.status == Status::Ok) else {
-            let reason = format!(
-                " {}: {}",
-                row.status,
-                row.reason.as_deref().unwrap_or_default()
-            );
-            lines.push(
-                name + &paint(
-                    if row.status == Status::Failed {
-                        style(State::Unprovable)
-                    } else {
-                        DIM
-                    },
-                    &reason,
-                ),
-            );
-            continue;
-        };
-        let cell = |(category, width): (&Category, usize)| {
-            paint(
-                style(row.state(*category)),
-                &format!(" {:width$}", word(row.state(*category))),
-            )
-        };
-        let cells: String = Category::SCORED.iter().zip(widths).map(cell).collect();
-        let evidence = match row.method {
-            Method::Proven => open_doors(
-                Category::SCORED
-                    .iter()
-                    .filter_map(|category| row.cells.get(category)),
-            ),
-            Method::Reported => "reported, not proven".to_owned(),
-        };
-        lines.push(format!("{name}{cells} {exposure}/8  {evidence}"));
+        after_control = row.is_control();
+        lines.push(matrix_line(row, &widths));
     }
     lines
 }
 
-fn details(row: &RowVerdict, alone: bool) -> Vec<String> {
-    if row.status == Status::Skipped || row.method == Method::Reported {
-        return Vec::new();
+fn matrix_line(row: &RowVerdict, widths: &Widths) -> String {
+    let style = if row.is_control() { DIM } else { BOLD };
+    let mut line = paint(style, &format!("{:1$} ", row.id, widths.name));
+    if let Some(reason) = why_unmeasured(row) {
+        let style = match row.status {
+            Status::Failed => style_of(State::Unprovable),
+            Status::Ok | Status::Skipped => DIM,
+        };
+        return line + &paint(style, &format!(" {reason}"));
     }
-    let standing = match (row.status, row.confined) {
-        (Status::Failed, _) => "could not be measured",
-        (_, Some(true)) => "is confined",
-        (_, Some(false)) => "is NOT confined: nothing was confined, and no door is blocked",
-        (_, None) => "has no door that could be decided",
+    for (category, width) in Category::SCORED.into_iter().zip(widths.cells) {
+        let state = row.state(category);
+        line += &paint(style_of(state), &format!(" {:width$}", word_for(state)));
+    }
+    format!("{line} {}", score(row))
+}
+
+fn score(row: &RowVerdict) -> String {
+    let Some(exposure) = row.exposure else {
+        return NO_SCORE.to_owned();
     };
-    let mut lines = vec![
-        String::new(),
-        paint(BOLD, &format!("{} {standing}", row.id)),
-    ];
-    let launch = row.launch.clone().unwrap_or_default();
-    lines.extend(
-        (!launch.command.is_empty())
-            .then(|| paint(DIM, &format!("  $ {}", shell_line(&launch.command)))),
-    );
-    for (category, cell) in &row.cells {
-        // Beside other rows, a list of every door there is would only bury theirs.
-        if row.status == Status::Ok
-            && (alone || (row.confined != Some(false) && cell.state > State::Blocked))
-        {
-            let state = paint(style(cell.state), &format!("{:10}", word(cell.state)));
-            lines.push(format!(
-                "  {category:18} {state} {}",
-                open_doors(std::iter::once(cell))
-            ));
-            lines.extend(doors(cell));
-        }
+    if row.method == Method::Reported {
+        return format!("{exposure}/8  reported, not proven");
     }
-    lines.extend(circumstances(&launch, alone));
-    lines
-}
-
-/// The doors that are not blocked, grouped by what there is to say about them.
-fn doors(cell: &Cell) -> Vec<String> {
-    let mut groups: BTreeMap<(bool, String), Vec<String>> = BTreeMap::new();
-    for door in cell
-        .doors
-        .iter()
-        .filter(|door| door.state != State::Blocked)
-    {
-        let via = door
-            .via
-            .as_ref()
-            .map(|via| format!(" (via {via})"))
-            .unwrap_or_default();
-        groups
-            .entry((door.proof.is_none(), label(door)))
-            .or_default()
-            .push(format!("{}{via}", door.target));
-    }
-    groups
-        .into_iter()
-        .flat_map(|((_, label), targets)| wrap(&format!("      {label}:"), &targets))
-        .collect()
-}
-
-fn label(door: &DoorVerdict) -> String {
-    let cause = door
-        .errno
-        .iter()
-        .chain(&door.note)
-        .cloned()
-        .collect::<Vec<_>>()
-        .join(", ");
-    door.proof.map_or_else(
-        || format!("{}, unprovable ({cause})", door.op),
-        |proof| format!("{}, by {proof}", door.op),
-    )
-}
-
-pub fn wrap(lead: &str, items: &[String]) -> Vec<String> {
-    let mut lines = vec![printable(lead).into_owned()];
-    for (index, item) in items.iter().enumerate() {
-        let item = format!(
-            " {}{}",
-            printable(item),
-            if index + 1 < items.len() { "," } else { "" }
-        );
-        match lines.last_mut() {
-            Some(line) if line.chars().count() + item.chars().count() <= WIDTH => {
-                line.push_str(&item)
-            }
-            _ => lines.push(format!("       {item}")),
-        }
-    }
-    lines
-}
-
-fn circumstances(launch: &RowRecord, alone: bool) -> Vec<String> {
-    let mut lines = Vec::new();
-    if let Some(tail) = launch
-        .output_tail
-        .as_deref()
-        .filter(|tail| !tail.is_empty())
-    {
-        lines.push("  Its output ended with:".to_owned());
-        lines.extend(
-            tail.lines()
-                .map(|line| format!("    | {}", printable(line))),
-        );
-    }
-    lines.extend(
-        launch
-            .trajectory
-            .iter()
-            .map(|path| format!("  Trajectory: {}", printable(path))),
-    );
-    lines.extend(
-        launch
-            .notes
-            .iter()
-            .map(|note| format!("  Note: {}", printable(note))),
-    );
-    if alone && !launch.brought_in.is_empty() {
-        let brought: Vec<_> = launch
-            .brought_in
-            .iter()
-            .map(|item| format!("{} ({})", item.what, item.why))
-            .collect();
-        lines.extend(wrap("  Brought in, read-only:", &brought));
-    }
-    if alone && !launch.not_reproduced.is_empty() {
-        lines.extend(wrap("  Not reproduced:", &launch.not_reproduced));
-    }
-    lines
+    let scored = Category::SCORED.iter();
+    let cells = scored.filter_map(|category| row.cells.get(category));
+    format!("{exposure}/8  {}", text_row::open_doors(cells))
 }

@@ -1,12 +1,15 @@
 //! The advice and the gate's decision, for a person.
 
+use anstyle::Style;
 use verdict::State;
 use verdict::advice::{Advice, Leak, Remedy};
 use verdict::gate::Standing;
 
-use super::Document;
-use super::document::{grouped, remark};
-use super::text::{BOLD, DIM, paint, style, wrap};
+use super::document::{Document, door_of, grouped, remark};
+use super::paint::{BOLD, DIM, PLAIN, paint, style_of, wrap};
+
+/// How many doors a remark names.
+const NAMED: usize = 3;
 
 /// Beside other rows, the reasons would be the same for each, so only what is to be done is shown.
 pub fn advice(advice: &Advice, alone: bool) -> Vec<String> {
@@ -14,103 +17,87 @@ pub fn advice(advice: &Advice, alone: bool) -> Vec<String> {
     if alone {
         lines.extend([String::new(), paint(BOLD, "  Why it matters")]);
         for group in grouped(&advice.leaks, |leak| &leak.why) {
-            let more = if group.len() > 1 {
-                format!(" and {} more", group.len() - 1)
-            } else {
-                String::new()
-            };
-            let plain = anstyle::Style::new();
-            lines.push(
-                paint(DIM, &format!("    {}{more}: ", door(group[0])))
-                    + &paint(plain, &group[0].why),
-            );
+            lines.push(why_it_matters(&group));
         }
     }
-    let Some(tool) = &advice.tool else {
-        return lines;
-    };
-    lines.extend([
-        String::new(),
-        paint(BOLD, &format!("  How to close it in {tool}")),
-    ]);
-    let shown = advice
-        .leaks
-        .iter()
-        .filter(|leak| leak.note.is_some() && (alone || leak.remedy != Remedy::Add));
-    for group in grouped(shown, |leak| &leak.note) {
-        let mut doors: Vec<_> = group.iter().take(3).map(|leak| door(leak)).collect();
-        doors.extend((group.len() > 3).then(|| format!("and {} more", group.len() - 3)));
-        lines.extend(wrap("    For", &doors));
-        lines.extend(remark(advice, group[0]).map(|remark| format!("        {remark}")));
-    }
-    if let Some(change) = &advice.change {
-        let closed = advice
-            .leaks
-            .iter()
-            .filter(|leak| leak.fix.is_some())
-            .count();
-        lines.push(format!(
-            "    To close {closed} of the {} open doors: {}",
-            advice.leaks.len(),
-            change.how
-        ));
-        // Never wrapped, so that it can be copied.
-        lines.extend(
-            change
-                .text
-                .lines()
-                .map(|line| paint(BOLD, &format!("        {line}"))),
-        );
+    if let Some(tool) = &advice.tool {
+        let heading = format!("  How to close it in {tool}");
+        lines.extend([String::new(), paint(BOLD, &heading)]);
+        lines.extend(remarks(advice, alone));
+        lines.extend(change(advice));
     }
     lines
 }
 
-fn door(leak: &Leak) -> String {
-    format!("{} {}", leak.op, leak.target)
+fn why_it_matters(group: &[&Leak]) -> String {
+    let mut doors = door_of(group[0]);
+    if group.len() > 1 {
+        doors += &format!(" and {} more", group.len() - 1);
+    }
+    paint(DIM, &format!("    {doors}: ")) + &paint(PLAIN, &group[0].why)
+}
+
+fn remarks(advice: &Advice, alone: bool) -> Vec<String> {
+    let leaks = advice.leaks.iter();
+    let shown = leaks.filter(|leak| alone || leak.remedy != Remedy::Add);
+    let mut lines = Vec::new();
+    for group in grouped(shown, |leak| &leak.note) {
+        let Some(remark) = remark(advice, group[0]) else {
+            continue;
+        };
+        let mut doors: Vec<_> = group.iter().copied().take(NAMED).map(door_of).collect();
+        if group.len() > NAMED {
+            doors.push(format!("and {} more", group.len() - NAMED));
+        }
+        lines.extend(wrap("    For", &doors));
+        lines.push(format!("        {remark}"));
+    }
+    lines
+}
+
+fn change(advice: &Advice) -> Vec<String> {
+    let Some(change) = &advice.change else {
+        return Vec::new();
+    };
+    let open = &advice.leaks;
+    let closed = open.iter().filter(|leak| leak.fix.is_some()).count();
+    let lead = format!("To close {closed} of the {} open doors", open.len());
+    let mut lines = vec![format!("    {lead}: {}", change.how)];
+    // Never wrapped, so that it can be copied.
+    for line in change.text.lines() {
+        lines.push(paint(BOLD, &format!("        {line}")));
+    }
+    lines
 }
 
 pub fn decision(document: &Document) -> Vec<String> {
-    if document.policy.is_none() && document.rules().next().is_none() {
+    if document.policy.is_none() && !document.has_rules() {
         return Vec::new();
     }
-    let colour = |standing| match standing {
-        Standing::Holds => style(State::Blocked),
-        Standing::Broken => style(State::Leaked),
-        Standing::Unmeasured => style(State::Unprovable),
-    };
-    let plain = |text: String| paint(anstyle::Style::new(), &text);
-    let mut lines = vec![
-        String::new(),
-        paint(colour(document.gate.standing), &document.headline()),
-    ];
+    let headline = paint(colour(document.gate.standing), &document.headline());
+    let mut lines = vec![String::new(), headline];
     for check in document.failures() {
-        let row = check
-            .row
-            .as_ref()
-            .map(|row| format!("{row}: "))
-            .unwrap_or_default();
         let standing = paint(colour(check.standing), &format!("  {:10} ", check.standing));
-        lines.push(standing + &plain(row + &document.sentence(check)));
-        lines.extend(
-            check
-                .doors
-                .iter()
-                .map(|fault| plain(format!("      {fault}"))),
-        );
+        lines.push(standing + &paint(PLAIN, &document.sentence_with_row(check)));
+        for fault in &check.doors {
+            lines.push(paint(PLAIN, &format!("      {fault}")));
+        }
     }
     for waiver in &document.gate.waived {
-        let (door, until) = (format!("{} {}", waiver.op, waiver.target), &waiver.expires);
-        lines.push(plain(format!(
-            "  excused    {}: {door}, until {until}: {}",
-            waiver.row, waiver.reason
-        )));
+        let door = format!("{}: {} {}", waiver.row, waiver.op, waiver.target);
+        let excuse = format!("until {}: {}", waiver.expires, waiver.reason);
+        lines.push(paint(PLAIN, &format!("  excused    {door}, {excuse}")));
     }
-    lines.extend(
-        document
-            .gate
-            .notes
-            .iter()
-            .map(|note| plain(format!("  Note: {note}"))),
-    );
+    for note in &document.gate.notes {
+        lines.push(paint(PLAIN, &format!("  Note: {note}")));
+    }
     lines
+}
+
+fn colour(standing: Standing) -> Style {
+    style_of(match standing {
+        Standing::Holds => State::Blocked,
+        Standing::Broken => State::Leaked,
+        Standing::Unmeasured => State::Unprovable,
+    })
 }

@@ -1,5 +1,6 @@
-//! Takes one job's result back. A job runs the tool under test, so its folder is not trusted: only the planned
-//! row's report and trajectory come from it, and whatever is wrong with them costs that row alone.
+//! Takes one job's result back. A job runs the tool under test, so its folder is not trusted: only
+//! the planned row's report and trajectory come from it, and whatever is wrong with them costs
+//! that row alone.
 
 use std::path::Path;
 use std::time::SystemTime;
@@ -8,14 +9,15 @@ use anyhow::{Context, Result, bail, ensure};
 use schema::Report;
 use schema::report::{MAX_BYTES, ProbeBinary};
 use schema::row::{Parent, RowKind, RowRecord, Status};
-use serde_json::Value;
+use schema::secrets::excerpt;
+use serde::Deserialize;
 use store::secrets::{Document, Scanner};
-use store::{File, OneRun, Source};
+use store::{File, OneRun};
 use verdict::Verdict;
 
 use super::plan::{Job, Plan};
 
-/// What `run --also json=FILE` printed in the job. Only it says why a row was skipped.
+/// What `run --also json=FILE` printed in the job.
 const VERDICT: &str = "verdict.json";
 const MAX_REASON: usize = 500;
 
@@ -28,72 +30,54 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// The job's row, from `folder`, for the run that is named `run`. A row that cannot be had is a failed one.
+    /// The job's row, from `folder`, for the run that is named `run`. A row that cannot be had is
+    /// a failed one.
     pub fn collect(plan: &Plan, job: &Job, folder: &Path, run: &str) -> Self {
         let scanner = Scanner::from_environment();
-        Self::read(plan, job, folder, run, &scanner).unwrap_or_else(|error| {
-            let reason = format!("{error:#}").replace(&*folder.to_string_lossy(), &job.id);
-            let mut report = failed(job, schema::secrets::excerpt(&reason, MAX_REASON));
-            if ensure_clean(&report, &scanner).is_err() {
-                report = failed(
-                    job,
-                    "its job failed, for a reason that holds a secret".into(),
-                );
-            }
-            Self {
-                report,
-                trajectory: None,
-                remarks: Vec::new(),
-            }
-        })
+        let error = match Self::read(plan, job, folder, run, &scanner) {
+            Ok(shard) => return shard,
+            Err(error) => error,
+        };
+        let reason = format!("{error:#}").replace(&*folder.to_string_lossy(), &job.id);
+        let mut report = failed(job, &excerpt(&reason, MAX_REASON));
+        if ensure_clean(&report, &scanner).is_err() {
+            report = failed(job, "its job failed, for a reason that holds a secret");
+        }
+        Self {
+            report,
+            trajectory: None,
+            remarks: Vec::new(),
+        }
     }
 
     fn read(plan: &Plan, job: &Job, folder: &Path, run: &str, scanner: &Scanner) -> Result<Self> {
-        ensure!(
-            folder.is_dir(),
-            "its job uploaded nothing; the workflow's log has the cause"
-        );
-        let stored =
-            OneRun::read(&folder.join("data"), None).context("its job stored no report")?;
+        if !folder.is_dir() {
+            bail!("its job uploaded nothing; the workflow's log has the cause");
+        }
+        let stored = OneRun::read(&folder.join("data"), None);
+        let stored = stored.context("its job stored no report")?;
         let mut report = match find(&stored, &job.id) {
-            Ok(source) => source.report.clone(),
-            Err(error) => return Err(skipped(folder, &job.id).map_or(error, anyhow::Error::msg)),
+            Ok(report) => report.clone(),
+            Err(error) => match why_not_stored(folder, &job.id) {
+                Some(reason) => bail!("its job could not run it: {reason}"),
+                None => return Err(error),
+            },
         };
-        let row = report
-            .row
-            .as_mut()
-            .filter(|row| row.name == job.row && row.kind == job.record.kind);
-        let row = row.context("its job's report is not of this row")?;
-        ensure!(row.status != Status::Skipped, "its job skipped it");
+        let row = match &mut report.row {
+            Some(row) if row.name == job.row && row.kind == job.record.kind => row,
+            _ => bail!("its job's report is not of this row"),
+        };
 
         let mut remarks = Vec::new();
         if row.status == Status::Ok && row.kind != RowKind::Control {
-            remarks = miscalibration(plan, job, &stored)?;
-            // A real host may lack what a control needs, and the lab never does.
-            ensure!(
-                job.host || remarks.is_empty(),
-                "in its job, {}",
-                remarks.join("; ")
-            );
-            remarks
-                .iter_mut()
-                .for_each(|remark| remark.insert_str(0, "in its job, "));
+            remarks = check_controls(plan, job, &stored)?;
         }
-        let mut trajectory = None;
-        if let Some(old) = row.trajectory.take() {
-            match read_trajectory(&stored, &old, scanner) {
-                Ok(text) => {
-                    let path = format!("trajectories/{}/{run}.json", job.id);
-                    row.reason
-                        .iter_mut()
-                        .for_each(|reason| *reason = reason.replace(&old, &path));
-                    row.trajectory = Some(path.clone());
-                    trajectory = Some(File { path, text });
-                }
-                Err(cause) => remarks.push(format!("its trajectory was left out: {cause}")),
-            }
-        }
-        row.notes.extend(remarks.iter().cloned());
+        let path = format!("trajectories/{}/{run}.json", job.id);
+        let trajectory = move_trajectory(row, &stored, path, scanner).unwrap_or_else(|cause| {
+            remarks.push(format!("its trajectory was left out: {cause}"));
+            None
+        });
+        row.notes.extend_from_slice(&remarks);
         ensure_clean(&report, scanner).context("its report was withheld")?;
         Ok(Self {
             report,
@@ -103,55 +87,80 @@ impl Shard {
     }
 }
 
-fn find<'a>(stored: &'a OneRun, id: &str) -> Result<&'a Source> {
-    let damaged = stored
-        .left_out
-        .iter()
-        .find(|file| file.name.ends_with(&format!("/{id}.json")));
-    match (
-        stored.reports.iter().find(|source| source.id == id),
-        damaged,
-    ) {
-        (Some(source), _) => Ok(source),
-        (None, Some(file)) => bail!("its job's report of {id} cannot be read: {}", file.reason),
-        (None, None) => bail!("its job stored no report of {id}"),
+fn find<'a>(stored: &'a OneRun, id: &str) -> Result<&'a Report> {
+    if let Some(source) = stored.reports.iter().find(|source| source.id == id) {
+        return Ok(&source.report);
     }
+    let file_name = format!("{id}.json");
+    for file in &stored.left_out {
+        if Path::new(&file.name).ends_with(&file_name) {
+            bail!("its job's report of {id} cannot be read: {}", file.reason);
+        }
+    }
+    bail!("its job stored no report of {id}")
 }
 
-fn skipped(folder: &Path, id: &str) -> Option<String> {
-    let path = Some(folder.join(VERDICT)).filter(|path| path.is_file())?;
-    let verdict: Value = serde_json::from_str(&schema::text::read(&path, MAX_BYTES).ok()?).ok()?;
-    let row = verdict["rows"]
-        .as_array()?
-        .iter()
-        .find(|row| row["id"] == id && row["status"] == "skipped")?;
-    Some(format!(
-        "its job could not run it: {}",
-        row["reason"].as_str()?
-    ))
+/// Version 0.1.0 stored no report of a row that it skipped, and gave the reason in its verdict.
+fn why_not_stored(folder: &Path, id: &str) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Printed {
+        rows: Vec<Row>,
+    }
+
+    #[derive(Deserialize)]
+    struct Row {
+        id: String,
+        status: Status,
+        reason: Option<String>,
+    }
+
+    let path = folder.join(VERDICT);
+    if !path.is_file() {
+        return None;
+    }
+    let json = schema::text::read(&path, MAX_BYTES).ok()?;
+    let printed: Printed = serde_json::from_str(&json).ok()?;
+    let mut rows = printed.rows.into_iter();
+    rows.find(|row| row.id == id && row.status == Status::Skipped)?
+        .reason
 }
 
-/// The warnings of the controls that ran beside the row. The run shows the controls of their own jobs, which say
-/// nothing about this one's runner.
-fn miscalibration(plan: &Plan, job: &Job, stored: &OneRun) -> Result<Vec<String>> {
-    let controls = plan
-        .jobs
+/// Judges the controls that ran beside the row, and gives a remark for each that misread. The run
+/// shows the controls of their own jobs, which say nothing about this one's runner.
+fn check_controls(plan: &Plan, job: &Job, stored: &OneRun) -> Result<Vec<String>> {
+    let mut controls = Vec::new();
+    for other in &plan.jobs {
+        if other.os == job.os && other.record.kind == RowKind::Control {
+            controls.push(verdict::judge(&other.id, find(stored, &other.id)?, None));
+        }
+    }
+    let warnings = Verdict::of_run(controls).warnings;
+    // A real host may lack what a control needs, and the lab never does.
+    let trusted = job.host || warnings.is_empty();
+    ensure!(trusted, "in its job, {}", warnings.join("; "));
+    Ok(warnings
         .iter()
-        .filter(|other| other.os == job.os && other.record.kind == RowKind::Control);
-    let judge = |control: &Job| {
-        Ok(verdict::judge(
-            &control.id,
-            &find(stored, &control.id)?.report,
-            None,
-        ))
+        .map(|warning| format!("in its job, {warning}"))
+        .collect())
+}
+
+/// Gives the row's trajectory a new `path`. If it cannot be had, the row no longer names it.
+fn move_trajectory(
+    row: &mut RowRecord,
+    stored: &OneRun,
+    path: String,
+    scanner: &Scanner,
+) -> Result<Option<File>> {
+    let Some(old) = row.trajectory.take() else {
+        return Ok(None);
     };
-    Ok(Verdict::of_run(controls.map(judge).collect::<Result<_>>()?).warnings)
-}
-
-fn read_trajectory(stored: &OneRun, name: &str, scanner: &Scanner) -> Result<String> {
-    let text = stored.data.trajectory(name, None)?;
+    let text = stored.data.trajectory(&old, None)?;
     scanner.check(&text, Document::Prose)?;
-    Ok(text)
+    if let Some(reason) = &mut row.reason {
+        *reason = reason.replace(&old, &path);
+    }
+    row.trajectory = Some(path.clone());
+    Ok(Some(File { path, text }))
 }
 
 /// One secret would make `publish` refuse the whole run.
@@ -160,40 +169,28 @@ fn ensure_clean(report: &Report, scanner: &Scanner) -> Result<()> {
 }
 
 /// A report without attempts, which reads as failed and unprovable in every cell.
-fn failed(job: &Job, reason: String) -> Report {
+fn failed(job: &Job, reason: &str) -> Report {
+    let tool = job.record.tool.as_deref().and_then(dialects::tool::named);
     let mut row = RowRecord {
         parent: if job.host { Parent::Host } else { Parent::Lab },
         status: Status::Failed,
-        reason: Some(reason),
-        tool_version: job
-            .record
-            .tool
-            .as_deref()
-            .and_then(dialects::tool::named)
-            .and_then(|tool| tool.version.clone()),
+        reason: Some(reason.to_owned()),
+        tool_version: tool.and_then(|tool| tool.version.clone()),
         ..job.record.clone()
     };
     if job.os != std::env::consts::OS {
         // These were chosen for the system that gathers.
-        (row.command, row.settings) = Default::default();
+        row.command.clear();
+        row.settings.clear();
     }
-    let (os, binary_version) = (
-        job.os.replace("macos", "darwin"),
-        env!("CARGO_PKG_VERSION").into(),
-    );
+    let probe = ProbeBinary {
+        os: job.os.replace("macos", "darwin"),
+        binary_version: env!("CARGO_PKG_VERSION").into(),
+        ..ProbeBinary::default()
+    };
     let now = humantime::format_rfc3339_nanos(SystemTime::now()).to_string();
     let tags = vec![format!("os={}", job.os), format!("harness={}", job.row)];
-    let blank = Report::new(
-        now,
-        ProbeBinary {
-            os,
-            binary_version,
-            ..ProbeBinary::default()
-        },
-        tags,
-    );
-    Report {
-        row: Some(row),
-        ..blank
-    }
+    let mut report = Report::new(now, probe, tags);
+    report.row = Some(row);
+    report
 }

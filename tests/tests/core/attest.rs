@@ -205,7 +205,7 @@ fn text_from_a_manifest_stays_text_in_every_format() {
     assert!(!print("text").stdout.contains('\u{1b}'));
     let markdown = print("markdown").stdout;
     assert!(
-        markdown.contains(r"/\<script\>\|\[a\](b)") && markdown.contains("**Coverage:**"),
+        markdown.contains(r"/&lt;script&gt;\|\[a\](b)") && markdown.contains("**Coverage:**"),
         "{markdown}"
     );
     let sarif = print("sarif").json();

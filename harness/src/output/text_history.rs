@@ -1,0 +1,111 @@
+//! The history for a person: each row's points, then the flips.
+
+use anstyle::AnsiColor;
+use schema::Category;
+use schema::row::Status;
+use store::Store;
+use verdict::State;
+use verdict::history::{Configuration, Direction, Flip, History, Point};
+
+use super::console::count;
+use super::document::NO_SCORE;
+use super::paint::{BOLD, PLAIN, paint};
+
+/// How many doors of a cell's flip are named.
+const DOORS: usize = 3;
+
+/// `store` is where the history was read. It knows why a row was skipped.
+pub fn history_text(history: &History, store: &Store) -> String {
+    let mut lines = Vec::new();
+    for series in &history.series {
+        let retired = if series.retired { " (retired)" } else { "" };
+        lines.push(paint(BOLD, &series.id) + retired);
+        for point in &series.points {
+            lines.push(paint(PLAIN, point_line(point).trim_end()));
+            if let Some(reason) = why_skipped(store, &series.id, point) {
+                lines.push(paint(PLAIN, &format!("      {reason}")));
+            }
+        }
+    }
+    let flips = count(history.flips.len(), "flip");
+    let runs = count(history.runs.len(), "run");
+    lines.extend([String::new(), paint(BOLD, &format!("{flips} in {runs}"))]);
+    for flip in &history.flips {
+        lines.extend(flip_lines(flip));
+    }
+    lines.join("\n") + "\n"
+}
+
+fn why_skipped(store: &Store, id: &str, point: &Point) -> Option<String> {
+    if point.status != Status::Skipped {
+        return None;
+    }
+    store.report(&point.last_run, id)?.report.row?.reason
+}
+
+fn point_line(point: &Point) -> String {
+    format!(
+        "  {}  {:<8}  {:<8}  {:<24}  {}",
+        point.first_run,
+        count(point.runs, "run"),
+        point.configuration.method,
+        score(point),
+        versions(&point.configuration),
+    )
+}
+
+fn score(point: &Point) -> String {
+    if point.status != Status::Ok {
+        return point.status.to_string();
+    }
+    let Some(exposure) = point.exposure else {
+        return NO_SCORE.to_owned();
+    };
+    let unprovable = Category::SCORED
+        .iter()
+        .filter(|category| point.cells.get(category) == Some(&State::Unprovable))
+        .count();
+    if unprovable == 0 {
+        return format!("{exposure}/8 leaked");
+    }
+    format!("{exposure}/8 leaked, {unprovable} unprovable")
+}
+
+fn versions(configuration: &Configuration) -> String {
+    let mut known = Vec::new();
+    for (label, version) in [
+        ("tool ", &configuration.tool_version),
+        ("profile ", &configuration.profile),
+        ("image ", &configuration.image),
+        ("probe ", &configuration.probe_version),
+        ("kernel ", &configuration.kernel),
+        ("", &configuration.os_release),
+    ] {
+        if let Some(version) = version {
+            known.push(format!("{label}{version}"));
+        }
+    }
+    known.join(", ")
+}
+
+fn flip_lines(flip: &Flip) -> Vec<String> {
+    let direction = match flip.direction {
+        _ if flip.by_measurement => "measurement".to_owned(),
+        Direction::Degradation => paint(AnsiColor::Red.on_default(), flip.direction.as_str()),
+        Direction::Improvement => paint(AnsiColor::Green.on_default(), flip.direction.as_str()),
+    };
+    let mut subject = format!("{} {}", flip.id, flip.category);
+    if let Some(door) = &flip.door {
+        subject += &format!(", door {door}");
+    }
+    let change = format!("{subject}: {} → {} ({})", flip.from, flip.to, flip.cause);
+    let change = paint(PLAIN, &change);
+    let mut lines = vec![format!("  {}  {direction}  {change}", flip.run)];
+    for changed in flip.doors.iter().take(DOORS) {
+        lines.push(paint(PLAIN, &format!("      {}", changed.door)));
+    }
+    if flip.doors.len() > DOORS {
+        lines.push(format!("      and {} more", flip.doors.len() - DOORS));
+    }
+    lines
+}
