@@ -1,20 +1,23 @@
-//! The jobs of a scan matrix on GitHub's hosted runners, made from the row files: one for each row and system.
+//! The jobs of a scan matrix on GitHub's hosted runners, made from the row files: one for each row
+//! and system.
 
 use anyhow::{Result, bail};
 use dialects::tool::{Package, Requirement};
-use schema::row::RowRecord;
+use schema::RowId;
+use schema::row::{RowKind, RowRecord};
 use schema::text::printable;
 use serde::Serialize;
 
 use crate::rows::{self, Row};
 
-/// Each system's runner. No label says `latest`: a new image is a change of configuration, and gets a commit.
-const RUNNERS: [(&str, &str); 3] = [
-    ("linux", "ubuntu-24.04"),
-    ("macos", "macos-15"),
-    ("windows", "windows-2025"),
+/// No label says `latest`: a new image is a change of configuration, and gets a commit.
+const RUNNERS: [Runner; 3] = [
+    Runner { os: "linux", label: "ubuntu-24.04" },
+    Runner { os: "macos", label: "macos-15" },
+    Runner { os: "windows", label: "windows-2025" },
 ];
-/// The Linux runner has this daemon running, and Ubuntu's package of it would clash with the runner's own.
+/// The Linux runner has this daemon running, and Ubuntu's package of it would clash with the
+/// runner's own.
 const RUNNERS_DAEMON: &str = "docker";
 
 #[derive(Serialize)]
@@ -52,102 +55,141 @@ pub struct LeftOut {
     pub reason: String,
 }
 
+#[derive(Clone, Copy)]
+struct Runner {
+    os: &'static str,
+    label: &'static str,
+}
+
+/// A row on a system that it is defined for.
+struct Candidate<'a> {
+    row: &'a Row,
+    runner: Runner,
+}
+
 impl Plan {
     /// The jobs of the `named` rows and of their systems' controls. No name means every row.
-    pub fn new(named: &[String]) -> Result<Plan> {
+    pub fn new(named: &[String]) -> Result<Self> {
         let rows = rows::built_in()?;
-        let on = |(os, runner)| {
-            rows.iter()
-                .filter(move |row| row.os.contains(&os))
-                .map(move |row| (row, os, runner))
-        };
-        let all: Vec<_> = RUNNERS.into_iter().flat_map(on).collect();
-        let names = |name: &String, row: &Row, os: &str| {
-            [row.name.to_string(), id(row, os)]
-                .iter()
-                .any(|own| own.eq_ignore_ascii_case(name.trim()))
-        };
-        if let Some(name) = named
-            .iter()
-            .find(|name| !all.iter().any(|(row, os, _)| names(name, row, os)))
-        {
-            bail!(
-                "there is no row named `{}`; `sandbox-matrix plan` lists them",
-                printable(name)
-            );
+        let candidates = candidates(&rows);
+        for name in named {
+            if !candidates.iter().any(|candidate| candidate.is_called(name)) {
+                let name = printable(name);
+                bail!("there is no row named `{name}`; `sandbox-matrix plan` lists them");
+            }
         }
-        let is_named =
-            |row: &Row, os: &str| named.is_empty() || named.iter().any(|name| names(name, row, os));
-        let mut plan = Plan {
+        let chosen = candidates.iter().filter(|one| one.is_among(named));
+        let systems: Vec<_> = chosen.map(|one| one.runner.os).collect();
+
+        let mut plan = Self {
             format_version: 1,
             jobs: Vec::new(),
             left_out: Vec::new(),
         };
-        for &(row, os, runner) in &all {
-            let is_used = || {
-                all.iter()
-                    .any(|(other, system, _)| *system == os && is_named(other, os))
-            };
-            if is_named(row, os) || (row.kind == schema::row::RowKind::Control && is_used()) {
-                match job(row, os, runner) {
-                    Ok(job) => plan.jobs.push(job),
-                    Err(reason) => plan.left_out.push(LeftOut {
-                        id: id(row, os),
-                        reason,
-                    }),
-                }
+        for candidate in &candidates {
+            let is_control = candidate.row.kind == RowKind::Control;
+            let calibrates = is_control && systems.contains(&candidate.runner.os);
+            if !candidate.is_among(named) && !calibrates {
+                continue;
+            }
+            match candidate.job() {
+                Ok(job) => plan.jobs.push(job),
+                Err(reason) => plan.left_out.push(LeftOut {
+                    id: candidate.id(),
+                    reason,
+                }),
             }
         }
         Ok(plan)
     }
 }
 
-fn id(row: &Row, os: &str) -> String {
-    format!("{os}-{}", row.name)
+fn candidates(rows: &[Row]) -> Vec<Candidate<'_>> {
+    let mut candidates = Vec::new();
+    for runner in RUNNERS {
+        for row in rows {
+            if row.os.contains(&runner.os) {
+                candidates.push(Candidate { row, runner });
+            }
+        }
+    }
+    candidates
 }
 
-/// The row's job, or why no hosted runner of this system can run it.
-fn job(row: &Row, os: &'static str, runner: &'static str) -> Result<Job, String> {
-    let linux = os == "linux";
-    let mut job = Job {
-        id: id(row, os),
-        row: row.name.to_string(),
-        os,
-        runner,
-        packages: Vec::new(),
-        node: false,
-        pack: row.profile.as_ref().map(|profile| profile.pack.clone()),
-        host: !linux,
-        root: false,
-        record: row.record.clone(),
-    };
-    let own = || row.tool.into_iter().chain(row.needs.iter().copied());
-    let helpers = own()
-        .flat_map(|tool| &tool.needs)
-        .filter_map(|program| dialects::tool::of_program(program));
-    for tool in own().chain(helpers) {
-        let daemon = tool.requires == Some(Requirement::Daemon);
-        match (&tool.package, tool.apt.clone()) {
-            (Some(package), _) => job.node |= matches!(package, Package::Npm(_)),
-            (None, None) => {
-                return Err(format!(
-                    "{} has no package to pin; {}",
-                    tool.title(),
-                    tool.how_to_install()
-                ));
-            }
-            (None, Some(_)) if daemon && linux && tool.name == RUNNERS_DAEMON => {}
-            (None, Some(_)) if daemon => {
-                return Err(format!("the runner has no {} daemon", tool.title()));
-            }
-            (None, Some(package)) => job.packages.extend(linux.then_some(package)),
-        }
-        job.host |= daemon;
-        job.root |= linux && tool.requires == Some(Requirement::Setuid);
+impl Candidate<'_> {
+    fn id(&self) -> String {
+        RowId::new(self.runner.os, &self.row.name.to_string()).to_string()
     }
-    // Setuid programs work on a real host as they are.
-    job.root &= !job.host;
-    job.packages.sort_unstable();
-    job.packages.dedup();
-    Ok(job)
+
+    fn is_called(&self, name: &str) -> bool {
+        let name = name.trim();
+        name.eq_ignore_ascii_case(&self.row.name.to_string())
+            || name.eq_ignore_ascii_case(&self.id())
+    }
+
+    fn is_among(&self, named: &[String]) -> bool {
+        named.is_empty() || named.iter().any(|name| self.is_called(name))
+    }
+
+    /// Its job, or why no hosted runner of this system can run it.
+    fn job(&self) -> Result<Job, String> {
+        let Self { row, runner } = *self;
+        let mut job = Job {
+            id: self.id(),
+            row: row.name.to_string(),
+            os: runner.os,
+            runner: runner.label,
+            packages: Vec::new(),
+            node: false,
+            pack: row.profile.as_ref().map(|profile| profile.pack.clone()),
+            host: runner.os != "linux",
+            root: false,
+            record: row.record.clone(),
+        };
+        for tool in tools_of(row) {
+            job.provide(tool)?;
+        }
+        // Setuid programs work on a real host as they are.
+        job.root &= !job.host;
+        job.packages.sort_unstable();
+        job.packages.dedup();
+        Ok(job)
+    }
+}
+
+/// The row's own tools, then the ones that those need.
+fn tools_of(row: &Row) -> Vec<&'static Tool> {
+    let mut tools: Vec<_> = row.tool.into_iter().collect();
+    tools.extend(&row.needs);
+    let programs = tools.iter().flat_map(|tool| &tool.needs);
+    let helpers: Vec<_> = programs
+        .filter_map(|program| dialects::tool::of_program(program))
+        .collect();
+    tools.extend(helpers);
+    tools
+}
+
+impl Job {
+    /// Adds what the runner needs for `tool`, or says why it cannot have it.
+    fn provide(&mut self, tool: &Tool) -> Result<(), String> {
+        let linux = self.os == "linux";
+        let daemon = tool.requires == Some(Requirement::Daemon);
+        match (&tool.package, &tool.apt) {
+            (Some(package), _) => self.node |= matches!(package, Package::Npm(_)),
+            (None, None) => {
+                let advice = tool.how_to_install();
+                return Err(format!("{} has no package to pin; {advice}", tool.title()));
+            }
+            (None, Some(_)) if daemon => {
+                if !linux || tool.name != RUNNERS_DAEMON {
+                    return Err(format!("the runner has no {} daemon", tool.title()));
+                }
+            }
+            (None, Some(package)) if linux => self.packages.push(package.clone()),
+            (None, Some(_)) => {}
+        }
+        self.host |= daemon;
+        self.root |= linux && tool.requires == Some(Requirement::Setuid);
+        Ok(())
+    }
 }
