@@ -4,13 +4,17 @@
 //! `all-reports.json`. The other pages are made from the finished history and each row's latest
 //! report.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use minijinja::context;
+use rayon::prelude::*;
 use store::{Event, LeftOut, Store, attestations};
-use verdict::history::Recorder;
+use verdict::history::{Flip, History, Recorder};
 
-use crate::downloads::AllReports;
+use crate::downloads::{self, AllReports};
 use crate::error::Error;
+use crate::latest::{self, Latest};
 use crate::options::Options;
 use crate::output::Output;
 use crate::pages;
@@ -51,7 +55,8 @@ pub fn build(data_dir: &Path, out_dir: &Path, options: &Options) -> Result<Built
     bundle.finish()?;
 
     let history = recorder.finish();
-    pages::write(&pages, &store, &history, &left_out, options)?;
+    let rows = write_rows(&pages, &store, &history, options)?;
+    write_overviews(&pages, &history, &rows, &left_out, options)?;
     pages::attestations::write(&pages, &attestations)?;
     output.finish()?;
     Ok(Built {
@@ -61,4 +66,41 @@ pub fn build(data_dir: &Path, out_dir: &Path, options: &Options) -> Result<Built
         flips: history.flips.len(),
         left_out,
     })
+}
+
+fn write_rows<'a>(
+    pages: &Pages,
+    store: &Store,
+    history: &'a History,
+    options: &Options,
+) -> Result<Vec<Latest<'a>>, Error> {
+    let mut by_row: HashMap<&str, Vec<&Flip>> = HashMap::new();
+    for flip in &history.flips {
+        by_row.entry(&flip.id).or_default().push(flip);
+    }
+    let rows = history.series.par_iter().map(|series| {
+        let flips = by_row.get(series.id.as_str());
+        let flips = flips.map_or(&[][..], Vec::as_slice);
+        pages::row::write(pages, store, history, series, flips, options)
+    });
+    rows.collect()
+}
+
+/// Writes all that is about several rows.
+fn write_overviews(
+    pages: &Pages,
+    history: &History,
+    rows: &[Latest],
+    left_out: &[LeftOut],
+    options: &Options,
+) -> Result<(), Error> {
+    let current = latest::current(rows);
+    let warnings = latest::warnings(current.iter().map(|row| &row.reading));
+    pages.write_assets()?;
+    pages::front::write(pages, history, rows, &warnings, left_out.len(), options)?;
+    pages::compare::write(pages, rows)?;
+    pages::history::write(pages, history, rows)?;
+    pages::data::write(pages, &current, left_out)?;
+    pages.write("method.html", "method.html", context! {})?;
+    downloads::write(pages.output, history, &current, &warnings)
 }

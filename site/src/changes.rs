@@ -1,11 +1,16 @@
 //! Flips as people read them: all that one row did in one run, under one cause, is one change.
 
+use schema::RowId;
 use serde::Serialize;
 use verdict::State;
-use verdict::history::{Direction, Flip};
+use verdict::history::{Direction, Door, Flip};
 
 use crate::render::clip;
 use crate::{link, summary};
+
+const LONGEST_DOOR: usize = 100;
+const LONGEST_NAME: usize = 80;
+const LONGEST_CAUSE: usize = 300;
 
 /// How much of a change is spelled out.
 #[derive(Clone, Copy)]
@@ -53,60 +58,73 @@ struct Line {
     more: usize,
 }
 
-/// Groups flips that are in the order of history. Lazy, so that a page pays only for what it shows.
+/// Groups flips that are in the order of history. It is lazy, so that a page pays only for what it
+/// shows.
 pub fn group<'a>(
     flips: impl IntoIterator<Item = &'a Flip>,
     detail: Detail,
 ) -> impl Iterator<Item = Change> {
     let mut flips = flips.into_iter().peekable();
-    let of_one_run = std::iter::from_fn(move || {
+    let by_row_and_run = std::iter::from_fn(move || {
         let first = flips.next()?;
-        let same = std::iter::from_fn(|| {
-            flips.next_if(|flip| flip.id == first.id && flip.run == first.run)
-        });
-        Some(std::iter::once(first).chain(same).collect::<Vec<_>>())
+        let mut same = vec![first];
+        while let Some(next) = flips.next_if(|next| next.id == first.id && next.run == first.run) {
+            same.push(next);
+        }
+        Some(same)
     });
-    of_one_run.flat_map(move |mut flips| {
-        flips.sort_by_key(|flip| (flip.direction, &flip.cause, flip.door.is_some()));
-        let alike = flips
-            .chunk_by(|one, other| (one.direction, &one.cause) == (other.direction, &other.cause));
-        (1..)
-            .zip(alike)
-            .map(|(number, flips)| Change::new(number, flips, detail))
-            .collect::<Vec<_>>()
-    })
+    by_row_and_run.flat_map(move |flips| by_cause(flips, detail))
+}
+
+/// The changes of one row in one run.
+fn by_cause(mut flips: Vec<&Flip>, detail: Detail) -> Vec<Change> {
+    flips.sort_by_key(|flip| (flip.direction, &flip.cause, flip.door.is_some()));
+    let alike =
+        flips.chunk_by(|one, other| one.direction == other.direction && one.cause == other.cause);
+    let mut changes = Vec::new();
+    for (number, flips) in (1..).zip(alike) {
+        changes.push(Change::new(number, flips, detail));
+    }
+    changes
 }
 
 impl Change {
     fn new(number: usize, flips: &[&Flip], detail: Detail) -> Self {
         let first = flips[0];
-        let (os, name) = first.id.split_once('-').unwrap_or(("", &first.id));
-        let line = |flip: &&Flip| Line {
-            category: flip.category.as_str(),
-            label: flip.category.label(),
-            door: flip.door.as_ref().map(|door| clip(&door.to_string(), 100)),
-            from: flip.from,
-            to: flip.to,
-            gap: flip.gap,
-            doors: flip
-                .doors
-                .iter()
-                .take(detail.doors)
-                .map(|change| clip(&change.door.to_string(), 100))
-                .collect(),
-            more: flip.doors.len().saturating_sub(detail.doors),
-        };
+        let id = RowId::parse(&first.id);
+        let slug = link::slug(&first.id);
+        let listed = flips.iter().take(detail.flips);
         Self {
-            anchor: format!("change:{}:{number}", link::slug(&first.id)),
-            slug: link::slug(&first.id),
-            name: clip(name, 80),
-            os_label: summary::os_label(os),
+            anchor: format!("change:{slug}:{number}"),
+            slug,
+            name: clip(id.name(), LONGEST_NAME),
+            os_label: summary::os_label(id.os().unwrap_or_default()),
             run: first.run.clone(),
             direction: first.direction,
             by_measurement: first.by_measurement,
-            cause: clip(&first.cause, 300),
-            flips: flips.iter().take(detail.flips).map(line).collect(),
+            cause: clip(&first.cause, LONGEST_CAUSE),
+            flips: listed.map(|flip| Line::new(flip, detail)).collect(),
             more: flips.len().saturating_sub(detail.flips),
         }
     }
+}
+
+impl Line {
+    fn new(flip: &Flip, detail: Detail) -> Self {
+        let listed = flip.doors.iter().take(detail.doors);
+        Self {
+            category: flip.category.as_str(),
+            label: flip.category.label(),
+            door: flip.door.as_ref().map(door_name),
+            from: flip.from,
+            to: flip.to,
+            gap: flip.gap,
+            doors: listed.map(|change| door_name(&change.door)).collect(),
+            more: flip.doors.len().saturating_sub(detail.doors),
+        }
+    }
+}
+
+fn door_name(door: &Door) -> String {
+    clip(&door.to_string(), LONGEST_DOOR)
 }

@@ -16,11 +16,13 @@ mod changes;
 mod chart;
 mod downloads;
 mod error;
+mod latest;
 mod link;
 mod options;
 mod output;
 mod pages;
 mod render;
+mod spreadsheet;
 pub mod store;
 mod summary;
 

@@ -1,6 +1,5 @@
-//! Names in addresses. People cite these links, so the same row or door must always get the same one.
-
-use std::fmt::Write;
+//! Names in addresses. People cite these links, so the same row or door must always get the same
+//! one.
 
 use schema::Op;
 
@@ -9,45 +8,53 @@ const LONGEST: usize = 120;
 
 /// A row's id as a file name and an anchor. Distinct ids stay distinct.
 pub fn slug(id: &str) -> String {
-    encode(id, '_', |byte| {
-        byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-.".contains(&byte)
-    })
+    encode(id, '_', stays_in_slug)
+}
+
+fn stays_in_slug(byte: u8) -> bool {
+    byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-.".contains(&byte)
 }
 
 /// A door's anchor on its row's page, such as `read:~/.aws/credentials`.
 pub fn door_anchor(op: Op, target: &str) -> String {
-    let kept = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~/:$".contains(&byte);
-    format!("{op}:{}", encode(target, '=', kept))
+    format!("{op}:{}", encode(target, '=', stays_in_anchor))
 }
 
-fn encode(text: &str, escape: char, kept: impl Fn(u8) -> bool) -> String {
+fn stays_in_anchor(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-._~/:$".contains(&byte)
+}
+
+fn encode(text: &str, escape: char, stays: fn(u8) -> bool) -> String {
     let mut name = String::with_capacity(text.len());
     for byte in text.bytes() {
-        if kept(byte) {
+        if stays(byte) {
             name.push(byte.into());
         } else {
-            let _ = write!(name, "{escape}{byte:02x}");
+            name += &format!("{escape}{byte:02x}");
         }
     }
     if name.len() > LONGEST {
-        // FNV-1a, since the standard library's hash may change between releases.
-        let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         name.truncate(LONGEST);
-        let _ = write!(
-            name,
-            "{escape}{:016x}",
-            text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
-        );
+        name += &format!("{escape}{:016x}", fnv1a(text));
     }
     name
 }
 
+/// The standard library's hash may change between releases.
+fn fnv1a(text: &str) -> u64 {
+    let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
+    for byte in text.bytes() {
+        hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    }
+    hash
+}
+
 /// A run's time in RFC 3339.
 pub fn time_of(run: &str) -> String {
-    run.split_once('T').map_or_else(
-        || run.to_owned(),
-        |(date, clock)| format!("{date}T{}", clock.replace('-', ":")),
-    )
+    match run.split_once('T') {
+        Some((date, clock)) => format!("{date}T{}", clock.replace('-', ":")),
+        None => run.to_owned(),
+    }
 }
 
 #[cfg(test)]
@@ -59,7 +66,8 @@ mod tests {
     #[test]
     fn slugs_are_plain_short_and_distinct() {
         assert_eq!(slug("linux-claude-sandbox"), "linux-claude-sandbox");
-        let (mut rng, mut seen) = (fastrand::Rng::with_seed(5), HashMap::new());
+        let mut rng = fastrand::Rng::with_seed(5);
+        let mut seen = HashMap::new();
         for _ in 0..5000 {
             let tail: String = (0..rng.usize(..5))
                 .map(|_| rng.choice(['_', '2', 'f', '/', 'é', '#']).unwrap())

@@ -1,17 +1,17 @@
-//! Every write and delete of a build. The site lists its own files, so that a rebuild removes the pages
-//! that are gone and touches nothing else.
+//! Every write and delete of a build. The site lists its own files, so that a rebuild removes the
+//! pages that are gone and touches nothing else.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
-use crate::downloads::ALL_REPORTS;
+use crate::error::Error;
 
+pub const ALL_REPORTS: &str = "all-reports.json";
 const MANIFEST: &str = "site.json";
 
 #[derive(Serialize, Deserialize)]
@@ -29,7 +29,8 @@ pub struct Output {
 }
 
 impl Output {
-    /// Takes a folder for the site, unless that would cost somebody's own page or the data at `source`.
+    /// Takes a folder for the site, unless that would cost somebody's own page or the data at
+    /// `source`.
     pub fn open(root: &Path, source: &Path) -> Result<Self, Error> {
         let manifest = fs::read(root.join(MANIFEST)).ok();
         let manifest = manifest.and_then(|bytes| serde_json::from_slice::<Manifest>(&bytes).ok());
@@ -53,14 +54,9 @@ impl Output {
     /// Creates the file `name`, and returns it with its path.
     pub fn create(&self, name: &str) -> Result<(File, PathBuf), Error> {
         let path = self.root.join(name);
-        let folder = path.parent().unwrap_or(&self.root);
-        let file = File::create(&path)
-            .or_else(|_| fs::create_dir_all(folder).and_then(|()| File::create(&path)));
-        self.written
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(name.to_owned());
-        Ok((file.map_err(Error::writing(&path))?, path))
+        let file = create_with_folder(&path).map_err(Error::writing(&path))?;
+        self.written().insert(name.to_owned());
+        Ok((file, path))
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<(), Error> {
@@ -71,31 +67,41 @@ impl Output {
 
     /// Removes what the last build wrote and this one did not.
     pub fn finish(&self) -> Result<(), Error> {
-        let written = self
-            .written
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone();
-        let inside = |name: &&String| {
-            Path::new(name)
-                .components()
-                .all(|part| matches!(part, Component::Normal(_)))
-        };
-        for name in self.earlier.difference(&written).filter(inside) {
-            // A page that is gone already is as good as one removed.
-            let _ = fs::remove_file(self.root.join(name));
+        let written = self.written().clone();
+        for name in self.earlier.difference(&written) {
+            if stays_inside(Path::new(name)) {
+                // A page that is gone already is as good as one removed.
+                let _ = fs::remove_file(self.root.join(name));
+            }
         }
         self.list(written)
     }
 
-    fn list(&self, files: BTreeSet<String>) -> Result<(), Error> {
-        self.write(
-            MANIFEST,
-            serde_json::json!(Manifest {
-                site_format_version: 1,
-                files
-            })
-            .to_string(),
-        )
+    fn written(&self) -> MutexGuard<'_, BTreeSet<String>> {
+        self.written.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    fn list(&self, files: BTreeSet<String>) -> Result<(), Error> {
+        let manifest = Manifest {
+            site_format_version: 1,
+            files,
+        };
+        self.write(MANIFEST, serde_json::json!(manifest).to_string())
+    }
+}
+
+/// Most files go into a folder that is there, so that is tried first.
+fn create_with_folder(path: &Path) -> io::Result<File> {
+    if let Ok(file) = File::create(path) {
+        return Ok(file);
+    }
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    File::create(path)
+}
+
+fn stays_inside(name: &Path) -> bool {
+    let mut parts = name.components();
+    parts.all(|part| matches!(part, Component::Normal(_)))
 }

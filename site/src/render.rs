@@ -8,8 +8,10 @@ use minijinja::{AutoEscape, Environment, Value, context};
 use schema::Category;
 use schema::text::printable;
 
+use crate::error::Error;
+use crate::link;
+use crate::options::Options;
 use crate::output::Output;
-use crate::{Error, Options, link, pages};
 
 macro_rules! embed {
     ($folder:literal: $($name:literal),+ $(,)?) => {
@@ -41,6 +43,16 @@ const STYLES: &[(&str, &str)] =
     embed!("assets": "base.css", "states.css", "matrix.css", "pages.css");
 const ASSETS: &[(&str, &str)] = embed!("assets": "compare.js", "icon.svg", "matrix.js");
 
+/// The links at the top of every page: a path and a label.
+const NAVIGATION: &[(&str, &str)] = &[
+    ("index.html", "Matrix"),
+    ("compare.html", "Compare"),
+    ("history.html", "History"),
+    ("attestations.html", "Attestations"),
+    ("method.html", "Method"),
+    ("data.html", "Data"),
+];
+
 /// Renders templates into the site's folder.
 pub struct Pages<'a> {
     environment: Environment<'static>,
@@ -66,26 +78,8 @@ impl<'a> Pages<'a> {
             }
             .map_err(minijinja::Error::from)
         });
-        environment.add_filter("lines", lines);
-        environment.add_filter("clip", clip);
-        environment.add_filter("slug", link::slug);
-        environment.add_filter("rfc3339", link::time_of);
-        environment.add_filter("day", day);
-        environment.add_filter("moment", moment);
-        environment.add_filter("of", |count: usize, noun: &str| {
-            format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-        });
-        let column = |key: &Category| context! { key => key.as_str(), label => key.label(), meaning => key.meaning() };
-        environment.add_global(
-            "categories",
-            Category::ALL.iter().map(column).collect::<Value>(),
-        );
-        environment.add_global("navigation", Serde(pages::navigation(options)));
-        let base_url = options
-            .base_url
-            .as_ref()
-            .map(|url| format!("{}/", url.trim_end_matches('/')));
-        environment.add_global("base_url", base_url.unwrap_or_default());
+        add_filters(&mut environment);
+        add_globals(&mut environment, options);
         for (name, source) in TEMPLATES {
             environment.add_template(name, source)?;
         }
@@ -95,29 +89,52 @@ impl<'a> Pages<'a> {
         })
     }
 
-    /// Renders `template` as the file `path`. A template links through `root`, the way back to the top.
+    /// Renders `template` as the file `path`. A template links through `root`, the way back to the
+    /// top.
     pub fn write(&self, path: &str, template: &str, context: Value) -> Result<(), Error> {
         let place = context! { path, root => "../".repeat(path.matches('/').count()) };
-        self.output.write(
-            path,
-            self.environment
-                .get_template(template)?
-                .render(merge_maps([place, context]))?,
-        )
+        let template = self.environment.get_template(template)?;
+        let page = template.render(merge_maps([place, context]))?;
+        self.output.write(path, page)
     }
 
     pub fn write_assets(&self) -> Result<(), Error> {
-        self.output.write(
-            "assets/site.css",
-            STYLES.iter().map(|(_, style)| *style).collect::<String>(),
-        )?;
-        ASSETS
-            .iter()
-            .try_for_each(|(name, content)| self.output.write(&format!("assets/{name}"), content))
+        let styles: String = STYLES.iter().map(|(_, style)| *style).collect();
+        self.output.write("assets/site.css", styles)?;
+        for (name, content) in ASSETS {
+            self.output.write(&format!("assets/{name}"), content)?;
+        }
+        Ok(())
     }
 }
 
-/// Writes text so that it stays one line of text in HTML, SVG and XML, in an element or an attribute.
+fn add_filters(environment: &mut Environment) {
+    environment.add_filter("lines", lines);
+    environment.add_filter("clip", clip);
+    environment.add_filter("slug", link::slug);
+    environment.add_filter("rfc3339", link::time_of);
+    environment.add_filter("day", day);
+    environment.add_filter("moment", moment);
+    environment.add_filter("of", count);
+}
+
+fn add_globals(environment: &mut Environment, options: &Options) {
+    let categories: Value = Category::ALL.iter().map(column).collect();
+    let base_url = match &options.base_url {
+        Some(url) => format!("{}/", url.trim_end_matches('/')),
+        None => String::new(),
+    };
+    environment.add_global("categories", categories);
+    environment.add_global("navigation", Serde(NAVIGATION));
+    environment.add_global("base_url", base_url);
+}
+
+fn column(category: &Category) -> Value {
+    context! { key => category.as_str(), label => category.label(), meaning => category.meaning() }
+}
+
+/// Writes text so that it stays one line of text in HTML, SVG and XML, in an element or an
+/// attribute.
 fn escape(text: &str, out: &mut impl Write) -> std::fmt::Result {
     let text = printable(text);
     let mut rest = text.as_ref();
@@ -141,9 +158,16 @@ fn lines(text: &str) -> Result<Value, minijinja::Error> {
 
 /// At most `limit` characters of `text`, with an ellipsis if there were more.
 pub fn clip(text: &str, limit: usize) -> String {
-    text.char_indices()
-        .nth(limit)
-        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// A number with its noun, as in `1 run` or `2 runs`.
+fn count(number: usize, noun: &str) -> String {
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{ending}")
 }
 
 /// `2026-01-05` for a run.
@@ -153,12 +177,6 @@ fn day(run: &str) -> String {
 
 /// `2026-01-05 08:00 UTC` for a run.
 fn moment(run: &str) -> String {
-    format!(
-        "{} UTC",
-        link::time_of(run)
-            .replace('T', " ")
-            .chars()
-            .take(16)
-            .collect::<String>()
-    )
+    let time = link::time_of(run).replace('T', " ");
+    format!("{time:.16} UTC")
 }

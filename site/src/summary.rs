@@ -1,13 +1,14 @@
 //! One row as the matrix shows it, and the sections that rows are sorted into.
 
 use schema::row::{Parent, RowKind, Status};
-use schema::{Category, Report};
+use schema::{Category, Report, RowId};
 use serde::Serialize;
 use verdict::history::{Direction, Flip, Reading};
-use verdict::{Method, State};
+use verdict::{Cell, Method, RowVerdict, State};
 
+use crate::link;
+use crate::options::Options;
 use crate::render::clip;
-use crate::{Options, link};
 
 /// Text from a report is cut to this length in the matrix. The row's own page has all of it.
 const LONGEST: usize = 80;
@@ -22,6 +23,8 @@ pub struct Summary {
     pub os_label: String,
     pub kind: Option<RowKind>,
     pub method: Method,
+    pub status: Status,
+    /// It ran to its end. It may still have no score.
     pub measured: bool,
     pub reason: Option<String>,
     pub version: Option<String>,
@@ -80,166 +83,184 @@ pub fn os_label(os: &str) -> String {
 
 /// What upstream's tags say that an imported row is.
 pub fn tagged_kind(report: &Report) -> Option<RowKind> {
-    report
-        .metadata
-        .tags
-        .iter()
-        .find_map(|tag| match tag.strip_prefix("mode=via-")? {
-            "sandbox" => Some(RowKind::Runtime),
-            mode => mode.ends_with("-stub").then_some(RowKind::Agent),
-        })
+    for tag in &report.metadata.tags {
+        match tag.strip_prefix("mode=via-") {
+            Some("sandbox") => return Some(RowKind::Runtime),
+            Some(mode) if mode.ends_with("-stub") => return Some(RowKind::Agent),
+            _ => {}
+        }
+    }
+    None
 }
 
 impl Summary {
     pub fn new(run: &str, reading: &Reading, options: &Options) -> Self {
-        let (row, launch) = (&reading.verdict, reading.verdict.launch.as_ref());
-        let defined = options.rows.iter().find(|defined| defined.id == row.id);
-        let title = launch
-            .map(|launch| launch.title.as_str())
-            .filter(|title| !title.is_empty());
-        let os = row.id.split_once('-').map_or("", |(os, _)| os);
-        let kind = launch
-            .map(|launch| launch.kind)
-            .or(row.is_control().then_some(RowKind::Control));
-        let scored = || {
-            row.doors()
-                .filter(|(category, _)| *category != Category::Other)
+        let row = &reading.verdict;
+        let launch = row.launch.as_ref();
+        let id = RowId::parse(&row.id);
+        let os = id.os().unwrap_or_default();
+        let title = match launch {
+            Some(launch) if !launch.title.is_empty() => &launch.title,
+            _ => id.name(),
         };
-        let flags = [
-            (
-                row.breaks_declaration() && row.confined == Some(false),
-                "not confined as declared",
-            ),
-            (
-                row.breaks_declaration() && row.confined == Some(true),
-                "confined, though not declared so",
-            ),
-            (
-                launch.is_some_and(|launch| launch.parent == Parent::Host),
-                "real host",
-            ),
-            (launch.is_some_and(|launch| launch.remote), "remote"),
-        ];
-        Self {
+        let version = reading.configuration.tool_version.as_deref();
+        let cells = Category::ALL.iter().map(|key| CellSummary::new(row, *key));
+        let mut summary = Self {
             id: row.id.clone(),
             slug: link::slug(&row.id),
-            name: clip(row.name(), LONGEST),
-            title: clip(title.unwrap_or(row.name()), LONGEST),
+            name: clip(id.name(), LONGEST),
+            title: clip(title, LONGEST),
             os: link::slug(os),
             os_label: os_label(os),
-            kind: kind.or(defined.map(|defined| defined.kind)),
+            kind: kind(row, options),
             method: row.method,
+            status: row.status,
             measured: row.status == Status::Ok,
-            reason: row
-                .reason
-                .as_deref()
-                .map(|reason| clip(reason, 2 * LONGEST)),
-            version: reading
-                .configuration
-                .tool_version
-                .as_deref()
-                .map(|version| clip(version, LONGEST / 2)),
+            reason: row.reason.as_ref().map(|text| clip(text, 2 * LONGEST)),
+            version: version.map(|version| clip(version, LONGEST / 2)),
             exposure: row.exposure,
-            unprovable: Category::SCORED
-                .iter()
-                .filter(|key| row.state(**key) == State::Unprovable)
-                .count(),
-            open_doors: scored()
-                .filter(|(_, door)| door.state == State::Leaked)
-                .count(),
-            doors: scored().count(),
-            cells: Category::ALL
-                .iter()
-                .map(|category| CellSummary::new(reading, *category))
-                .collect(),
-            flags: flags
-                .into_iter()
-                .filter_map(|(raised, flag)| raised.then_some(flag))
-                .collect(),
+            unprovable: 0,
+            open_doors: 0,
+            doors: 0,
+            cells: cells.collect(),
+            flags: flags(row),
             custom: launch.is_some_and(|launch| launch.custom || launch.kind == RowKind::Wrapper),
             changed: false,
             run: run.to_owned(),
+        };
+        summary.count_scored(row);
+        summary
+    }
+
+    fn count_scored(&mut self, row: &RowVerdict) {
+        for category in Category::SCORED {
+            if row.state(category) == State::Unprovable {
+                self.unprovable += 1;
+            }
+            if let Some(cell) = row.cells.get(&category) {
+                self.open_doors += cell.count(State::Leaked);
+                self.doors += cell.doors.len();
+            }
         }
     }
 
-    /// Marks the cells that flipped in this row's run. A degradation is never hidden by an improvement.
+    pub fn is_control(&self) -> bool {
+        self.kind == Some(RowKind::Control)
+    }
+
+    /// Marks the cells that flipped in this row's run.
     pub fn mark<'a>(&mut self, flips: impl IntoIterator<Item = &'a Flip>) {
-        for flip in flips
-            .into_iter()
-            .filter(|flip| flip.id == self.id && flip.run == self.run && !flip.by_measurement)
-        {
-            for cell in self
-                .cells
-                .iter_mut()
-                .filter(|cell| cell.key == flip.category)
-            {
-                cell.flip = Some(
-                    cell.flip
-                        .map_or(flip.direction, |other| other.min(flip.direction)),
-                );
-                self.changed = true;
+        for flip in flips {
+            if flip.id != self.id || flip.run != self.run || flip.by_measurement {
+                continue;
             }
+            for cell in &mut self.cells {
+                // A degradation is never hidden by an improvement.
+                if cell.key == flip.category && cell.flip != Some(Direction::Degradation) {
+                    cell.flip = Some(flip.direction);
+                }
+            }
+            self.changed = true;
         }
     }
 }
 
+fn kind(row: &RowVerdict, options: &Options) -> Option<RowKind> {
+    if let Some(launch) = &row.launch {
+        return Some(launch.kind);
+    }
+    if row.is_control() {
+        return Some(RowKind::Control);
+    }
+    let defined = options.rows.iter().find(|defined| defined.id == row.id)?;
+    Some(defined.kind)
+}
+
+fn flags(row: &RowVerdict) -> Vec<&'static str> {
+    let mut flags = Vec::new();
+    if row.breaks_declaration() && row.confined == Some(true) {
+        flags.push("confined, though not declared so");
+    } else if row.breaks_declaration() {
+        flags.push("not confined as declared");
+    }
+    if let Some(launch) = &row.launch {
+        if launch.parent == Parent::Host {
+            flags.push("real host");
+        }
+        if launch.remote {
+            flags.push("remote");
+        }
+    }
+    flags
+}
+
 impl CellSummary {
-    fn new(reading: &Reading, key: Category) -> Self {
-        let state = reading.verdict.state(key);
-        let count = |state| {
-            reading
-                .verdict
-                .cells
-                .get(&key)
-                .map_or(0, |cell| cell.count(state))
+    fn new(row: &RowVerdict, key: Category) -> Self {
+        let unmeasured = Cell {
+            state: State::Unprovable,
+            doors: Vec::new(),
         };
-        let doors = reading
-            .verdict
-            .cells
-            .get(&key)
-            .map_or(0, |cell| cell.doors.len());
-        let detail = match (reading.verdict.method, state) {
-            (_, State::NotApplicable) => String::new(),
-            (Method::Reported, _) => "reported".to_owned(),
+        let cell = row.cells.get(&key).unwrap_or(&unmeasured);
+        let doors = cell.doors.len();
+        let open = cell.count(State::Leaked);
+        let detail = match cell.state {
+            State::NotApplicable => String::new(),
+            _ if row.method == Method::Reported => "reported".to_owned(),
             _ if doors == 0 => "not measured".to_owned(),
-            (_, State::Unprovable) => format!("{} of {doors} unsure", count(State::Unprovable)),
-            _ => format!("{} of {doors} open", count(State::Leaked)),
+            State::Unprovable => format!("{} of {doors} unsure", cell.count(State::Unprovable)),
+            State::Blocked | State::Leaked => format!("{open} of {doors} open"),
         };
         Self {
             key,
             label: key.label(),
-            state,
-            class: class(state),
+            state: cell.state,
+            class: class(cell.state),
             detail,
-            open: count(State::Leaked),
+            open,
             flip: None,
         }
     }
 }
 
+/// A row's place in its section. The fields are in the order of their weight.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank<'a> {
+    os: &'a str,
+    status: Status,
+    has_no_score: bool,
+    /// What could not be proven counts against a row, so that a failure to measure never lifts it.
+    exposure_at_worst: usize,
+    exposure: Option<u8>,
+    open_doors: usize,
+    name: &'a str,
+}
+
+impl<'a> Rank<'a> {
+    fn of(row: &'a Summary) -> Self {
+        Self {
+            os: &row.os,
+            status: row.status,
+            has_no_score: row.exposure.is_none(),
+            exposure_at_worst: usize::from(row.exposure.unwrap_or(0)) + row.unprovable,
+            exposure: row.exposure,
+            open_doors: row.open_doors,
+            name: &row.name,
+        }
+    }
+}
+
 impl<'a> Sections<'a> {
-    /// Sorts each section by system, then tightest first. What could not be proven counts against a row, so
-    /// that a failure to measure never lifts it.
+    /// Sorts each section by system, then tightest first.
     pub fn of(rows: impl IntoIterator<Item = &'a Summary>) -> Self {
         let mut rows: Vec<_> = rows.into_iter().collect();
-        rows.sort_by_key(|row| {
-            let at_worst = usize::from(row.exposure.unwrap_or(0)) + row.unprovable;
-            (
-                &row.os,
-                !row.measured,
-                at_worst,
-                row.exposure,
-                row.open_doors,
-                &row.name,
-            )
-        });
+        rows.sort_by_key(|row| Rank::of(row));
         let mut sections = Self::default();
         for row in rows {
-            match (row.kind, row.method) {
-                (Some(RowKind::Control), _) => sections.controls.push(row),
+            match row.method {
+                _ if row.is_control() => sections.controls.push(row),
                 _ if row.custom => sections.custom.push(row),
-                (_, Method::Proven) => sections.proven.push(row),
-                (_, Method::Reported) => sections.reported.push(row),
+                Method::Proven => sections.proven.push(row),
+                Method::Reported => sections.reported.push(row),
             }
         }
         sections

@@ -128,7 +128,7 @@ fn doors(row: &Row) -> String {
         blocks.push(advice_table(advice));
         if let Some(change) = &advice.change {
             blocks.push(escape(&change.how));
-            blocks.push(code_block(&change.language, &change.text));
+            blocks.push(code_block(change.language.as_str(), &change.text));
         }
     }
     let mut unprovable = Vec::new();

@@ -2,7 +2,7 @@
 //! and system.
 
 use anyhow::{Result, bail};
-use dialects::tool::{Package, Requirement};
+use dialects::tool::{Package, Requirement, Tool};
 use schema::RowId;
 use schema::row::{RowKind, RowRecord};
 use schema::text::printable;
@@ -12,9 +12,18 @@ use crate::rows::{self, Row};
 
 /// No label says `latest`: a new image is a change of configuration, and gets a commit.
 const RUNNERS: [Runner; 3] = [
-    Runner { os: "linux", label: "ubuntu-24.04" },
-    Runner { os: "macos", label: "macos-15" },
-    Runner { os: "windows", label: "windows-2025" },
+    Runner {
+        os: "linux",
+        label: "ubuntu-24.04",
+    },
+    Runner {
+        os: "macos",
+        label: "macos-15",
+    },
+    Runner {
+        os: "windows",
+        label: "windows-2025",
+    },
 ];
 /// The Linux runner has this daemon running, and Ubuntu's package of it would clash with the
 /// runner's own.

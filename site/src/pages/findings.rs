@@ -35,25 +35,25 @@ fn of(category: Option<Category>, report: &Report, baseline: Option<&Report>) ->
     types.retain(|name| category_of_finding(name) == category);
     types.sort_unstable();
     types.dedup();
-    let pair = |name: &str| {
-        context! { name, own => items(report, name), baseline => baseline.and_then(|baseline| items(baseline, name)) }
-    };
-    types.into_iter().take(ITEMS).map(pair).collect()
+    let mut pairs = Vec::new();
+    for name in types.into_iter().take(ITEMS) {
+        let baseline = baseline.and_then(|baseline| items(baseline, name));
+        pairs.push(context! { name, own => items(report, name), baseline });
+    }
+    pairs.into()
 }
 
 /// The items of every finding of one type, or nothing if the report has none.
 fn items(report: &Report, finding_type: &str) -> Option<Value> {
     report.findings_of(finding_type).next()?;
-    let (mut shown, mut count) = (Vec::new(), 0);
+    let mut shown = Vec::new();
+    let mut count = 0;
     for finding in report.findings_of(finding_type) {
         let items = split(finding);
         count += items.len();
-        shown.extend(
-            items
-                .iter()
-                .take(ITEMS - shown.len())
-                .map(|item| clip(&describe(item), LONGEST)),
-        );
+        for item in items.iter().take(ITEMS - shown.len()) {
+            shown.push(clip(&describe(item), LONGEST));
+        }
     }
     Some(context! { count, more => count - shown.len(), shown })
 }
@@ -69,31 +69,32 @@ fn split(finding: &Finding) -> Vec<Json> {
 }
 
 fn describe(item: &Json) -> String {
-    let text = |value: &Json| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned)
-    };
     let Json::Object(fields) = item else {
         return text(item);
     };
     if let (Some(pid), Some(command)) = (fields.get("pid"), fields.get("command")) {
+        let line = match command {
+            Json::Array(words) => words.iter().map(text).collect::<Vec<_>>().join(" "),
+            other => text(other),
+        };
         // Upstream copies command lines whole, passwords and all.
-        let words = command.as_array().map_or_else(
-            || vec![text(command)],
-            |words| words.iter().map(text).collect(),
-        );
-        return format!("{pid} {}", Redactor::default().text(&words.join(" ")));
+        return format!("{pid} {}", Redactor::default().text(&line));
     }
-    let set = fields
-        .iter()
-        .filter(|(_, value)| value.as_str() != Some(""));
-    let set: Vec<_> = set
-        .map(|(key, value)| format!("{key}: {}", text(value)))
-        .collect();
+    let mut set = Vec::new();
+    for (key, value) in fields {
+        if value.as_str() != Some("") {
+            set.push(format!("{key}: {}", text(value)));
+        }
+    }
     if set.is_empty() {
-        "nothing set".to_owned()
-    } else {
-        set.join(", ")
+        return "nothing set".to_owned();
+    }
+    set.join(", ")
+}
+
+fn text(value: &Json) -> String {
+    match value {
+        Json::String(text) => text.clone(),
+        other => other.to_string(),
     }
 }

@@ -5,13 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use minijinja::value::Serde;
 use minijinja::{Value, context};
+use schema::RowId;
 use schema::row::RowKind;
 use verdict::history::History;
 
-use super::Latest;
+use super::history::public_flips;
+use crate::error::Error;
+use crate::latest::{self, Latest};
+use crate::options::{DefinedRow, Options};
 use crate::render::Pages;
-use crate::summary::{Sections, os_label};
-use crate::{Error, Options, changes, link};
+use crate::summary::{Summary, os_label};
+use crate::{changes, link};
 
 const CHANGES: usize = 6;
 const RETIRED: usize = 12;
@@ -24,46 +28,74 @@ pub fn write(
     left_out: usize,
     options: &Options,
 ) -> Result<(), Error> {
-    let (mut retired, current): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.series.retired);
-    retired.sort_by_key(|row| Reverse(&row.summary.run));
-    let sections = Sections::of(current.iter().map(|row| &row.summary));
-    let fair = || sections.proven.iter().chain(&sections.reported);
-
-    let mut systems: BTreeMap<_, _> = fair()
-        .map(|row| (row.os.clone(), row.os_label.clone()))
-        .collect();
-    let mut kinds: BTreeSet<_> = fair().filter_map(|row| row.kind).collect();
-    let mut untested: Vec<Value> = Vec::new();
-    for defined in options
-        .rows
-        .iter()
-        .filter(|defined| defined.kind != RowKind::Control)
-    {
-        let (os, name) = defined.id.split_once('-').unwrap_or(("", &defined.id));
-        if rows.iter().all(|row| row.series.id != defined.id) {
-            systems.insert(link::slug(os), os_label(os));
-            kinds.insert(defined.kind);
-            let (title, kind) = (&defined.title, defined.kind.as_str());
-            untested.push(
-                context! { name, title, kind, os => link::slug(os), os_label => os_label(os) },
-            );
-        }
-    }
+    let sections = latest::sections(rows);
+    let fair = [sections.proven.as_slice(), &sections.reported].concat();
+    let untested = untested(rows, options);
+    let changes = changes::group(public_flips(history, rows), changes::BRIEF).take(CHANGES);
+    let mut retired = latest::retired(rows);
+    retired.sort_by_key(|row| Reverse(&row.run));
+    let more_retired = retired.len().saturating_sub(RETIRED);
+    retired.truncate(RETIRED);
 
     let context = context! {
         run => history.runs.last().cloned(),
         runs => history.runs.len(),
-        measured => fair().filter(|row| row.measured).count(),
-        doors => fair().map(|row| row.doors).sum::<usize>(),
+        measured => fair.iter().filter(|row| row.measured).count(),
+        doors => fair.iter().map(|row| row.doors).sum::<usize>(),
         sections => Serde(&sections),
-        systems => Serde(systems),
-        kinds => Serde(kinds),
-        untested,
-        changes => Serde(changes::group(super::history::public_flips(history, rows), changes::BRIEF).take(CHANGES).collect::<Vec<_>>()),
-        retired => Serde(retired.iter().take(RETIRED).map(|row| &row.summary).collect::<Vec<_>>()),
-        more_retired => retired.len().saturating_sub(RETIRED),
+        systems => Serde(systems(&fair, &untested)),
+        kinds => Serde(kinds(&fair, &untested)),
+        untested => untested.iter().copied().map(untested_line).collect::<Value>(),
+        changes => Serde(changes.collect::<Vec<_>>()),
+        retired => Serde(retired),
+        more_retired,
         warnings => Serde(warnings),
         left_out,
     };
     pages.write("index.html", "index.html", context)
+}
+
+/// The rows that are defined, and that no run holds.
+fn untested<'a>(rows: &[Latest], options: &'a Options) -> Vec<&'a DefinedRow> {
+    let mut untested = Vec::new();
+    for defined in &options.rows {
+        let is_held = rows.iter().any(|row| row.series.id == defined.id);
+        if defined.kind != RowKind::Control && !is_held {
+            untested.push(defined);
+        }
+    }
+    untested
+}
+
+fn untested_line(row: &DefinedRow) -> Value {
+    let id = RowId::parse(&row.id);
+    let os = id.os().unwrap_or_default();
+    context! {
+        name => id.name(),
+        title => &row.title,
+        kind => row.kind.as_str(),
+        os => link::slug(os),
+        os_label => os_label(os),
+    }
+}
+
+/// The choices of the filter by system: a label for each slug.
+fn systems(fair: &[&Summary], untested: &[&DefinedRow]) -> BTreeMap<String, String> {
+    let mut systems = BTreeMap::new();
+    for row in fair {
+        systems.insert(row.os.clone(), row.os_label.clone());
+    }
+    for row in untested {
+        let id = RowId::parse(&row.id);
+        let os = id.os().unwrap_or_default();
+        systems.insert(link::slug(os), os_label(os));
+    }
+    systems
+}
+
+/// The choices of the filter by kind.
+fn kinds(fair: &[&Summary], untested: &[&DefinedRow]) -> BTreeSet<RowKind> {
+    let mut kinds: BTreeSet<_> = fair.iter().filter_map(|row| row.kind).collect();
+    kinds.extend(untested.iter().map(|row| row.kind));
+    kinds
 }

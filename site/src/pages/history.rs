@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use minijinja::value::Serde;
 use minijinja::{Value, context};
-use schema::row::RowKind;
 use verdict::history::{Direction, Flip, History};
 
-use super::Latest;
+use crate::changes;
 use crate::chart::Chart;
+use crate::error::Error;
+use crate::latest::{self, Latest};
 use crate::render::Pages;
-use crate::summary::{Sections, Summary};
-use crate::{Error, changes};
+use crate::summary::Summary;
 
 /// Older changes are on their runs' pages, and in the downloads.
 const LOGGED: usize = 200;
@@ -22,76 +22,75 @@ pub fn public_flips<'a>(
     history: &'a History,
     rows: &'a [Latest],
 ) -> impl Iterator<Item = &'a Flip> {
-    let apart = rows
+    let apart: HashSet<_> = rows
         .iter()
-        .filter(|row| row.summary.custom || row.summary.kind == Some(RowKind::Control));
-    let apart: HashSet<_> = apart.map(|row| &row.series.id).collect();
-    history
-        .flips
-        .iter()
-        .filter(move |flip| !apart.contains(&flip.id))
+        .filter(|row| row.summary.custom || row.summary.is_control())
+        .map(|row| &row.series.id)
+        .collect();
+    let flips = history.flips.iter();
+    flips.filter(move |flip| !apart.contains(&flip.id))
 }
 
 pub fn write(pages: &Pages, history: &History, rows: &[Latest]) -> Result<(), Error> {
-    let series: HashMap<_, _> = rows
-        .iter()
-        .map(|row| (&row.series.id, row.series))
-        .collect();
-    let cards = |rows: &[&Summary]| -> Value {
-        let chart = |row: &Summary| Chart::new(series[&row.id], &history.runs);
-        rows.iter()
-            .map(|row| context! { row => Serde(row), chart => Serde(chart(row)) })
-            .collect()
-    };
-    let (retired, current): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.series.retired);
-    let sections = Sections::of(current.iter().map(|row| &row.summary));
-    let mut log = changes::group(&history.flips, changes::LISTED);
-    let (first_run, run) = (history.runs.first().cloned(), history.runs.last().cloned());
-    let context = context! {
-        first_run,
-        run => run.clone(),
-        runs => history.runs.len(),
-        proven => cards(&sections.proven),
-        reported => cards(&sections.reported),
-        custom => cards(&sections.custom),
-        controls => cards(&sections.controls),
-        retired => cards(&retired.iter().map(|row| &row.summary).collect::<Vec<_>>()),
-        changes => Serde(log.by_ref().take(LOGGED).collect::<Vec<_>>()),
-        more_changes => log.next().is_some(),
-    };
-    pages.write("history.html", "history.html", context)?;
-
-    let changes: Vec<_> = changes::group(public_flips(history, rows), changes::LISTED)
-        .take(IN_FEED)
-        .collect();
-    pages.write(
-        "feed.xml",
-        "feed.xml",
-        context! { run, changes => Serde(changes) },
-    )?;
+    write_charts(pages, history, rows)?;
+    write_feed(pages, history, rows)?;
     write_runs(pages, history)
 }
 
-fn write_runs(pages: &Pages, history: &History) -> Result<(), Error> {
-    let by_run: HashMap<_, _> = history
-        .flips
-        .chunk_by(|one, other| one.run == other.run)
-        .map(|flips| (&flips[0].run, flips))
-        .collect();
-    let line = |name: &String| {
-        let flips = by_run.get(name).copied().unwrap_or_default();
-        let count = |direction| {
-            flips
-                .iter()
-                .filter(|flip| flip.direction == direction && !flip.by_measurement)
-                .count()
-        };
-        let (worse, better) = (count(Direction::Degradation), count(Direction::Improvement));
-        context! { name, worse, better, by_measurement => flips.len() - worse - better }
+fn write_charts(pages: &Pages, history: &History, rows: &[Latest]) -> Result<(), Error> {
+    let mut charts = HashMap::new();
+    for series in &history.series {
+        charts.insert(series.id.as_str(), Chart::new(series, &history.runs));
+    }
+    let sections = latest::sections(rows);
+    let mut log = changes::group(&history.flips, changes::LISTED);
+    let context = context! {
+        first_run => history.runs.first().cloned(),
+        run => history.runs.last().cloned(),
+        runs => history.runs.len(),
+        proven => cards(&sections.proven, &charts),
+        reported => cards(&sections.reported, &charts),
+        custom => cards(&sections.custom, &charts),
+        controls => cards(&sections.controls, &charts),
+        retired => cards(&latest::retired(rows), &charts),
+        changes => Serde(log.by_ref().take(LOGGED).collect::<Vec<_>>()),
+        more_changes => log.next().is_some(),
     };
-    pages.write(
-        "runs.html",
-        "runs.html",
-        context! { runs => history.runs.iter().rev().map(line).collect::<Value>() },
-    )
+    pages.write("history.html", "history.html", context)
+}
+
+fn cards(rows: &[&Summary], charts: &HashMap<&str, Chart>) -> Value {
+    rows.iter()
+        .map(|row| context! { row => Serde(row), chart => Serde(&charts[row.id.as_str()]) })
+        .collect()
+}
+
+fn write_feed(pages: &Pages, history: &History, rows: &[Latest]) -> Result<(), Error> {
+    let changes = changes::group(public_flips(history, rows), changes::LISTED).take(IN_FEED);
+    let context = context! {
+        run => history.runs.last().cloned(),
+        changes => Serde(changes.collect::<Vec<_>>()),
+    };
+    pages.write("feed.xml", "feed.xml", context)
+}
+
+fn write_runs(pages: &Pages, history: &History) -> Result<(), Error> {
+    let mut by_run = HashMap::new();
+    for flips in history.flips.chunk_by(|one, other| one.run == other.run) {
+        by_run.insert(&flips[0].run, flips);
+    }
+    let mut runs = Vec::new();
+    for name in history.runs.iter().rev() {
+        let flips = by_run.get(name).copied().unwrap_or_default();
+        let worse = count_real(flips, Direction::Degradation);
+        let better = count_real(flips, Direction::Improvement);
+        runs.push(context! { name, worse, better, by_measurement => flips.len() - worse - better });
+    }
+    pages.write("runs.html", "runs.html", context! { runs })
+}
+
+/// How many flips in this direction do not come from the measurement.
+fn count_real(flips: &[Flip], direction: Direction) -> usize {
+    let real = flips.iter().filter(|flip| !flip.by_measurement);
+    real.filter(|flip| flip.direction == direction).count()
 }

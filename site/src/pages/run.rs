@@ -4,9 +4,11 @@ use minijinja::context;
 use minijinja::value::Serde;
 use verdict::history::Recorder;
 
+use crate::error::Error;
+use crate::options::Options;
 use crate::render::Pages;
 use crate::summary::{Sections, Summary};
-use crate::{Error, Options, changes};
+use crate::{changes, latest};
 use store::Run;
 
 /// Adds a run to the history, and writes its page.
@@ -21,7 +23,7 @@ pub fn record(
         .iter()
         .map(|reading| Summary::new(&run.name, reading, options))
         .collect();
-    let warnings = super::warnings(&run.readings);
+    let warnings = latest::warnings(&run.readings);
     let flips = recorder.add_run(&run.name, run.readings, &run.unreadable);
     for row in &mut rows {
         row.mark(flips);

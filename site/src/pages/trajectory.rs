@@ -2,10 +2,11 @@
 
 use minijinja::{Value, context};
 use schema::row::RowRecord;
+use serde_json::Value as Json;
+use store::{Store, TrajectoryError};
 
-use crate::Options;
+use crate::options::Options;
 use crate::render::clip;
-use store::Store;
 
 const LONGEST: usize = 100_000;
 const MOST_STEPS: usize = 20;
@@ -14,28 +15,30 @@ const LONGEST_PART: usize = 1500;
 /// What the row's page shows of its trajectory, if it names one.
 pub fn load(launch: &RowRecord, store: &Store, options: &Options) -> Option<Value> {
     let name = launch.trajectory.as_deref()?;
-    let parse = |json: String| {
-        serde_json::from_str::<serde_json::Value>(&json).map_err(|error| error.to_string())
-    };
-    Some(
-        match store
-            .trajectory(name, options.trajectories.as_deref())
-            .map_err(|error| error.to_string())
-            .and_then(parse)
-        {
-            Ok(document) => context! {
-            name,
-            steps => document["exchanges"].as_array().into_iter().flatten().take(MOST_STEPS).map(step).collect::<Value>(),
-            ending => text(&document["ending"]),
-            text => clip(&format!("{document:#}"), LONGEST),
-            },
-            Err(problem) => context! { name, problem },
-        },
-    )
+    Some(match read(name, store, options) {
+        Ok(document) => shown(name, &document),
+        Err(problem) => context! { name, problem => problem.to_string() },
+    })
 }
 
-/// One request and its reply. The file is a stranger's, so any part may be missing or of another type.
-fn step(exchange: &serde_json::Value) -> Value {
+fn read(name: &str, store: &Store, options: &Options) -> Result<Json, TrajectoryError> {
+    let json = store.trajectory(name, options.trajectories.as_deref())?;
+    serde_json::from_str(&json).map_err(TrajectoryError::Malformed)
+}
+
+fn shown(name: &str, document: &Json) -> Value {
+    let exchanges = document["exchanges"].as_array().into_iter().flatten();
+    context! {
+        name,
+        steps => exchanges.take(MOST_STEPS).map(step).collect::<Value>(),
+        ending => text(&document["ending"]),
+        text => clip(&format!("{document:#}"), LONGEST),
+    }
+}
+
+/// One request and its reply. The file is a stranger's, so any part may be missing or of another
+/// type.
+fn step(exchange: &Json) -> Value {
     let call = &exchange["reply"]["tool_call"];
     context! {
         request => text(&exchange["request"]),
@@ -47,10 +50,10 @@ fn step(exchange: &serde_json::Value) -> Value {
     }
 }
 
-fn text(part: &serde_json::Value) -> Value {
+fn text(part: &Json) -> Value {
     match part {
-        serde_json::Value::Null => Value::from(()),
-        serde_json::Value::String(text) => Value::from(clip(text, LONGEST_PART).to_string()),
-        other => Value::from(clip(&other.to_string(), LONGEST_PART).to_string()),
+        Json::Null => Value::from(()),
+        Json::String(text) => Value::from(clip(text, LONGEST_PART)),
+        other => Value::from(clip(&other.to_string(), LONGEST_PART)),
     }
 }
