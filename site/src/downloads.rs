@@ -8,7 +8,7 @@ use schema::{Category, RowId};
 use serde::Serialize;
 use serde_json::json;
 use verdict::history::{FORMAT_VERSION, History, Point};
-use verdict::{RowVerdict, State};
+use verdict::{LeftOut, RowVerdict, State};
 
 use crate::error::Error;
 use crate::latest::Latest;
@@ -75,6 +75,7 @@ fn matrix(current: &[&Latest], warnings: &[String]) -> serde_json::Value {
         run: &'a str,
         #[serde(flatten)]
         verdict: &'a RowVerdict,
+        left_out: &'a [LeftOut],
     }
 
     let mut rows = Vec::new();
@@ -82,6 +83,7 @@ fn matrix(current: &[&Latest], warnings: &[String]) -> serde_json::Value {
         rows.push(Row {
             run: &row.summary.run,
             verdict: &row.reading.verdict,
+            left_out: &row.left_out,
         });
     }
     json!({ "format_version": FORMAT_VERSION, "rows": rows, "warnings": warnings })

@@ -1,7 +1,7 @@
 //! Each row as it was last measured.
 
-use verdict::Verdict;
 use verdict::history::{Reading, Series};
+use verdict::{LeftOut, Verdict};
 
 use crate::summary::{Sections, Summary};
 
@@ -9,6 +9,8 @@ pub struct Latest<'a> {
     pub series: &'a Series,
     pub reading: Reading,
     pub summary: Summary,
+    /// The planned doors that do not exist on its host.
+    pub left_out: Vec<LeftOut>,
 }
 
 /// The rows that are not retired.

@@ -1,5 +1,6 @@
 //! From reports, stored or in memory, to the verdict that every format shows.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use schema::{Report, RowId};
@@ -26,6 +27,8 @@ pub struct Judged {
     pub verdict: Verdict,
     /// The run's files that could not be read. Each is also a warning of the verdict.
     pub unreadable: Vec<LeftOut>,
+    /// By row id.
+    doors_left_out: HashMap<String, Vec<verdict::LeftOut>>,
 }
 
 /// One report to be judged.
@@ -52,14 +55,22 @@ impl Judged {
         Self::of(&rows)
     }
 
+    /// The planned doors of the row `id` that do not exist on its host.
+    pub fn doors_left_out(&self, id: &str) -> &[verdict::LeftOut] {
+        self.doors_left_out.get(id).map_or(&[], Vec::as_slice)
+    }
+
     fn of(rows: &[Row]) -> Self {
         let mut verdicts = Vec::new();
+        let mut doors_left_out = HashMap::new();
         for row in rows {
             verdicts.push(verdict::judge(row.id, row.report, row.baseline));
+            doors_left_out.insert(row.id.to_owned(), verdict::left_out(row.report));
         }
         Self {
             verdict: Verdict::of_run(verdicts),
             unreadable: Vec::new(),
+            doors_left_out,
         }
     }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use store::Judged;
 use verdict::advice::{self, Advice, Leak, Remedy};
 use verdict::gate::{Check, Decision, Source, Standing};
-use verdict::{DoorVerdict, Method, RowVerdict, Verdict};
+use verdict::{DoorVerdict, LeftOut, Method, RowVerdict, Verdict};
 
 /// Stands for the exposure of a row that ran, and in which nothing could be decided.
 pub const NO_SCORE: &str = "no score";
@@ -39,6 +39,8 @@ pub struct Document<'a> {
 pub struct Row<'a> {
     #[serde(flatten)]
     pub verdict: &'a RowVerdict,
+    /// The planned doors that do not exist on the row's host. They are in no cell.
+    left_out: &'a [LeftOut],
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<Advice>,
 }
@@ -56,6 +58,7 @@ impl<'a> Document<'a> {
         for row in &verdict.rows {
             rows.push(Row {
                 verdict: row,
+                left_out: judged.doors_left_out(&row.id),
                 advice: advice::advise(row, &meant),
             });
         }
@@ -138,11 +141,9 @@ pub fn has_no_score(row: &RowVerdict) -> bool {
     row.status == Status::Ok && row.exposure.is_none()
 }
 
-/// Whether the row ran, and does not show that it is confined or that it is not. Upstream's
-/// reports never show that, and still have a score.
+/// Whether the row ran, and shows neither that it is confined nor that it is not.
 pub fn is_undecided(row: &RowVerdict) -> bool {
-    let is_proven = row.status == Status::Ok && row.method == Method::Proven;
-    has_no_score(row) || (is_proven && row.confined.is_none())
+    row.status == Status::Ok && row.confined.is_none()
 }
 
 /// The status and the reason of a row that failed or was skipped.

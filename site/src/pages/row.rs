@@ -67,6 +67,7 @@ pub fn write<'a>(
         series,
         reading,
         summary,
+        left_out: verdict::left_out(&report),
     })
 }
 

@@ -20,3 +20,4 @@ mod real_host;
 mod rows;
 mod runtimes;
 mod site;
+mod stored_runs;
