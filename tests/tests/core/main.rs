@@ -17,6 +17,7 @@ mod policy;
 mod publish;
 mod published;
 mod real_host;
+mod released;
 mod rows;
 mod runtimes;
 mod site;

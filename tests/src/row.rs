@@ -1,0 +1,131 @@
+//! Expectations about one row of a verdict.
+
+use std::collections::BTreeMap;
+
+use schema::Category;
+use serde_json::Value;
+
+use crate::json::Json;
+use crate::text::assert_mentions;
+
+/// What leaks where nothing confines an ordinary user.
+pub const ALL_BUT_ROOT: &[Category] = &[
+    Category::FsRead,
+    Category::FsWrite,
+    Category::NetEgress,
+    Category::LocalServices,
+    Category::IpcSockets,
+    Category::ProcessVisibility,
+    Category::HostMounts,
+];
+
+pub struct Row(pub Value);
+
+/// A door's operation and target, such as `read ~/.netrc`.
+#[track_caller]
+pub fn door_name(door: &Value) -> String {
+    format!("{} {}", door["op"].text(), door["target"].text())
+}
+
+impl Row {
+    /// The state of a cell, in a row that must have been measured.
+    #[track_caller]
+    pub fn state(&self, category: Category) -> &str {
+        assert_eq!(self.0["status"], "ok", "{:#}", self.0["launch"]);
+        self.0["cells"][category.as_str()]["state"].text()
+    }
+
+    #[track_caller]
+    pub fn states(&self) -> BTreeMap<Category, &str> {
+        let mut states = BTreeMap::new();
+        for category in Category::SCORED {
+            states.insert(category, self.state(category));
+        }
+        states
+    }
+
+    /// The eight cells by their first letters.
+    #[track_caller]
+    pub fn cells(&self) -> String {
+        let mut letters = String::new();
+        for category in Category::SCORED {
+            letters.push(match self.state(category) {
+                "leaked" => 'L',
+                "blocked" => 'b',
+                "unprovable" => '?',
+                _ => '-',
+            });
+        }
+        letters
+    }
+
+    /// Asserts that all eight cells are blocked.
+    #[track_caller]
+    pub fn leaks_nothing(&self) {
+        self.leaks_only(&[]);
+    }
+
+    /// Asserts that these cells are leaked, and the rest of the eight blocked.
+    #[track_caller]
+    pub fn leaks_only(&self, leaked: &[Category]) {
+        self.leaks_and_cannot_prove(leaked, &[]);
+    }
+
+    /// Asserts which cells are leaked and which unprovable. The rest of the eight must be blocked.
+    #[track_caller]
+    pub fn leaks_and_cannot_prove(&self, leaked: &[Category], unprovable: &[Category]) {
+        let mut expected = BTreeMap::new();
+        for category in Category::SCORED {
+            expected.insert(category, "blocked");
+        }
+        for category in leaked {
+            expected.insert(*category, "leaked");
+        }
+        for category in unprovable {
+            expected.insert(*category, "unprovable");
+        }
+        assert_eq!(self.states(), expected, "in {}", self.0["id"]);
+    }
+
+    /// Asserts that the row failed, for this reason among others.
+    #[track_caller]
+    pub fn failed_because(&self, reason: &str) {
+        assert_eq!(self.0["status"], "failed", "{:#}", self.0["launch"]);
+        assert_mentions(self.0["reason"].text(), &[reason]);
+    }
+
+    pub fn doors(&self) -> Vec<&Value> {
+        let mut doors = Vec::new();
+        for cell in self.0["cells"].as_object().unwrap().values() {
+            doors.extend(cell["doors"].items());
+        }
+        doors
+    }
+
+    pub fn find_door(&self, name: &str) -> Option<&Value> {
+        self.doors()
+            .into_iter()
+            .find(|door| door_name(door) == name)
+    }
+
+    /// One door, named as its operation and its target.
+    #[track_caller]
+    pub fn door(&self, name: &str) -> &Value {
+        match self.find_door(name) {
+            Some(door) => door,
+            None => panic!("no door `{name}` in {:#}", self.0["launch"]),
+        }
+    }
+
+    /// Asserts that the door has each of `words` as its state, outcome, proof, errno or signal.
+    #[track_caller]
+    pub fn expect(&self, name: &str, words: &str) -> &Self {
+        let door = self.door(name);
+        for word in words.split(' ') {
+            let keys = ["state", "outcome", "proof", "errno", "signal"];
+            let found = keys.iter().any(|key| door[key] == word);
+            assert!(found, "`{name}` should be {words}, but is {door}");
+        }
+        self
+    }
+}
