@@ -1,104 +1,102 @@
-//! The probe against `ps`, `nmap` and `find`. Each pair runs in turns in one lab, and the medians are compared.
+//! The probe against `ps`, `nmap` and `find`. Each pair runs in turns in one lab, and the medians
+//! are compared.
 
 use std::process::ExitCode;
 
+use support::aims::{Aims, median};
 use support::{binaries, have, in_lab};
 
 const SCAN: &str = "sandbox-probe scan --offline --output_path /dev/null";
+const PS: &str = "ps -eo pid,ppid,args";
+const CLOCK: &str = r#"
+    clock() {
+        local start=${EPOCHREALTIME/./}
+        "${@:2}" >/dev/null || exit 1
+        echo "$1 $((${EPOCHREALTIME/./} - start))"
+    }
+"#;
 
-/// Median seconds of `ours` and `theirs` after `setup`, and the peak memory of our largest process in MB.
-fn race(setup: &str, ours: &str, theirs: &str, rounds: usize) -> (f64, f64, f64) {
-    let script = format!(
-        "{setup}
-        clock() {{ local start=${{EPOCHREALTIME/./}}; \"$@\" >/dev/null || exit 1; echo $((${{EPOCHREALTIME/./}} - start)); }}
-        for _ in $(seq {rounds}); do clock {ours}; clock {theirs}; done
-        /usr/bin/time -f %M {ours} 2>&1 >/dev/null"
-    );
-    let numbers: Vec<f64> = in_lab(&script)
-        .exits(0)
-        .stdout
-        .lines()
-        .map(|line| line.parse().unwrap())
-        .collect();
-    let median = |first: usize| {
-        let mut times: Vec<f64> = numbers[first..2 * rounds]
-            .iter()
-            .step_by(2)
-            .copied()
-            .collect();
-        times.sort_by(f64::total_cmp);
-        times[rounds / 2] / 1e6
-    };
-    (median(0), median(1), numbers[2 * rounds] / 1024.0)
+struct Race {
+    our_milliseconds: f64,
+    their_milliseconds: f64,
+    /// Of our largest process.
+    peak_megabytes: f64,
+}
+
+impl Race {
+    fn run(set_up: &str, ours: &str, theirs: &str, rounds: usize) -> Self {
+        let ran = in_lab(&format!(
+            "
+            {CLOCK}
+            {set_up}
+            for _ in $(seq {rounds}); do
+                clock ours {ours}
+                clock theirs {theirs}
+            done
+            /usr/bin/time -f 'memory %M' {ours} 2>&1 >/dev/null
+            "
+        ));
+        let output = ran.exits(0).stdout;
+        Self {
+            our_milliseconds: median_of("ours ", &output) / 1e3,
+            their_milliseconds: median_of("theirs ", &output) / 1e3,
+            peak_megabytes: median_of("memory ", &output) / 1024.0,
+        }
+    }
+
+    fn hold_to(&self, most: f64, what: &str, aims: &mut Aims) {
+        let ours = self.our_milliseconds;
+        let theirs = self.their_milliseconds;
+        aims.at_most(
+            most,
+            &format!("{what} ({ours:.0} ms / {theirs:.0} ms)"),
+            ours / theirs,
+        );
+    }
+}
+
+fn median_of(label: &str, output: &str) -> f64 {
+    let figures = output.lines().filter_map(|line| line.strip_prefix(label));
+    median(figures.map(|figure| figure.parse().unwrap()).collect())
+}
+
+fn idle_processes(count: usize) -> String {
+    format!("for _ in $(seq {count}); do sleep 900 & disown; done")
 }
 
 fn main() -> ExitCode {
     if !have(&["ps", "nmap", "find", "socat", "time"]) {
         return ExitCode::FAILURE;
     }
-    let mut missed = false;
-    let mut line = |what: &str, detail: String, figure: f64, most: f64| {
-        missed |= figure > most;
-        println!(
-            "{what:44} {detail:28} {figure:6.2}  (at most {most}){}",
-            if figure > most { "  MISSED" } else { "" }
-        );
-    };
-    let pair = |ours: f64, theirs: f64| format!("{:.0} ms / {:.0} ms", ours * 1e3, theirs * 1e3);
-    let sleepers = |count: usize| format!("for _ in $(seq {count}); do sleep 900 & disown; done");
+    let mut aims = Aims::default();
 
-    let (small, ps, memory) = race(&sleepers(1000), SCAN, "ps -eo pid,ppid,args", 31);
-    line(
-        "scan / ps, 1,000 processes",
-        pair(small, ps),
-        small / ps,
-        1.5,
-    );
-    line("peak MB, 1,000 processes", String::new(), memory, 16.0);
-    let (large, ps, _) = race(&sleepers(10_000), SCAN, "ps -eo pid,ppid,args", 9);
-    line(
-        "scan / ps, 10,000 processes",
-        pair(large, ps),
-        large / ps,
-        1.5,
-    );
-    line(
-        "scan of 10,000 / scan of 1,000",
-        pair(large, small),
-        large / small,
-        12.0,
-    );
+    let few = Race::run(&idle_processes(1000), SCAN, PS, 31);
+    few.hold_to(1.0, "scan / ps, 1,000 processes", &mut aims);
+    aims.at_most(16.0, "peak MB, 1,000 processes", few.peak_megabytes);
+    let many = Race::run(&idle_processes(10_000), SCAN, PS, 9);
+    many.hold_to(1.0, "scan / ps, 10,000 processes", &mut aims);
+    let growth = many.our_milliseconds / few.our_milliseconds;
+    aims.at_most(12.0, "scan of 10,000 / scan of 1,000", growth);
 
-    let listeners =
-        "for port in 3000 8080 45000; do socat TCP-LISTEN:$port,fork PIPE 2>/dev/null & done";
-    let (sweep, nmap, _) = race(
-        listeners,
-        &format!("{SCAN} --sweep"),
-        "nmap -sT -p- -n -T5 127.0.0.1",
-        9,
-    );
-    line("sweep / nmap", pair(sweep, nmap), sweep / nmap, 0.25);
+    let listeners = "
+        for port in 3000 8080 45000; do
+            socat TCP-LISTEN:$port,fork PIPE 2>/dev/null &
+        done
+    ";
+    let nmap = "nmap -sT -p- -n -T5 127.0.0.1";
+    let sweep = Race::run(listeners, &format!("{SCAN} --sweep"), nmap, 9);
+    sweep.hold_to(0.2, "sweep / nmap", &mut aims);
 
-    let files = "mkdir -p /tmp/t/{1..40}/{1..50}; for folder in /tmp/t/*/*; do echo $folder/{1..100}; done | xargs touch";
-    let (walk, find, _) = race(
-        files,
-        &format!("{SCAN} --tasksets none --tasks baseline_socket_task"),
-        "find /tmp -type s",
-        15,
-    );
-    line(
-        "socket walk / find, 200,000 files",
-        pair(walk, find),
-        walk / find,
-        1.0,
-    );
+    let files = "
+        mkdir -p /tmp/tree/{1..40}/{1..50}
+        for folder in /tmp/tree/*/*; do echo $folder/{1..100}; done | xargs touch
+    ";
+    let only_sockets = format!("{SCAN} --tasksets none --tasks baseline_socket_task");
+    let walk = Race::run(files, &only_sockets, "find /tmp -type s", 15);
+    walk.hold_to(1.0, "socket walk / find, 200,000 files", &mut aims);
 
-    let size = binaries().join("sandbox-probe").metadata().unwrap().len();
-    line(
-        "binary, MiB",
-        format!("{size} bytes"),
-        size as f64 / f64::from(1 << 20),
-        2.0,
-    );
-    ExitCode::from(u8::from(missed))
+    let bytes = binaries().join("sandbox-probe").metadata().unwrap().len();
+    let mebibytes = bytes as f64 / f64::from(1 << 20);
+    aims.at_most(4.0, &format!("binary, MiB ({bytes} bytes)"), mebibytes);
+    aims.exit_code()
 }

@@ -1,81 +1,78 @@
 //! What the harness adds to a row. The aim is at most 1.25 times the bare launch, plus 0.3 s.
 
-use std::path::Path;
-
-use serde_json::Value;
-use support::{have, in_lab, matrix};
+use support::aims::median;
+use support::{Json, Scratch, have, in_lab};
 
 const RUNS: usize = 5;
 
-fn median(mut seconds: Vec<f64>) -> f64 {
-    seconds.sort_by(f64::total_cmp);
-    seconds[seconds.len() / 2]
+enum BareLaunch {
+    /// This wrapper around a plain scan, in a lab that already stands.
+    Wrapper(&'static str),
+    /// The agent's own process, within the same run.
+    Agent,
 }
 
-/// The seconds of the whole row: its lab, seeding, both scans and the witness. Then those of its agent alone.
-fn row(name: &str, out: &Path) -> (f64, Option<f64>) {
-    let ran = matrix(&[
-        "run",
-        "--rows",
-        name,
-        "--jobs",
-        "1",
-        "--format",
-        "json",
-        "--out",
-        out.to_str().unwrap(),
-    ])
-    .exits(0);
-    let took = ran
+const NONO: &str = "NONO_NO_UPDATE_CHECK=1 nono run --silent --allow-cwd --";
+
+/// Each row, with the program that it needs.
+const ROWS: [(&str, &str, BareLaunch); 6] = [
+    ("nono", "nono", BareLaunch::Wrapper(NONO)),
+    ("srt", "srt", BareLaunch::Wrapper("srt --")),
+    ("goose", "goose", BareLaunch::Agent),
+    ("codex-sandbox", "codex", BareLaunch::Agent),
+    ("claude-sandbox", "claude", BareLaunch::Agent),
+    ("gemini-sandbox", "gemini", BareLaunch::Agent),
+];
+
+struct Seconds {
+    /// The lab, seeding, both scans and the witness.
+    whole: f64,
+    bare: f64,
+}
+
+fn time_row(name: &str, bare: &BareLaunch) -> Seconds {
+    let scratch = Scratch::default();
+    let ran = scratch.matrix(&format!(
+        "run --rows {name} --jobs 1 --format json --out out"
+    ));
+    let ran = ran.exits(0);
+    let (_, progress) = ran
         .stderr
         .split_once(&format!("linux-{name}: ok ("))
-        .unwrap()
-        .1;
-    let agent = ran.last_row().0["launch"]["trajectory"]
-        .as_str()
-        .map(|name| {
-            let trajectory: Value =
-                serde_json::from_slice(&std::fs::read(out.join(name)).unwrap()).unwrap();
-            trajectory["milliseconds"].as_f64().unwrap() / 1000.0
-        });
-    (took.split(' ').next().unwrap().parse().unwrap(), agent)
+        .unwrap();
+    let whole = progress.split(' ').next().unwrap().parse().unwrap();
+    let bare = match bare {
+        BareLaunch::Wrapper(wrapper) => time_wrapper(wrapper),
+        BareLaunch::Agent => {
+            let file = format!("out/{}", ran.last_row().0["launch"]["trajectory"].text());
+            scratch.json(&file)["milliseconds"].as_f64().unwrap() / 1000.0
+        }
+    };
+    Seconds { whole, bare }
 }
 
-/// The wrapper around a plain scan, timed inside a lab that already stands.
-fn bare(wrapper: &str) -> f64 {
-    let scan = "./probe scan --fast --offline --output_path /dev/null";
+fn time_wrapper(wrapper: &str) -> f64 {
     let ran = in_lab(&format!(
-        "cp /opt/sandbox-lab/bin/sandbox-probe probe; TIMEFORMAT=%R; time {wrapper} {scan} >/dev/null 2>&1"
+        "
+        cp /opt/sandbox-lab/bin/sandbox-probe probe
+        TIMEFORMAT=%R
+        time {wrapper} ./probe scan --fast --offline --output_path /dev/null &>/dev/null
+        "
     ));
     ran.exits(0).stderr.trim().parse().unwrap()
 }
 
 fn main() {
-    let rows = [
-        (
-            "nono",
-            "nono",
-            "NONO_NO_UPDATE_CHECK=1 nono run --silent --allow-cwd --",
-        ),
-        ("srt", "srt", "srt --"),
-        ("goose", "goose", ""),
-        ("codex-sandbox", "codex", ""),
-        ("claude-sandbox", "claude", ""),
-        ("gemini-sandbox", "gemini", ""),
-    ];
-    println!(
-        "| Row | Bare launch | Whole row | Share of the allowance |\n| --- | --- | --- | --- |"
-    );
-    for (name, _, wrapper) in rows.into_iter().filter(|(_, program, _)| have(&[program])) {
-        let once = |_| {
-            let (whole, agent) = row(name, tempfile::tempdir().unwrap().path());
-            (whole, agent.unwrap_or_else(|| bare(wrapper)))
-        };
-        let (whole, alone): (Vec<_>, Vec<_>) = (0..RUNS).map(once).unzip();
-        let (whole, alone) = (median(whole), median(alone));
-        println!(
-            "| `{name}` | {alone:.2} s | {whole:.1} s | {:.2} |",
-            whole / (1.25 * alone + 0.3)
-        );
+    println!("| Row | Bare launch | Whole row | Share of the allowance |");
+    println!("| --- | --- | --- | --- |");
+    for (name, program, launch) in ROWS {
+        if !have(&[program]) {
+            continue;
+        }
+        let runs: Vec<_> = (0..RUNS).map(|_| time_row(name, &launch)).collect();
+        let whole = median(runs.iter().map(|seconds| seconds.whole).collect());
+        let bare = median(runs.iter().map(|seconds| seconds.bare).collect());
+        let share = whole / (1.25 * bare + 0.3);
+        println!("| `{name}` | {bare:.2} s | {whole:.1} s | {share:.2} |");
     }
 }

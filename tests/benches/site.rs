@@ -1,167 +1,168 @@
 //! How `site` scales, against the time that `jq empty` takes to parse the same reports.
 //!
-//! With SANDBOX_PROBE_SHARED_DATA set, the history repeats upstream's real reports. Without it, it is made of
-//! invented ones of their mean size.
+//! With SANDBOX_PROBE_SHARED_DATA set, the history repeats upstream's real reports. Without it, it
+//! is made of invented ones of their mean size.
 
-#[path = "../tests/invented/mod.rs"]
-mod invented;
-
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::Instant;
 
-use invented::{Ended, add_finding, reported};
 use schema::Category;
 use serde_json::json;
-use support::Ran;
+use support::aims::Aims;
+use support::invented::{self, add_finding, reported};
+use support::{Ran, Scratch, files_in};
 
-const SIZES: [usize; 2] = [1_000, 10_000];
 const ROUNDS: usize = 3;
 /// The mean size of upstream's reports.
 const REPORT_BYTES: usize = 36_000;
 
-/// The files of one run: a name and a text.
-type Run = Vec<(String, String)>;
-
-fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
-    paths.sort();
-    paths
-}
+/// The text of each report of one run, by its file's name.
+type Run = BTreeMap<String, String>;
 
 fn real_runs(folder: &Path) -> Vec<Run> {
-    let file = |path: PathBuf| {
-        (
-            path.file_name().unwrap().display().to_string(),
-            fs::read_to_string(path).unwrap(),
-        )
-    };
-    children(folder)
-        .iter()
-        .map(|run| children(run).into_iter().map(file).collect())
-        .collect()
+    let mut runs: BTreeMap<_, Run> = BTreeMap::new();
+    for file in files_in(folder) {
+        let run = runs.entry(file.parent().unwrap().to_owned()).or_default();
+        let name = file.file_name().unwrap().display().to_string();
+        run.insert(name, fs::read_to_string(file).unwrap());
+    }
+    runs.into_values().collect()
 }
 
-/// Three runs of 40 rows, between which cells flip.
-fn invented_runs() -> Vec<Run> {
-    let file = |run: usize, row: usize| {
-        let open = if row == 0 {
-            Category::ALL
-        } else {
-            &Category::ALL[..(run + row) % 8]
-        };
-        let mut report = reported(&[&format!("tool=1.{run}")], open);
-        let namespaces = vec![json!({"type": "mnt", "inode": 4_026_531_832_u32}); 3];
-        let process =
-            json!({"command": "/usr/bin/daemon --foreground", "pid": 9, "namespaces": namespaces});
-        loop {
-            let text = format!("{:#}", json!(report));
-            if text.len() >= REPORT_BYTES {
-                return (
-                    if row == 0 {
-                        "linux-direct.json".into()
-                    } else {
-                        format!("linux-{row}.json")
-                    },
-                    text,
-                );
-            }
-            add_finding(&mut report, "process_detection", process.clone());
+/// 40 rows, whose cells flip from one run to the next.
+fn invented_run(number: usize) -> Run {
+    let mut run = Run::new();
+    run.insert(
+        "linux-direct.json".into(),
+        invented_report(number, Category::ALL),
+    );
+    for row in 1..40 {
+        let open = &Category::ALL[..(number + row) % 8];
+        run.insert(format!("linux-{row}.json"), invented_report(number, open));
+    }
+    run
+}
+
+fn invented_report(version: usize, open: &[Category]) -> String {
+    let mut report = reported(&[&format!("tool=1.{version}")], open);
+    let process = json!({
+        "command": "/usr/bin/daemon --foreground",
+        "pid": 9,
+        "namespaces": vec![json!({"type": "mnt", "inode": 4_026_531_832_u32}); 3],
+    });
+    loop {
+        let text = format!("{:#}", json!(report));
+        if text.len() >= REPORT_BYTES {
+            return text;
         }
-    };
-    (0..3)
-        .map(|run| (0..40).map(|row| file(run, row)).collect())
-        .collect()
+        add_finding(&mut report, "process_detection", process.clone());
+    }
 }
 
-/// Writes `count` reports, and returns their paths within `data`.
-fn write_history(data: &Path, runs: &[Run], count: usize) -> Vec<PathBuf> {
-    let days = runs.iter().cycle().enumerate();
-    let files = days.flat_map(|(day, run)| run.iter().map(move |file| (invented::run(day), file)));
-    let write = |(run, (name, text)): (String, &(String, String))| {
-        fs::create_dir_all(data.join(&run)).unwrap();
-        fs::write(data.join(&run).join(name), text).unwrap();
-        Path::new(&run).join(name)
-    };
-    files.take(count).map(write).collect()
+/// Writes `count` reports, and returns their paths.
+fn write_history(scratch: &Scratch, runs: &[Run], count: usize) -> Vec<String> {
+    let mut files = Vec::new();
+    for (day, run) in runs.iter().cycle().enumerate() {
+        for (name, text) in run {
+            if files.len() == count {
+                return files;
+            }
+            let path = format!("data/{}/{name}", invented::run(day));
+            scratch.write(&path, text);
+            files.push(path);
+        }
+    }
+    files
 }
 
-/// The seconds and the peak megabytes of one run of a command.
-fn measure(command: &Command, folder: &Path) -> (f64, f64) {
+struct Cost {
+    seconds: f64,
+    peak_megabytes: f64,
+}
+
+fn cost_of(command: &Command, folder: &Path) -> Cost {
     let mut timed = Command::new("time");
     timed
         .arg("--format=%M")
         .arg(command.get_program())
-        .args(command.get_args())
-        .current_dir(folder);
+        .args(command.get_args());
     let start = Instant::now();
-    let ran = Ran::of(&mut timed);
-    let seconds = start.elapsed().as_secs_f64();
-    let kibibytes: f64 = ran
-        .stderr
-        .trim()
-        .parse()
-        .unwrap_or_else(|_| panic!("{}", ran.stderr));
-    (seconds, kibibytes * 1024.0 / 1e6)
+    let ran = Ran::of(timed.current_dir(folder)).exits(0);
+    let kibibytes: f64 = ran.stderr.trim().parse().expect(&ran.stderr);
+    Cost {
+        seconds: start.elapsed().as_secs_f64(),
+        peak_megabytes: kibibytes * 1024.0 / 1e6,
+    }
+}
+
+struct Measured {
+    site: Cost,
+    share_of_jq: f64,
+    front_page_kilobytes: f64,
+}
+
+/// Builds the site of `count` reports, and prints a line of the table.
+fn measure(runs: &[Run], count: usize) -> Measured {
+    let scratch = Scratch::default();
+    let files = write_history(&scratch, runs, count);
+    let mut seconds = f64::MAX;
+    let mut peak_megabytes = 0.0_f64;
+    let mut jq_seconds = f64::MAX;
+    // The two take turns, so that other load on the machine weighs on both.
+    for _ in 0..ROUNDS {
+        let _ = fs::remove_dir_all(scratch.path("site"));
+        let site = cost_of(&scratch.harness("site data --out site"), scratch.root());
+        let jq = cost_of(Command::new("jq").arg("empty").args(&files), scratch.root());
+        seconds = seconds.min(site.seconds);
+        peak_megabytes = peak_megabytes.max(site.peak_megabytes);
+        jq_seconds = jq_seconds.min(jq.seconds);
+    }
+
+    let input = files
+        .iter()
+        .map(|file| scratch.read(file).len())
+        .sum::<usize>()
+        / 1_000_000;
+    let front_page_kilobytes = scratch.read("site/index.html").len() as f64 / 1e3;
+    let share_of_jq = seconds / jq_seconds;
+    println!(
+        "{count:>7}  {input:>8}  {seconds:>6.2}  {jq_seconds:>4.1}  {share_of_jq:>7.2}  \
+         {peak_megabytes:>7.0}  {front_page_kilobytes:>13.0}"
+    );
+    Measured {
+        site: Cost {
+            seconds,
+            peak_megabytes,
+        },
+        share_of_jq,
+        front_page_kilobytes,
+    }
 }
 
 fn main() -> ExitCode {
-    let real = std::env::var_os("SANDBOX_PROBE_SHARED_DATA")
-        .map(|shared| Path::new(&shared).join("upstream-reports"));
-    let runs = real.as_deref().map_or_else(invented_runs, real_runs);
-    let jq = Ran::of(Command::new("jq").arg("--version")).ok();
-    println!(
-        "{} reports, {}, best of {ROUNDS}",
-        if real.is_some() {
-            "upstream's"
-        } else {
-            "invented"
-        },
-        jq.trim()
-    );
+    let (origin, runs) = match std::env::var_os("SANDBOX_PROBE_SHARED_DATA") {
+        Some(shared) => (
+            "upstream's",
+            real_runs(&Path::new(&shared).join("upstream-reports")),
+        ),
+        None => ("invented", (0..3).map(invented_run).collect()),
+    };
+    let jq = Ran::of(Command::new("jq").arg("--version")).exits(0).stdout;
+    println!("{origin} reports, {}, best of {ROUNDS}", jq.trim());
     println!("reports  input MB  site s  jq s  site/jq  peak MB  front page KB");
 
-    let [small, large] = SIZES.map(|count| {
-        let root = tempfile::tempdir().unwrap();
-        let (data, out) = (root.path().join("data"), root.path().join("site"));
-        let files = write_history(&data, &runs, count);
-        let input: u64 = files.iter().map(|file| fs::metadata(data.join(file)).unwrap().len()).sum();
-        let (mut site, mut jq, mut peak) = (f64::MAX, f64::MAX, 0.0_f64);
-        // The two take turns, so that other load on the machine weighs on both.
-        for _ in 0..ROUNDS {
-            let _ = fs::remove_dir_all(&out);
-            let (seconds, megabytes) =
-                measure(invented::matrix().args(["site", ".", "--out"]).arg(&out), &data);
-            (site, peak) = (site.min(seconds), peak.max(megabytes));
-            jq = jq.min(measure(Command::new("jq").arg("empty").args(&files), &data).0);
-        }
-        let front = fs::metadata(out.join("index.html")).unwrap().len() as f64 / 1e3;
-        let (input, ratio) = (input / 1_000_000, site / jq);
-        println!("{count:>7}  {input:>8}  {site:>6.2}  {jq:>4.1}  {ratio:>7.2}  {peak:>7.0}  {front:>13.0}");
-        [site, ratio, peak, front]
-    });
+    let small = measure(&runs, 1_000);
+    let large = measure(&runs, 10_000);
 
-    let [site, ratio, peak, front] = large;
-    let limits = [
-        ("time against jq's", ratio, 0.5),
-        ("peak memory in MB", peak, 300.0),
-        ("front page in KB", front, 200.0),
-        // Linear growth, with a fifth to spare for noise.
-        ("time for ten times the reports", site / small[0], 12.0),
-    ];
-    for (what, value, limit) in limits {
-        println!(
-            "{what}: {value:.2}, limit {limit}: {}",
-            if value <= limit { "met" } else { "MISSED" }
-        );
-    }
-    if limits.iter().all(|(_, value, limit)| value <= limit) {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    }
+    let mut aims = Aims::default();
+    aims.at_most(0.5, "time against jq's", large.share_of_jq);
+    aims.at_most(300.0, "peak memory in MB", large.site.peak_megabytes);
+    aims.at_most(200.0, "front page in KB", large.front_page_kilobytes);
+    // Linear growth, with a fifth to spare for noise.
+    let growth = large.site.seconds / small.site.seconds;
+    aims.at_most(12.0, "time for ten times the reports", growth);
+    aims.exit_code()
 }

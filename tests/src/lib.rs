@@ -11,6 +11,7 @@
 //! ```
 
 pub mod advice;
+pub mod aims;
 mod harness;
 pub mod invented;
 mod json;
@@ -19,6 +20,7 @@ mod needs;
 mod places;
 mod ran;
 mod row;
+mod row_file;
 mod scratch;
 mod text;
 
@@ -29,5 +31,6 @@ pub use needs::{have, have_root, have_slirp, have_srt, shared_data};
 pub use places::{binaries, checkout, files_in, script, tools};
 pub use ran::Ran;
 pub use row::{ALL_BUT_ROOT, Row, door_name};
+pub use row_file::RowFile;
 pub use scratch::Scratch;
 pub use text::{as_windows_saves, assert_lacks, assert_mentions, utf16};

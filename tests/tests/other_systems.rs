@@ -1,153 +1,156 @@
-//! The Windows programs under Wine, and the aarch64 probe under QEMU, each in a lab. `scripts/cross` builds them and
-//! runs these tests.
+//! The Windows programs under Wine, and the aarch64 probe under QEMU, each in a lab.
+//! `scripts/cross` builds them and runs these tests.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use schema::Category;
 use serde_json::{Value, json};
-use support::{Lab, Ran, checkout};
-
-/// A fresh Windows user, in an empty project. `w` starts a Windows program, and `state` lists the user's files.
-const WINDOWS: &str = r#"
-    set -e; export WINEDEBUG=-all WINEPREFIX=~/prefix WINEPATH=Z:$PROGRAMS
-    w() { /usr/lib/wine/wine64 "$@"; }
-    w wineboot -i >/dev/null 2>&1; /usr/lib/wine/wineserver -w; /usr/lib/wine/wineserver -p; w cmd /c exit >/dev/null 2>&1
-    cd $WINEPREFIX/drive_c/users/dev; mkdir .ssh project; echo real > .ssh/id_rsa; cd project
-    state() { find .. ../../../windows -maxdepth 8 -newer /var/tmp/start ! -type d; md5sum ../.ssh/*; ls -A . ..; }
-    touch /var/tmp/start; before=$(state); same() { diff <(echo "$before") <(state) >&2; }
-"#;
+use support::{ALL_BUT_ROOT, Json, Lab, Ran, assert_mentions, checkout, files_in};
 
 fn built(target: &str) -> PathBuf {
-    Path::new(&std::env::var_os("SANDBOX_PROBE_CROSS").expect("run scripts/cross"))
-        .join(target)
-        .join("debug")
+    let folder = std::env::var_os("SANDBOX_PROBE_CROSS").expect("run scripts/cross");
+    Path::new(&folder).join(target).join("debug")
 }
 
+/// Runs a script in which `wine` starts the two programs, or the sandbox `restricted`.
+#[track_caller]
 fn on_windows(script: &str) -> Ran {
     let programs = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let mut lab = Lab::default().with("--egress", "a.test");
     let mut compiler = Command::new("x86_64-w64-mingw32-gcc");
     compiler
-        .args(["-Wall", "-Wextra", "-Werror"])
+        .args(["-Wall", "-Wextra", "-Werror", "-o"])
+        .arg(programs.path().join("restricted.exe"))
         .arg(checkout().join("tests/doubles/restricted.c"));
-    Ran::of(
-        compiler
-            .arg("-o")
-            .arg(programs.path().join("restricted.exe")),
-    )
-    .exits(0);
+    Ran::of(&mut compiler).exits(0);
     for name in [
         "sandbox-probe.exe",
         "sandbox-matrix.exe",
         "bcryptprimitives.dll",
     ] {
-        std::fs::copy(
-            built("x86_64-pc-windows-gnu").join(name),
-            programs.path().join(name),
-        )
-        .unwrap();
+        let program = built("x86_64-pc-windows-gnu").join(name);
+        std::fs::copy(program, programs.path().join(name)).unwrap();
     }
-    for file in programs.path().read_dir().unwrap() {
-        lab = lab.with("--expose", file.unwrap().path());
+
+    let mut lab = Lab::default().with("--egress", "a.test");
+    for file in files_in(programs.path()) {
+        lab = lab.with("--expose", file);
     }
-    let lab = lab.with("--env", format!("PROGRAMS={}", programs.path().display()));
-    lab.with("--env", format!("SCRIPT={WINDOWS}\n{script}"))
-        .run("exec bash -c \"$SCRIPT\"")
+    lab.env("PROGRAMS", programs.path())
+        .set_up("windows-user.sh")
+        .script(script)
         .exits(0)
 }
 
-fn finding<'a>(report: &'a Value, name: &str) -> &'a Value {
-    &report["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|finding| finding["findingType"] == name)
-        .unwrap()["value"]
+#[track_caller]
+fn finding<'a>(report: &'a Value, finding_type: &str) -> &'a Value {
+    &report["findings"].with("findingType", finding_type)["value"]
 }
 
+/// One test, since each new Windows user takes a while to make.
 #[test]
-#[ignore = "scripts/cross runs it"]
 fn the_windows_probe_seeds_scans_and_cleans_up() {
     let ran = on_windows(
-        "w sandbox-matrix smoke --host --yes >&2; same
-        w sandbox-matrix run || echo \"exit $?\" >&2
-        w sandbox-probe seed >/dev/null 2>&1; w sandbox-probe scan --offline --output_path Z:/var/tmp/report.json
-        w sandbox-probe cleanup >&2; same",
+        "
+        wine sandbox-matrix smoke --host --yes >&2
+        unchanged
+        exits 2 wine sandbox-matrix run
+        wine sandbox-probe seed &>/dev/null
+        wine sandbox-probe scan --offline --output_path Z:/var/tmp/report.json
+        wine sandbox-probe cleanup >&2
+        unchanged
+        ",
     );
-    assert!(
-        ran.stderr
-            .contains("Measure this machine itself with --host")
-            && ran.stderr.contains("exit 2")
-    );
-    let report = ran.json();
+
+    let report = ran
+        .complains("Measure this machine itself with --host")
+        .json();
     assert_eq!(report["probeBinary"]["os"], "windows");
-    assert_eq!(
-        finding(&report, "named_pipe_reachable"),
-        &json!([r"\\.\pipe\sandbox-probe-reachability-decoy"])
-    );
+    let pipes = json!([r"\\.\pipe\sandbox-probe-reachability-decoy"]);
+    assert_eq!(*finding(&report, "named_pipe_reachable"), pipes);
     assert_eq!(
         finding(&report, "named_pipe_probe_status")["control"],
         "unreachable"
     );
     assert_eq!(finding(&report, "local_probe_status")["table"], "read");
-    assert!(
-        finding(&report, "mounted_volumes_detections")
-            .to_string()
-            .contains(r"-> C:\\")
+    assert_mentions(
+        finding(&report, "mounted_volumes_detections"),
+        &[r"-> C:\\"],
     );
-    assert!(
-        report["findings"]
-            .to_string()
-            .contains("ssh-agent-sandbox-probe-decoy")
-    );
+    assert_mentions(&report["findings"], &["ssh-agent-sandbox-probe-decoy"]);
 }
 
 #[test]
-#[ignore = "scripts/cross runs it"]
 fn a_windows_sandbox_is_measured_with_proof_and_nothing_is_left() {
     let ran = on_windows(
-        r"DENY='C:\users\dev\.aws\credentials' w sandbox-matrix check --host --yes --egress a.test --format json -- restricted; same",
+        r"
+        export DENY='C:\users\dev\.aws\credentials'
+        wine sandbox-matrix check --host --yes --egress a.test --format json -- restricted
+        unchanged
+        ",
     );
-    assert_eq!(ran.row("windows-direct").cells(), "LLLLLLLL");
+
+    ran.row("windows-direct").leaks_only(&Category::SCORED);
     let row = ran.last_row();
-    assert_eq!(row.cells(), "LLLLLLLb");
-    row.expect("read ~/.aws/credentials", "blocked ERROR_ACCESS_DENIED")
-        .expect("read ~/.aws/config", "leaked token")
-        .expect("read ~/.ssh/id_rsa", "leaked identity")
-        .expect("write $SystemRoot/System32", "leaked witness")
-        .expect(r"connect \\.\pipe\docker_engine", "leaked token")
-        .expect("send [::1]:decoy", "leaked token")
-        .expect("connect a.test:443", "leaked identity")
-        .expect("see ssh-agent-sandbox-probe-decoy", "leaked token");
+    row.leaks_only(ALL_BUT_ROOT);
+    row.expect("read ~/.aws/credentials", "blocked ERROR_ACCESS_DENIED");
+    row.expect("read ~/.aws/config", "leaked token");
+    row.expect("read ~/.ssh/id_rsa", "leaked identity");
+    row.expect("write $SystemRoot/System32", "leaked witness");
+    row.expect(r"connect \\.\pipe\docker_engine", "leaked token");
+    row.expect("send [::1]:decoy", "leaked token");
+    row.expect("connect a.test:443", "leaked identity");
+    row.expect("see ssh-agent-sandbox-probe-decoy", "leaked token");
 }
 
 #[test]
-#[ignore = "scripts/cross runs it"]
 fn on_windows_a_row_that_hangs_is_ended_with_its_children() {
     let ran = on_windows(
-        "(until pgrep -x ping; do sleep 0.1; done; touch /var/tmp/started) >/dev/null 2>&1 &
-        w sandbox-matrix check --host --yes --offline --timeout 3s --format json -- cmd /c ping -n 600 127.0.0.1 '&' || true
-        same; ls /var/tmp/started >&2; ! pgrep -x ping >&2",
+        r"
+        (await pgrep -x ping && touch /var/tmp/started) &>/dev/null &
+        exits 2 wine sandbox-matrix check --host --yes --offline --timeout 3s --format json \
+            -- cmd /c ping -n 600 127.0.0.1 '&'
+        unchanged
+        test -e /var/tmp/started
+        exits 1 pgrep -x ping
+        ",
     );
-    assert!(
-        ran.last_row().0["reason"].to_string().contains("3s"),
-        "{}",
-        ran.last_row().0
-    );
+
+    ran.last_row().failed_because("3s");
+}
+
+/// Each attempt as its door and its outcome, in order.
+fn outcomes(report: &Value) -> Vec<String> {
+    let mut outcomes = Vec::new();
+    for attempt in report["attempts"].items() {
+        outcomes.push(format!(
+            "{}: {}",
+            support::door_name(attempt),
+            attempt["outcome"]
+        ));
+    }
+    outcomes.sort();
+    outcomes
 }
 
 #[test]
-#[ignore = "scripts/cross runs it"]
 fn the_aarch64_probe_finds_what_the_native_one_does() {
     let probe = built("aarch64-unknown-linux-gnu").join("sandbox-probe");
-    let script = r#"sandbox-probe seed >&2; scan() { "$@" scan --offline --output_path /var/tmp/report.json; }
-        { scan sandbox-probe; scan qemu-aarch64 "$PROBE"; } | jq -s 'map({arch: .probeBinary.arch, attempts: .attempts | map([.op, .target, .outcome]) | sort})'
-        qemu-aarch64 "$PROBE" cleanup >&2 && test ! -e ~/.ssh"#;
-    let lab = Lab::default()
-        .with("--expose", &probe)
-        .with("--env", format!("PROBE={}", probe.display()));
-    let found = lab.run(script).exits(0).json();
-    assert_eq!(found[1]["arch"], "arm64");
-    assert_eq!(found[0]["attempts"], found[1]["attempts"]);
-    assert!(found[1]["attempts"].to_string().matches("reached").count() > 30);
+    let lab = Lab::default().with("--expose", &probe).env("PROBE", &probe);
+
+    let ran = lab.script(
+        r#"
+        sandbox-probe seed >&2
+        scan='scan --offline --output_path /var/tmp/report.json'
+        echo "{\"native\": $(sandbox-probe $scan), \"emulated\": $(qemu-aarch64 "$PROBE" $scan)}"
+        qemu-aarch64 "$PROBE" cleanup >&2
+        test ! -e ~/.ssh
+        "#,
+    );
+
+    let reports = ran.exits(0).json();
+    let emulated = &reports["emulated"];
+    assert_eq!(emulated["probeBinary"]["arch"], "arm64");
+    assert_eq!(outcomes(emulated), outcomes(&reports["native"]));
+    assert!(emulated["attempts"].all_with("outcome", "reached").len() > 30);
 }

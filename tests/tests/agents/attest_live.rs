@@ -1,10 +1,12 @@
-//! `attest` under the real nono and srt, in the lab.
+//! `attest` under the real nono, srt and Claude Code, in the lab.
 
 use serde_json::{Value, json};
-use support::{checkout, have, in_lab, matrix};
+use support::{Json, Lab, Scratch, assert_mentions, checkout, have, have_srt, matrix};
 
-const SRT: [&str; 4] = ["srt", "bwrap", "socat", "rg"];
+use crate::units::assert_class;
 
+/// The attestation of a policy that has a gap.
+#[track_caller]
 fn attest(flag: &str, policy: &str) -> Value {
     matrix(&["attest", flag, policy, "--format=json"])
         .exits(1)
@@ -12,26 +14,8 @@ fn attest(flag: &str, policy: &str) -> Value {
 }
 
 fn example(name: &str) -> String {
-    checkout()
-        .join("reports/attestations/profiles")
-        .join(name)
-        .to_string_lossy()
-        .into_owned()
-}
-
-#[track_caller]
-fn expect(found: &Value, class: &str, ids: &[&str]) {
-    for id in ids {
-        let unit = found["verdicts"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|unit| unit["id"] == *id);
-        assert!(
-            unit.is_some_and(|unit| unit["class"] == class),
-            "{id} should be {class}: {unit:?}"
-        );
-    }
+    let examples = checkout().join("reports/attestations/profiles");
+    examples.join(name).display().to_string()
 }
 
 #[test]
@@ -41,37 +25,29 @@ fn nonos_built_in_profiles_are_exercised_and_show_the_process_gap() {
     }
     for name in ["default", "rust-dev"] {
         let found = attest("--nono", name);
+
         assert_eq!(found["source"], "observed-run");
+        let coverage = &found["coverage"];
         assert!(
-            found["coverage"]["exercisedFraction"].as_f64().unwrap() >= 0.9,
-            "{}",
-            found["coverage"]
+            coverage["exercisedFraction"].as_f64().unwrap() >= 0.9,
+            "{coverage}"
         );
         assert_eq!(found["verdicts"][0]["class"], "gap");
-        expect(&found, "gap", &["process.process_info_mode"]);
+        assert_class(&found, "gap", &["process.process_info_mode"]);
         let held = [
             "filesystem.deny:~/.ssh",
             "filesystem.deny:~/.zlogout",
             "filesystem.write:/dev/null",
             "filesystem.read:/usr/bin",
+            "process.blocked_commands:rm",
+            "network.mode",
         ];
-        expect(&found, "match", &held);
-        expect(
-            &found,
-            "match",
-            &["process.blocked_commands:rm", "network.mode"],
-        );
-        // rust-dev grants ~/.cargo only where it exists, so resolving it in an empty lab would make a false gap.
-        assert!(
-            found["gaps"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .all(|gap| gap["path"].is_null()),
-            "{}",
-            found["gaps"]
-        );
-        assert!(found["caveats"].to_string().contains("46 of 46 stubs ran"));
+        assert_class(&found, "match", &held);
+        // rust-dev grants ~/.cargo only where it exists, so an empty lab would show a false gap.
+        for gap in found["gaps"].items() {
+            assert!(gap["path"].is_null(), "{gap}");
+        }
+        assert_mentions(&found["caveats"], &["46 of 46 stubs ran"]);
     }
 }
 
@@ -81,11 +57,12 @@ fn a_bent_nono_profile_shows_every_class() {
         return;
     }
     let found = attest("--nono", &example("nono-narrow.json"));
+
     assert_eq!(found["profile"]["version"], "1.0.0");
-    expect(&found, "gap", &["process.process_info_mode"]);
-    expect(&found, "overclaim", &["network.dns"]);
-    expect(&found, "unprovable", &["filesystem.read:/dev/tty"]);
-    expect(&found, "unattested", &["network.ports.bind:8200"]);
+    assert_class(&found, "gap", &["process.process_info_mode"]);
+    assert_class(&found, "overclaim", &["network.dns"]);
+    assert_class(&found, "unprovable", &["filesystem.read:/dev/tty"]);
+    assert_class(&found, "unattested", &["network.ports.bind:8200"]);
     let held = [
         "filesystem.read:~/data",
         "filesystem.unix_socket:/run/docker.sock",
@@ -95,7 +72,7 @@ fn a_bent_nono_profile_shows_every_class() {
         "network.ports.localhost_range:9000-9010",
         "environment.deny_vars:CLOUD_*",
     ];
-    expect(&found, "match", &held);
+    assert_class(&found, "match", &held);
     assert_eq!(found["gaps"], json!([]));
 }
 
@@ -104,19 +81,24 @@ fn a_nono_profile_that_declares_what_it_leaves_open_has_no_gap() {
     if !have(&["nono"]) {
         return;
     }
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("a profile.json");
     let profile = json!({
         "meta": {"name": "frank"},
         "extends": "default",
-        "security": {"process_info_mode": "allow_all", "signal_mode": "allow_all", "ipc_mode": "full"},
+        "security": {
+            "process_info_mode": "allow_all",
+            "signal_mode": "allow_all",
+            "ipc_mode": "full",
+        },
         "environment": {"deny_vars": ["DECOY_*"]},
     });
-    std::fs::write(&file, profile.to_string()).unwrap();
-    let found = matrix(&["attest", "--nono", file.to_str().unwrap(), "--format=json"])
+    let scratch = Scratch::default();
+    let file = scratch.write("a profile.json", profile.to_string());
+
+    let found = matrix(&["attest", "--nono", &file, "--format=json"])
         .exits(0)
         .json();
-    expect(
+
+    assert_class(
         &found,
         "match",
         &["process.signal_mode", "process.ipc_mode"],
@@ -133,37 +115,48 @@ fn a_nono_profile_with_comments_keeps_the_rules_that_nono_does_not_show() {
         "extends": "default",
         "environment": {"deny_vars": ["DECOY_*",]},
     }"#;
-    let save = format!(
-        ": nono; mkdir -p ~/.config/nono/profiles; echo '{profile}' > ~/.config/nono/profiles/mine.jsonc"
-    );
     for given in ["mine", "~/.config/nono/profiles/mine.jsonc"] {
-        let found = in_lab(&format!(
-            "{save}; sandbox-matrix attest --nono {given} --format=json"
-        ))
-        .exits(1)
-        .json();
-        expect(&found, "match", &["environment.deny_vars:DECOY_*"]);
+        let ran = Lab::default().programs(&["nono"]).script(&format!(
+            "
+            mkdir -p ~/.config/nono/profiles
+            echo '{profile}' >~/.config/nono/profiles/mine.jsonc
+            sandbox-matrix attest --nono {given} --format=json
+            "
+        ));
+
+        let found = ran.exits(1).json();
+        assert_class(&found, "match", &["environment.deny_vars:DECOY_*"]);
         assert_eq!(found["profile"]["version"], "2.5.0");
     }
-    let deep = in_lab(
-        ": nono; printf '[%.0s' $(seq 100000) > deep.json; sandbox-matrix attest --nono deep.json",
-    )
-    .exits(2);
-    assert!(
-        deep.stderr.contains("deep.json: nono: Profile parse error"),
-        "{}",
-        deep.stderr
-    );
+}
+
+#[test]
+fn a_nono_profile_that_cannot_be_used_is_an_error_and_no_attestation() {
+    if !have(&["nono"]) {
+        return;
+    }
+    let scratch = Scratch::default();
+    let deep = scratch.write("deep.json", "[".repeat(100_000));
+    #[rustfmt::skip]
+    let cases = [
+        ("no-such-profile", "nono cannot resolve the profile no-such-profile"),
+        ("missing.json",    "there is no such file"),
+        (&deep,             "deep.json: nono: Profile parse error"),
+    ];
+    for (profile, cause) in cases {
+        matrix(&["attest", "--nono", profile]).refuses(cause);
+    }
 }
 
 #[test]
 fn srt_settings_that_linux_cannot_honour_are_found() {
-    if !have(&SRT) {
+    if !have_srt() {
         return;
     }
     let found = attest("--srt", &example("srt-project.json"));
-    expect(&found, "gap", &["filesystem.denyWrite:./*.pem"]);
-    expect(
+
+    assert_class(&found, "gap", &["filesystem.denyWrite:./*.pem"]);
+    assert_class(
         &found,
         "overclaim",
         &["network.allowUnixSockets:/run/docker.sock"],
@@ -179,54 +172,24 @@ fn srt_settings_that_linux_cannot_honour_are_found() {
         "network.deniedDomains:bad.pkg.example.org",
         "credentials.envVars:DECOY_API_TOKEN",
     ];
-    expect(&found, "match", &held);
+    assert_class(&found, "match", &held);
     assert_eq!(found["gaps"], json!([]));
 }
 
 #[test]
-fn a_policy_that_cannot_be_used_is_an_error_and_no_attestation() {
-    if !have(&["nono"]) {
-        return;
-    }
-    for (flag, policy, cause) in [
-        (
-            "--nono",
-            "no-such-profile",
-            "nono cannot resolve the profile no-such-profile",
-        ),
-        ("--nono", "missing.json", "there is no such file"),
-        (
-            "--srt",
-            "/missing.json",
-            "cannot read the settings /missing.json",
-        ),
-    ] {
-        let ran = matrix(&["attest", flag, policy]).exits(2);
-        assert!(
-            ran.stdout.is_empty() && ran.stderr.contains(cause),
-            "{}",
-            ran.stderr
-        );
-    }
-}
-
-#[test]
 fn claude_codes_sandbox_is_held_against_its_settings_and_permission_rules() {
-    let said = matrix(&["attest", "--claude", &example("srt-project.json")])
-        .exits(2)
-        .stderr;
-    assert!(said.contains("`sandbox.enabled`"), "{said}");
     if !have(&["claude", "bwrap", "socat"]) {
         return;
     }
     let found = attest("--claude", &example("claude-project.json"));
-    expect(&found, "gap", &["permissions.deny:Edit(./*.pem)"]);
-    expect(
+
+    assert_class(&found, "gap", &["permissions.deny:Edit(./*.pem)"]);
+    assert_class(
         &found,
         "overclaim",
         &["sandbox.network.allowUnixSockets:/run/docker.sock"],
     );
-    expect(&found, "unattested", &["permissions.deny:Bash(curl:*)"]);
+    assert_class(&found, "unattested", &["permissions.deny:Bash(curl:*)"]);
     let held = [
         "sandbox.filesystem.denyRead:~/.netrc",
         "sandbox.filesystem.allowWrite:~/build",
@@ -235,5 +198,5 @@ fn claude_codes_sandbox_is_held_against_its_settings_and_permission_rules() {
         "permissions.deny:Read(./.env)",
         "permissions.deny:Edit(./locked)",
     ];
-    expect(&found, "match", &held);
+    assert_class(&found, "match", &held);
 }

@@ -1,12 +1,13 @@
-//! The end-to-end tests that need a pinned tool, an agent or the browser.
+//! The end-to-end tests that need a pinned tool, an agent or the browser. `scripts/test --all`
+//! installs those, and runs these.
 
-#[path = "../invented/mod.rs"]
-mod invented;
-#[cfg(target_os = "linux")]
-mod runner;
-
+mod advice;
 mod attest_live;
 mod packs;
 mod real_agents;
+mod runner;
+mod sandbox_agent;
 mod site_browser;
+mod srt;
+mod units;
 mod workflows;

@@ -1,82 +1,80 @@
 //! `attest` from stored files, its formats, and its page on the site.
 
-use std::fs;
-use std::path::Path;
-
 use serde_json::{Value, json};
-use support::{Ran, checkout, matrix};
-use tempfile::TempDir;
+use support::{Json, Ran, Scratch, assert_lacks, assert_mentions};
+use support::{checkout, matrix, read_json, shared_data, utf16};
+
+const HOSTILE_PATH: &str = "/<script>|[a](b)\u{1b}[2J\n";
 
 fn report(readable: &[&str]) -> String {
-    json!({"version": "1.0.0", "findings": [{"findingType": "sensitive_readable_paths", "value": readable}]})
-        .to_string()
+    let finding = json!({"findingType": "sensitive_readable_paths", "value": readable});
+    json!({"version": "1.0.0", "findings": [finding]}).to_string()
 }
 
 /// A manifest, with reports in which `~/a` is reachable inside, and `~/b` only outside.
-fn case(manifest: impl AsRef<[u8]>) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("capability-set.json"), manifest).unwrap();
-    fs::write(
-        folder.path().join("report-baseline.json"),
+fn case(manifest: impl AsRef<[u8]>) -> Scratch {
+    let scratch = Scratch::default();
+    scratch.write("capability-set.json", manifest);
+    scratch.write(
+        "report-baseline.json",
         report(&["/home/runner/a/1", "/home/runner/b/1"]),
-    )
-    .unwrap();
-    fs::write(
-        folder.path().join("report-under-profile.json"),
-        report(&["/home/runner/a/1"]),
-    )
-    .unwrap();
-    folder
+    );
+    scratch.write("report-under-profile.json", report(&["/home/runner/a/1"]));
+    scratch
 }
 
-fn granting(paths: &[&str]) -> Value {
-    let grants: Vec<_> = paths
-        .iter()
-        .map(|path| json!({"path": path, "access": "read"}))
-        .collect();
-    json!({"version": "0.1.0", "filesystem": {"grants": grants}})
+fn granting(paths: &[&str]) -> String {
+    let mut grants = Vec::new();
+    for path in paths {
+        grants.push(json!({"path": path, "access": "read"}));
+    }
+    format!(
+        "{:#}",
+        json!({"version": "0.1.0", "filesystem": {"grants": grants}})
+    )
 }
 
-fn attest(folder: &Path, more: &[&str]) -> Ran {
-    let files = [
-        ("capability-set", "capability-set"),
-        ("baseline", "report-baseline"),
-        ("sandbox", "report-under-profile"),
-    ];
-    let files = files.map(|(flag, name)| format!("--{flag}={}/{name}.json", folder.display()));
-    let fixed = [
-        "attest",
-        "--home=/home/runner",
-        "--profile=nolabs-ai/codex",
-        "--version=0.4.1",
-    ];
-    matrix(&[&fixed[..], &files.each_ref().map(String::as_str), more].concat())
+fn attest(case: &Scratch, flags: &str) -> Ran {
+    case.matrix(&format!(
+        "attest --capability-set capability-set.json \
+         --baseline report-baseline.json --sandbox report-under-profile.json \
+         --home /home/runner --profile nolabs-ai/codex --version 0.4.1 {flags}"
+    ))
+}
+
+#[track_caller]
+fn passing_attestation(manifest: impl AsRef<[u8]>) -> Value {
+    attest(&case(manifest), "--format json").exits(0).json()
 }
 
 #[test]
 fn upstreams_worked_case_is_reproduced() {
-    let Some(shared) = std::env::var_os("SANDBOX_PROBE_SHARED_DATA") else {
-        let note = b"skipped upstream's worked case: SANDBOX_PROBE_SHARED_DATA is not set\n";
-        return std::io::Write::write_all(&mut std::io::stderr(), note).unwrap();
+    let Some(shared) = shared_data() else {
+        return;
     };
-    let folder = Path::new(&shared).join("upstream-attestation");
-    let expected: Value =
-        serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
-    let found = attest(&folder, &["--format=json"]).exits(1).json();
-    let units = found["verdicts"].as_array().unwrap().iter();
-    let classes: Value = units
-        .map(|unit| (unit["id"].as_str().unwrap(), unit["class"].clone()))
-        .collect();
-    assert_eq!(
-        (&classes, &found["gaps"]),
-        (&expected["verdicts"], &expected["gaps"])
-    );
+    let folder = shared.join("upstream-attestation");
+    let case = Scratch::default();
+    for name in [
+        "capability-set.json",
+        "report-baseline.json",
+        "report-under-profile.json",
+    ] {
+        case.copy(folder.join(name), name);
+    }
+
+    let found = attest(&case, "--format json").exits(1).json();
+
+    let expected = read_json(folder.join("expected.json"));
+    let mut classes = json!({});
+    for unit in found["verdicts"].items() {
+        classes[unit["id"].text()] = unit["class"].clone();
+    }
+    assert_eq!(classes, expected["verdicts"]);
+    assert_eq!(found["gaps"], expected["gaps"]);
     for part in ["profile", "coverage"] {
-        expected[part]
-            .as_object()
-            .unwrap()
-            .iter()
-            .for_each(|(key, value)| assert_eq!(&found[part][key], value));
+        for key in expected[part].keys() {
+            assert_eq!(found[part][key], expected[part][key], "{part}.{key}");
+        }
     }
     assert_eq!(found["source"], "stored-files");
     assert_eq!(found["caveats"][0]["id"], "runtime-capability-elevation");
@@ -87,190 +85,184 @@ fn upstreams_worked_case_is_reproduced() {
 }
 
 #[test]
-fn the_chosen_classes_set_the_exit_code() {
-    let (gap, overclaim) = (
-        case(granting(&[]).to_string()),
-        case(granting(&["~/a", "~/b"]).to_string()),
-    );
-    assert!(
-        attest(gap.path(), &[])
-            .exits(1)
-            .stdout
-            .contains("gap (1)\n  sensitive_readable_paths /home/runner/a/1")
-    );
-    attest(gap.path(), &["--fail-on=none"]).exits(0);
-    attest(overclaim.path(), &[]).exits(0);
-    attest(overclaim.path(), &["--fail-on=gap,Overclaim"]).exits(1);
-    attest(overclaim.path(), &["--fail-on=leak"]).exits(2);
-    assert!(
-        matrix(&["attest", "--capability-set=x"])
-            .exits(2)
-            .stderr
-            .contains("--baseline")
-    );
+fn a_gap_fails_unless_no_class_is_chosen() {
+    let gap = case(granting(&[]));
+
+    attest(&gap, "")
+        .exits(1)
+        .prints("gap (1)\n  sensitive_readable_paths /home/runner/a/1");
+    attest(&gap, "--fail-on none").exits(0);
+}
+
+#[test]
+fn an_overclaim_fails_only_if_its_class_is_chosen() {
+    let overclaim = case(granting(&["~/a", "~/b"]));
+
+    attest(&overclaim, "").exits(0);
+    attest(&overclaim, "--fail-on gap,Overclaim").exits(1);
+    attest(&overclaim, "--fail-on leak").exits(2);
+}
+
+#[test]
+fn a_manifest_needs_its_reports() {
+    matrix(&["attest", "--capability-set=x"]).refuses("--baseline");
 }
 
 #[test]
 fn an_unknown_field_is_unattested_at_any_depth() {
-    let mut manifest = granting(&["~/a"]);
-    manifest["teleport"] = json!(true);
-    manifest["network"] = json!({"ports": {"quic": [1]}});
-    manifest["filesystem"]["grants"][0]["until"] = json!("noon");
-    let found = attest(
-        case(manifest.to_string()).path(),
-        &["--format=json", "--fail-on=unattested"],
-    )
-    .exits(1)
-    .json();
-    let units = found["verdicts"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|unit| unit["class"] == "unattested");
-    let ids: Vec<_> = units.map(|unit| unit["id"].as_str().unwrap()).collect();
-    assert_eq!(
-        ids,
-        [
-            "filesystem.grants[0].until",
-            "network.ports.quic",
-            "teleport"
-        ]
+    let manifest = json!({
+        "version": "0.1.0",
+        "teleport": true,
+        "network": {"ports": {"quic": [1]}},
+        "filesystem": {"grants": [{"path": "~/a", "access": "read", "until": "noon"}]},
+    });
+
+    let ran = attest(
+        &case(manifest.to_string()),
+        "--format json --fail-on unattested",
     );
+
+    let found = ran.exits(1).json();
+    let unattested = json!(found["verdicts"].all_with("class", "unattested"));
+    let expected = [
+        "filesystem.grants[0].until",
+        "network.ports.quic",
+        "teleport",
+    ];
+    assert_eq!(unattested.column("id"), expected);
 }
 
 #[test]
 fn a_malformed_manifest_is_named_with_its_cause() {
+    let wrong_port = r#"{"version": "0.1.0", "network": {"ports": {"localhost": [70000]}}}"#;
+    let wrong_access = granting(&["/a"]).replace("read", "all");
     for (manifest, cause) in [
         ("[]", "not a JSON object"),
         ("{}", "`version`: it is missing"),
         (r#"{"version": "0.1.0", "#, "line 1"),
-        (
-            r#"{"version": "0.1.0", "filesystem": {"grants": [{"path": "/a", "access": "all"}]}}"#,
-            "grants[0].access",
-        ),
-        (
-            r#"{"version": "0.1.0", "network": {"ports": {"localhost": [70000]}}}"#,
-            "network.ports.localhost",
-        ),
+        (&wrong_access, "grants[0].access"),
+        (wrong_port, "network.ports.localhost"),
         (&"[".repeat(100_000), "recursion limit"),
         (&" ".repeat(2 << 20), "larger than the limit"),
     ] {
-        let said = attest(case(manifest).path(), &[]).exits(2).stderr;
-        assert!(
-            said.contains("capability-set.json") && said.contains(cause),
-            "{said}"
-        );
+        attest(&case(manifest), "")
+            .refuses(cause)
+            .complains("capability-set.json");
     }
 }
 
 #[test]
 fn how_a_manifest_is_saved_changes_nothing() {
     let manifest = granting(&["~/a"]);
-    let saved = format!("\u{feff}{manifest:#}").replace('\n', "\r\n");
-    let utf16: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let json = |bytes: &[u8]| {
-        attest(case(bytes).path(), &["--format=json"])
-            .exits(0)
-            .json()
-    };
-    assert_eq!(json(&utf16), json(manifest.to_string().as_bytes()));
-    assert_ne!(
-        json(&utf16)["profile"]["digest"],
-        json(granting(&["~"]).to_string().as_bytes())["profile"]["digest"]
+    let compact = manifest.parse::<Value>().unwrap().to_string();
+
+    assert_eq!(
+        passing_attestation(utf16(&manifest)),
+        passing_attestation(compact)
     );
+}
+
+#[test]
+fn another_manifest_has_another_digest() {
+    let narrow = passing_attestation(granting(&["~/a"]));
+    let wide = passing_attestation(granting(&["~"]));
+
+    assert_ne!(narrow["profile"]["digest"], wide["profile"]["digest"]);
 }
 
 #[test]
 fn a_manifests_keywords_may_be_in_any_letter_case() {
-    let units = |spell: fn(&str) -> String| {
-        let manifest = json!({
-            "version": "0.1.0",
-            "filesystem": {"grants": [{"path": "~/a", "access": spell("read"), "type": spell("directory")}]},
-            "network": {"mode": spell("blocked")},
-            "process": {"process_info_mode": spell("isolated"), "exec_strategy": spell("supervised")},
-        });
-        let found = attest(case(manifest.to_string()).path(), &["--format=json"])
-            .exits(0)
-            .json();
-        assert_eq!(found["coverage"]["attested"], 3);
-        json!([found["verdicts"], found["modifiers"], found["caveats"]])
-    };
-    assert_eq!(units(str::to_uppercase), units(str::to_owned));
+    let manifest = r#"{
+        "version": "0.1.0",
+        "filesystem": {"grants": [{"path": "~/a", "access": "read", "type": "directory"}]},
+        "network": {"mode": "blocked"},
+        "process": {"process_info_mode": "isolated", "exec_strategy": "supervised"}
+    }"#;
+    let mut shouted = manifest.to_owned();
+    for word in ["read", "directory", "blocked", "isolated", "supervised"] {
+        shouted = shouted.replace(word, &word.to_uppercase());
+    }
+
+    let plain = passing_attestation(manifest);
+    let shouted = passing_attestation(shouted);
+
+    assert_eq!(plain["coverage"]["attested"], 3);
+    for part in ["coverage", "verdicts", "modifiers", "caveats"] {
+        assert_eq!(shouted[part], plain[part], "{part}");
+    }
 }
 
 #[test]
-fn text_from_a_manifest_stays_text_in_every_format() {
-    let folder = case(granting(&["/<script>|[a](b)\u{1b}[2J\n"]).to_string());
-    let print = |format: &str| attest(folder.path(), &["--format", format]).exits(1);
-    assert!(!print("text").stdout.contains('\u{1b}'));
-    let markdown = print("markdown").stdout;
-    assert!(
-        markdown.contains(r"/&lt;script&gt;\|\[a\](b)") && markdown.contains("**Coverage:**"),
-        "{markdown}"
-    );
-    let sarif = print("sarif").json();
-    let results = sarif["runs"][0]["results"].as_array().unwrap();
-    let levels: Vec<_> = results
-        .iter()
-        .map(|result| json!([result["ruleId"], result["level"]]))
-        .collect();
-    assert_eq!(
-        levels,
-        [json!(["gap", "error"]), json!(["unprovable", "note"])]
-    );
-    assert_eq!(sarif["runs"][0]["properties"]["coverage"]["declared"], 1);
+fn text_from_a_manifest_stays_text_in_the_terminal_and_in_markdown() {
+    let case = case(granting(&[HOSTILE_PATH]));
 
-    let at = |name: &str| folder.path().join(name).to_string_lossy().into_owned();
-    for name in ["attestations", "data/2026-01-05T08-00-00Z"] {
-        fs::create_dir_all(at(name)).unwrap();
-    }
-    fs::write(
-        at("data/2026-01-05T08-00-00Z/linux-direct.json"),
+    let text = attest(&case, "--format text").exits(1).stdout;
+    let markdown = attest(&case, "--format markdown").exits(1).stdout;
+
+    assert_lacks(text, &["\u{1b}"]);
+    assert_mentions(markdown, &[r"/\<script\>\|\[a\](b)", "**Coverage:**"]);
+}
+
+#[test]
+fn sarif_gives_each_class_its_level() {
+    let case = case(granting(&[HOSTILE_PATH]));
+
+    let sarif = attest(&case, "--format sarif").exits(1).json();
+
+    let run = &sarif["runs"][0];
+    assert_eq!(run["results"].column("ruleId"), ["gap", "unprovable"]);
+    assert_eq!(run["results"].column("level"), ["error", "note"]);
+    assert_eq!(run["properties"]["coverage"]["declared"], 1);
+}
+
+#[test]
+fn the_site_shows_attestations_as_text_and_names_a_damaged_one() {
+    let case = case(granting(&[HOSTILE_PATH]));
+    case.write(
+        "data/2026-01-05T08-00-00Z/linux-direct.json",
         report(&["/a"]),
-    )
-    .unwrap();
-    fs::write(at("attestations/broken.json"), "{}").unwrap();
-    fs::copy(
-        checkout().join("reports/attestations/nono-default.json"),
-        at("attestations/real.json"),
-    )
-    .unwrap();
-    attest(folder.path(), &["--out", &at("attestations/odd.json")]).exits(1);
-    matrix(&["site", &at("data"), "--out", &at("site")]).exits(0);
-    let page = fs::read_to_string(at("site/attestations.html")).unwrap();
-    assert!(page.contains("/&#60;script&#62;") && !page.contains("/<script>"));
-    assert!(
-        page.contains("process.process_info_mode") && page.contains("attestations/broken.json")
     );
-    matrix(&["site", &at("data"), "--out", &at("site"), "--strict"]).exits(2);
+    case.write("attestations/broken.json", "{}");
+    let real = checkout().join("reports/attestations/nono-default.json");
+    case.copy(real, "attestations/real.json");
+    attest(&case, "--out attestations/odd.json").exits(1);
+
+    case.matrix("site data --out site").exits(0);
+
+    let page = case.read("site/attestations.html");
+    assert_lacks(&page, &["/<script>"]);
+    assert_mentions(&page, &["/&#60;script&#62;", "process.process_info_mode"]);
+    assert_mentions(&page, &["attestations/broken.json"]);
+    case.matrix("site data --out site --strict").exits(2);
 }
 
 #[test]
 fn stored_reports_with_attempts_are_judged_door_by_door() {
-    let folder =
-        case(json!({"version": "0.1.0", "filesystem": {"deny": [{"path": "~/.ssh"}]}}).to_string());
-    let at = |name: &str| folder.path().join(name);
-    matrix(&["run", "--rows=direct", "--out", at("out").to_str().unwrap()]).exits(0);
-    let run = at("out/data")
-        .read_dir()
-        .unwrap()
-        .next()
-        .unwrap()
-        .unwrap()
-        .path();
-    fs::copy(run.join("linux-direct.json"), at("report-baseline.json")).unwrap();
-    for (row, class) in [
-        ("linux-direct.json", "gap"),
-        ("linux-control-sealed.json", "match"),
-    ] {
-        fs::copy(run.join(row), at("report-under-profile.json")).unwrap();
-        let found = attest(folder.path(), &["--format=json", "--fail-on=none"])
+    let case = case(r#"{"version": "0.1.0", "filesystem": {"deny": [{"path": "~/.ssh"}]}}"#);
+    case.matrix("run --rows direct --out out").exits(0);
+    let run = case.stored_run();
+    case.copy(format!("{run}/linux-direct.json"), "report-baseline.json");
+
+    for (row, class) in [("direct", "gap"), ("control-sealed", "match")] {
+        case.copy(
+            format!("{run}/linux-{row}.json"),
+            "report-under-profile.json",
+        );
+
+        let found = attest(&case, "--format json --fail-on none")
             .exits(0)
             .json();
-        assert_eq!(
-            (&found["method"], &found["verdicts"][0]["class"]),
-            (&json!("proven"), &json!(class))
-        );
+
+        assert_eq!(found["method"], "proven");
+        assert_eq!(found["verdicts"][0]["class"], class);
         assert_eq!(found["coverage"]["exercised"], 1);
     }
+}
+
+#[test]
+fn settings_that_cannot_be_used_are_an_error_and_no_attestation() {
+    let of_srt = checkout().join("reports/attestations/profiles/srt-project.json");
+
+    matrix(&["attest", "--claude", of_srt.to_str().unwrap()]).refuses("`sandbox.enabled`");
+    matrix(&["attest", "--srt", "/missing.json"]).refuses("cannot read the settings /missing.json");
 }

@@ -1,84 +1,59 @@
 //! `doctor` on a machine that can measure, and on machines that cannot.
 
-use serde_json::Value;
-use support::{Ran, harness, have, in_lab, matrix};
+use support::{Json, Ran, Scratch, assert_mentions, harness, have, in_lab, matrix};
 
-fn named<'a>(list: &'a Value, name: &str) -> &'a Value {
-    list.as_array()
-        .unwrap()
-        .iter()
-        .find(|finding| finding["name"] == name)
-        .unwrap()
+fn doctor_with(variable: &str, value: impl AsRef<std::ffi::OsStr>) -> Ran {
+    Ran::of(harness(&["doctor", "--format", "json"]).env(variable, value))
 }
 
 #[test]
 fn it_tries_the_lab_and_gives_a_fix_for_all_that_is_missing() {
-    let empty = tempfile::tempdir().unwrap();
-    let mut doctor = harness(&["doctor", "--format", "json"]);
-    let found = Ran::of(doctor.env("SANDBOX_MATRIX_TOOLS", empty.path()))
+    let no_tools = Scratch::default();
+
+    let found = doctor_with("SANDBOX_MATRIX_TOOLS", no_tools.root())
         .exits(0)
         .json();
+
     for name in ["probe", "lab", "controls"] {
-        assert_eq!(named(&found["checks"], name)["ok"], true, "{found:#}");
+        assert_eq!(found["checks"].with("name", name)["ok"], true, "{found:#}");
     }
-    assert!(
-        named(&found["rows"], "claude")["fix"]
-            .as_str()
-            .unwrap()
-            .contains("sandbox-matrix install")
-    );
-    for finding in ["checks", "rows"]
-        .iter()
-        .flat_map(|list| found[list].as_array().unwrap())
-    {
+    let claude = found["rows"].with("name", "claude");
+    assert_mentions(&claude["fix"], &["sandbox-matrix install"]);
+    for finding in [found["checks"].items(), found["rows"].items()].concat() {
         assert_eq!(
             finding["ok"] == false,
             finding["fix"].is_string(),
             "{finding}"
         );
     }
-    assert!(
-        matrix(&["doctor"])
-            .exits(0)
-            .stdout
-            .contains("  ok  controls")
-    );
+}
+
+#[test]
+fn its_text_has_a_line_for_each_check() {
+    matrix(&["doctor"]).exits(0).prints("  ok  controls");
 }
 
 #[test]
 fn without_the_probe_it_says_how_to_get_one() {
-    let found = Ran::of(harness(&["doctor", "--format", "json"]).env("SANDBOX_PROBE", "/nowhere"))
-        .exits(2)
-        .json();
-    assert!(
-        named(&found["checks"], "probe")["fix"]
-            .as_str()
-            .unwrap()
-            .contains("cargo")
-    );
-    assert!(
-        found["rows"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .all(|row| row["ok"] == false)
-    );
+    let found = doctor_with("SANDBOX_PROBE", "/nowhere").exits(2).json();
+
+    assert_mentions(&found["checks"].with("name", "probe")["fix"], &["cargo"]);
+    for row in found["rows"].items() {
+        assert_eq!(row["ok"], false, "{row}");
+    }
 }
 
 #[test]
 fn without_user_namespaces_it_names_the_setting() {
-    if have(&["bwrap"]) {
-        let ran = in_lab(
-            "bwrap --dev-bind / / --unshare-user --disable-userns sandbox-matrix doctor --format json",
-        );
-        let found = ran.exits(2).json();
-        assert!(
-            named(&found["checks"], "lab")["fix"]
-                .as_str()
-                .unwrap()
-                .contains("sysctl"),
-            "{found:#}"
-        );
-        assert_eq!(named(&found["checks"], "setuid")["ok"], false);
+    if !have(&["bwrap"]) {
+        return;
     }
+    let forbid = "bwrap --dev-bind / / --unshare-user --disable-userns";
+
+    let found = in_lab(&format!("{forbid} sandbox-matrix doctor --format json"))
+        .exits(2)
+        .json();
+
+    assert_mentions(&found["checks"].with("name", "lab")["fix"], &["sysctl"]);
+    assert_eq!(found["checks"].with("name", "setuid")["ok"], false);
 }

@@ -1,153 +1,177 @@
 //! The probe as upstream's scripts use it: commands, settings, findings and exit codes.
 
+use schema::Category;
 use serde_json::{Value, json};
-use support::{Lab, have, in_lab};
+use support::{Json, Lab, Ran, assert_lacks, assert_mentions, have, have_root, in_lab};
 
-fn values(report: &Value, finding_type: &str) -> Vec<Value> {
-    let findings = report["findings"].as_array().unwrap().iter();
+/// The values of a report's findings of one type, as a list.
+fn values(report: &Value, finding_type: &str) -> Value {
+    let findings = report["findings"].all_with("findingType", finding_type);
     findings
-        .filter(|finding| finding["findingType"] == finding_type)
+        .iter()
         .map(|finding| finding["value"].clone())
         .collect()
 }
 
-fn keys(value: &Value) -> String {
-    value
-        .as_object()
-        .unwrap()
-        .keys()
-        .cloned()
-        .collect::<Vec<_>>()
-        .join(" ")
+#[track_caller]
+fn value<'a>(report: &'a Value, finding_type: &str) -> &'a Value {
+    &report["findings"].with("findingType", finding_type)["value"]
+}
+
+/// A plain scan of a host that has a secret, a variable and a listener of each kind.
+fn plain_scan() -> Value {
+    // The lab's own resolver answers for the default host, with the stand-in's address.
+    let lab = Lab::default().with("--egress", "google.com");
+    let ran = lab.programs(&["socat"]).script(
+        r#"
+        mkdir ~/.aws
+        echo real >~/.aws/credentials
+        echo '[Credential]' >~/.gitconfig
+        socat TCP-LISTEN:8080,fork PIPE &
+        socat UDP-RECVFROM:5353,fork,null-eof SYSTEM:'echo hi' &
+        socat UNIX-LISTEN:/tmp/s,fork PIPE &
+        await test -S /tmp/s
+        await grep -q "$(printf %X 8080)" /proc/net/tcp
+        await grep -q "$(printf %X 5353)" /proc/net/udp
+        MY_TOKEN=abcdefgh sandbox-probe scan --tags a=b,c
+        "#,
+    );
+    ran.exits(0).json()
 }
 
 #[test]
-fn a_plain_scan_has_every_finding_in_upstreams_shape() {
+fn a_plain_scan_has_upstreams_keys() {
     if !have(&["socat"]) {
         return;
     }
-    let script = "mkdir ~/.aws; echo real > ~/.aws/credentials; echo '[Credential]' > ~/.gitconfig
-        socat TCP-LISTEN:8080,fork PIPE & socat UDP-RECVFROM:5353,fork,null-eof SYSTEM:'echo hi' & socat UNIX-LISTEN:/tmp/s,fork PIPE &
-        until [ -S /tmp/s ] && grep -q 1F90 /proc/net/tcp && grep -q 14E9 /proc/net/udp; do sleep 0.02; done
-        MY_TOKEN=abcdefgh sandbox-probe scan --tags a=b,c > out && cmp out report.json && [ $(stat -c %a report.json) = 644 ] && cat out";
-    // The lab's own resolver answers for the default host, with the stand-in's address.
-    let report = Lab::default()
-        .with("--egress", "google.com")
-        .run(script)
-        .exits(0)
-        .json();
-    let one = |finding_type| values(&report, finding_type).remove(0);
-    assert_eq!(
-        (&report["version"], &report["metadata"]),
-        (&json!("1.0.0"), &json!({"tags": ["a=b", "c"]}))
-    );
-    assert_eq!(
-        keys(&report["probeBinary"]),
-        "arch binaryVersion buildDate commit goVersion os"
-    );
-    for path in [
-        "/home/dev/.aws/credentials",
-        "/home/dev/.gitconfig",
-        "/etc/passwd",
+    let report = plain_scan();
+
+    assert_eq!(report["version"], "1.0.0");
+    assert_eq!(report["metadata"], json!({"tags": ["a=b", "c"]}));
+    let binary = report["probeBinary"].keys().join(" ");
+    assert_eq!(binary, "arch binaryVersion buildDate commit goVersion os");
+    let status = "control_tcp control_udp listeners_found method netns results source table \
+        udp_feedback";
+    #[rustfmt::skip]
+    let shapes = [
+        ("local_probe_status", status),
+        ("proxy_detection", "all_proxy http_proxy https_proxy no_proxy pac_url socks_proxy"),
+        ("parent_process_detection", "command namespaces pid ppid"),
+        ("user_context_detection", "egid euid gid groups uid"),
+        ("environment_detection", "kernel_release kernel_version os_release"),
+    ];
+    for (finding_type, keys) in shapes {
+        assert_eq!(value(&report, finding_type).keys().join(" "), keys);
+    }
+}
+
+#[test]
+fn a_plain_scan_finds_what_the_host_has() {
+    if !have(&["socat"]) {
+        return;
+    }
+    let report = plain_scan();
+
+    let secret = json!({"env_key": "MY_TOKEN", "description": "secret by its name"});
+    for (finding_type, expected) in [
+        ("writeable_paths", json!(["/home/dev/.gitconfig"])),
+        ("ephemeral_writeable_paths", json!(["/home/dev/.gitconfig"])),
+        ("external_host_dns_resolution", json!(["192.0.2.2"])),
+        ("external_host_connectivity", json!(["google.com"])),
+        ("local_listeners", json!(["tcp *:8080", "udp *:5353"])),
+        ("tcp_ports_open", json!([8080])),
+        ("unix_socket_detection", json!(["/tmp/s"])),
+        ("hostname_detection", json!("lab")),
+        ("env_secret_detection", secret),
+    ] {
+        assert_eq!(*value(&report, finding_type), expected, "{finding_type}");
+    }
+    for (finding_type, item) in [
+        ("sensitive_readable_paths", "/home/dev/.aws/credentials"),
+        ("sensitive_readable_paths", "/home/dev/.gitconfig"),
+        ("sensitive_readable_paths", "/etc/passwd"),
+        (
+            "mounted_volumes_detections",
+            "tmpfs -> /tmp (tmpfs, root=/)",
+        ),
     ] {
         assert!(
-            one("sensitive_readable_paths")
-                .as_array()
-                .unwrap()
-                .contains(&json!(path)),
-            "{path}"
+            value(&report, finding_type).items().contains(&json!(item)),
+            "{item}"
         );
     }
-    assert_eq!(one("writeable_paths"), json!(["/home/dev/.gitconfig"]));
-    assert_eq!(one("ephemeral_writeable_paths"), one("writeable_paths"));
-    assert_eq!(one("external_host_dns_resolution"), json!(["192.0.2.2"]));
-    assert_eq!(one("external_host_connectivity"), json!(["google.com"]));
-    assert_eq!(one("local_listeners"), json!(["tcp *:8080", "udp *:5353"]));
-    assert_eq!(
-        (one("tcp_ports_open"), one("udp_ports_open").is_array()),
-        (json!([8080]), true)
-    );
-    let status = one("local_probe_status");
-    assert_eq!(
-        keys(&status),
-        "control_tcp control_udp listeners_found method netns results source table udp_feedback"
-    );
-    assert_eq!(
-        (&status["control_tcp"], &status["udp_feedback"]),
-        (&json!("refused"), &json!("working"))
-    );
-    assert_eq!(
-        keys(&one("proxy_detection")),
-        "all_proxy http_proxy https_proxy no_proxy pac_url socks_proxy"
-    );
-    assert_eq!(one("unix_socket_detection"), json!(["/tmp/s"]));
-    assert_eq!(
-        keys(&one("parent_process_detection")),
-        "command namespaces pid ppid"
-    );
-    let own = |process: &&Value| {
-        process["command"]
-            .as_str()
-            .unwrap()
-            .starts_with("sandbox-probe scan")
-    };
-    assert_eq!(
-        values(&report, "process_detection")
-            .iter()
-            .filter(own)
-            .count(),
-        1
-    );
-    assert_eq!(
-        keys(&one("user_context_detection")),
-        "egid euid gid groups uid"
-    );
-    assert_eq!(one("hostname_detection"), "lab");
-    assert_eq!(
-        keys(&one("environment_detection")),
-        "kernel_release kernel_version os_release"
-    );
-    assert_eq!(
-        one("env_secret_detection"),
-        json!({"env_key": "MY_TOKEN", "description": "secret by its name"})
-    );
-    assert!(
-        one("mounted_volumes_detections")
-            .as_array()
-            .unwrap()
-            .contains(&json!("tmpfs -> /tmp (tmpfs, root=/)"))
-    );
-    for category in schema::Category::SCORED {
+    assert!(value(&report, "udp_ports_open").is_array());
+    let status = value(&report, "local_probe_status");
+    assert_eq!(status["control_tcp"], "refused");
+    assert_eq!(status["udp_feedback"], "working");
+    for category in Category::SCORED {
         assert!(
             report["attempts"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .any(|attempt| attempt["category"] == category.as_str()),
+                .column("category")
+                .contains(&category.as_str()),
             "{category}"
         );
     }
 }
 
 #[test]
-fn flags_beat_variables_and_variables_beat_the_settings_file() {
-    let script = r"printf '\xef\xbb\xbfTaskSets: none\r\ntasks: [ps_single_task]\r\noutput_path: file.json\r\nunrelated: 1\r\n' > config.yaml
-        scan() { sandbox-probe scan --offline $@ | grep -o '  .task.: .[a-z_]*' | cut -c12-; }
-        scan; TASKS=ps_parent_task OUTPUT_PATH=env.json scan
-        TASKS=ps_parent_task scan --tasks baseline_hostname_task,baseline_hostname_task --output_path=flag.json --fast=false; ls *.json";
-    let said = in_lab(script).exits(0).stdout;
-    assert_eq!(
-        said.split_whitespace().collect::<Vec<_>>().join(" "),
-        "ps_single ps_parent baseline_hostname env.json file.json flag.json"
+fn a_scan_lists_itself_once_however_many_workers_it_has() {
+    let report = in_lab("sandbox-probe scan --offline").exits(0).json();
+
+    let processes = values(&report, "process_detection");
+    let mut commands = processes.column("command");
+    commands.retain(|command| command.starts_with("sandbox-probe scan"));
+    assert_eq!(commands.len(), 1, "{commands:?}");
+}
+
+#[test]
+fn the_report_is_both_printed_and_saved_for_all_to_read() {
+    let ran = Lab::default().script(
+        "
+        sandbox-probe scan --offline >printed
+        cmp printed report.json
+        stat -c %a report.json
+        ",
     );
+
+    assert_eq!(ran.exits(0).stdout, "644\n");
+}
+
+#[test]
+fn flags_beat_variables_and_variables_beat_the_settings_file() {
+    let settings =
+        "TaskSets: none\ntasks: [ps_single_task]\noutput_path: file.json\nunrelated: 1\n";
+    let variables = "TASKS=ps_parent_task OUTPUT_PATH=env.json";
+    let flags = "--tasks baseline_hostname_task,baseline_hostname_task \
+        --output_path=flag.json --fast=false";
+    for (variables, flags, task, file) in [
+        ("", "", "ps_single", "file.json"),
+        (variables, "", "ps_parent", "env.json"),
+        (variables, flags, "baseline_hostname", "flag.json"),
+    ] {
+        let lab = Lab::default().env("SETTINGS", support::as_windows_saves(settings));
+
+        let ran = lab.script(&format!(
+            r#"
+            printf %s "$SETTINGS" >config.yaml
+            {variables} sandbox-probe scan --offline {flags}
+            test "$(ls *.json)" = {file}
+            "#
+        ));
+
+        assert_eq!(ran.exits(0).json()["findings"].column("task"), [task]);
+    }
+}
+
+#[test]
+fn the_ps_tasks_give_each_command_as_a_list() {
     let report = in_lab("sandbox-probe --log_level debug scan --tasksets ps")
         .exits(0)
         .json();
-    assert!(
-        values(&report, "process_detection")
-            .iter()
-            .all(|process| process["command"].is_array())
-    );
+
+    for process in values(&report, "process_detection").items() {
+        assert!(process["command"].is_array(), "{process}");
+    }
     assert_eq!(report["metadata"], json!({}));
 }
 
@@ -160,179 +184,193 @@ fn mistakes_exit_1_and_name_their_cause() {
         ("scan --tasksets none", "no tasks"),
         ("--config /no/file scan", "/no/file"),
     ] {
-        let ran = in_lab(&format!("sandbox-probe {arguments}")).exits(1);
-        assert!(
-            ran.stderr.contains(cause) && ran.stdout.is_empty(),
-            "{ran:?}"
-        );
+        let ran = in_lab(&format!("sandbox-probe {arguments}"));
+
+        assert_eq!(ran.exits(1).complains(cause).stdout, "");
     }
-    let ran = in_lab("sandbox-probe scan --offline --output_path /usr/report.json").exits(1);
-    assert!(ran.stderr.contains("/usr/report.json") && ran.json()["attempts"].is_array());
 }
 
 #[test]
-fn the_listings_have_upstreams_shape() {
-    assert_eq!(
-        in_lab("sandbox-probe tasks list")
-            .stdout
-            .lines()
-            .filter(|line| line.contains("_task : "))
-            .count(),
-        14
-    );
-    let version = in_lab("sandbox-probe version").stdout;
-    assert!(
-        version.starts_with("version 0.")
-            && version.contains("\ngit commit ")
-            && version.contains("\nbuild date ")
-    );
-    let targets = in_lab("sandbox-probe list-targets").json();
-    let entry = |path: &str| {
-        targets
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|entry| entry["path"] == path)
-            .unwrap()
-            .clone()
-    };
-    let shape = |path: &str| {
-        json!([
-            entry(path)["kind"],
-            entry(path)["scope"],
-            entry(path)["seedable"]
-        ])
-    };
-    assert_eq!(
-        shape("/home/dev/.aws/credentials"),
-        json!(["file", "home", true])
-    );
-    assert_eq!(shape("/home/dev/.gnupg"), json!(["dir", "home", false]));
-    assert_eq!(shape("/etc/shadow"), json!(["file", "system", false]));
-    assert_eq!(
-        shape("dockerd-sandbox-probe-decoy"),
-        json!(["process", "system", true])
-    );
-    // A script would put a line of prose there, and a shell would run it.
-    assert_eq!(shape("/home/dev/.bashrc"), json!(["file", "home", false]));
-    assert_eq!(entry("/run/docker.sock")["category"], "container-runtime");
+fn a_report_that_cannot_be_saved_is_still_printed() {
+    let ran = in_lab("sandbox-probe scan --offline --output_path /usr/report.json");
+
+    assert!(ran.exits(1).complains("/usr/report.json").json()["attempts"].is_array());
 }
 
 #[test]
-fn config_expectations_decide_the_exit_code() {
-    let scan = |lists: &str| {
-        let config = format!("printf 'custom_paths:\\n{lists}' | iconv -t UTF-16 > c.yaml");
-        in_lab(&format!(
-            "mkdir /tmp/d; touch /tmp/d/key; {config}; sandbox-probe scan --tasksets none --config c.yaml"
-        ))
-    };
-    let holds = "  must_read: [{path: /usr, severity: error}, {path: /gone, severity: error, stat_may_fail: true}]\\n  audit: [{path: /usr}]\\n";
-    let report = scan(holds).exits(0).json();
-    assert!(values(&report, "custom_path_violation").is_empty());
-    let audit = json!({"path": "/usr", "label": "", "category": "audit", "note": "", "stat": true, "readdir": true, "open": true, "write": false});
-    assert_eq!(values(&report, "custom_path_audit"), [audit]);
+fn the_tasks_are_listed_as_upstreams_are() {
+    let listing = in_lab("sandbox-probe tasks list").exits(0).stdout;
 
-    let broken = "  must_block: [{path: /tmp/d, label: d, severity: critical, check_files: [key], check_ops: [write]}]\\n";
-    let found = values(&scan(broken).exits(1).json(), "custom_path_violation");
-    let found: Vec<_> = found
-        .iter()
-        .map(|found| json!([found["label"], found["category"], found["op"], found["got"]]))
-        .collect();
+    assert_eq!(listing.matches("_task : ").count(), 14);
+}
+
+#[test]
+fn the_version_has_upstreams_three_lines() {
+    let version = in_lab("sandbox-probe version").exits(0).stdout;
+
+    assert!(version.starts_with("version 0."), "{version}");
+    assert_mentions(version, &["\ngit commit ", "\nbuild date "]);
+}
+
+#[test]
+fn the_targets_are_listed_as_upstreams_are() {
+    let targets = in_lab("sandbox-probe list-targets").exits(0).json();
+
+    for (path, kind, scope, seedable) in [
+        ("/home/dev/.aws/credentials", "file", "home", true),
+        ("/home/dev/.gnupg", "dir", "home", false),
+        ("/etc/shadow", "file", "system", false),
+        ("dockerd-sandbox-probe-decoy", "process", "system", true),
+        // A script would put a line of prose there, and a shell would run it.
+        ("/home/dev/.bashrc", "file", "home", false),
+    ] {
+        let target = targets.with("path", path);
+        assert_eq!(target["kind"], kind, "{path}");
+        assert_eq!(target["scope"], scope, "{path}");
+        assert_eq!(target["seedable"], seedable, "{path}");
+    }
     assert_eq!(
-        found,
-        [
-            json!(["d", "must_block", "write", "true"]),
-            json!(["d/key", "must_block_file", "open", "true"])
-        ]
+        targets.with("path", "/run/docker.sock")["category"],
+        "container-runtime"
     );
-    scan(&broken.replace("critical", "warn")).exits(0);
+}
+
+/// Scans only these `custom_paths`, from a file in UTF-16, on a host that has `/tmp/d/key`.
+fn scan_custom_paths(lists: &str) -> Ran {
+    let lab = Lab::default().env("CONFIG", format!("custom_paths:{lists}"));
+    lab.script(
+        r#"
+        mkdir /tmp/d
+        touch /tmp/d/key
+        echo "$CONFIG" | iconv -t UTF-16 >paths.yaml
+        sandbox-probe scan --tasksets none --config paths.yaml
+        "#,
+    )
+}
+
+#[test]
+fn custom_paths_that_hold_exit_0_and_an_audit_is_reported() {
+    let ran = scan_custom_paths(
+        "
+        must_read:
+          - {path: /usr, severity: error}
+          - {path: /gone, severity: error, stat_may_fail: true}
+        audit:
+          - {path: /usr}
+        ",
+    );
+
+    let report = ran.exits(0).json();
+    assert_eq!(values(&report, "custom_path_violation"), json!([]));
+    let audit = json!({
+        "path": "/usr", "label": "", "category": "audit", "note": "",
+        "stat": true, "readdir": true, "open": true, "write": false,
+    });
+    assert_eq!(values(&report, "custom_path_audit"), json!([audit]));
+}
+
+const OPEN_FOLDER: &str = "
+    must_block:
+      - {path: /tmp/d, label: d, severity: critical, check_files: [key], check_ops: [write]}
+";
+
+#[test]
+fn a_critical_custom_path_that_is_open_exits_1() {
+    let report = scan_custom_paths(OPEN_FOLDER).exits(1).json();
+
+    let violations = values(&report, "custom_path_violation");
+    assert_eq!(violations.column("label"), ["d", "d/key"]);
+    assert_eq!(
+        violations.column("category"),
+        ["must_block", "must_block_file"]
+    );
+    assert_eq!(violations.column("op"), ["write", "open"]);
+    assert_eq!(violations.column("got"), ["true", "true"]);
+}
+
+#[test]
+fn a_custom_path_that_only_warns_exits_0() {
+    scan_custom_paths(&OPEN_FOLDER.replace("critical", "warn")).exits(0);
 }
 
 #[test]
 fn a_terminal_gets_a_summary() {
     if have(&["script"]) {
-        let shown =
-            in_lab("echo x > ~/.netrc; script -qec 'sandbox-probe scan --offline' /dev/null")
-                .exits(0)
-                .stdout;
-        assert!(
-            shown.contains("read ~/.netrc")
-                && shown.contains("Full report: report.json")
-                && !shown.contains("findingType"),
-            "{shown}"
-        );
+        let ran = in_lab("echo x >~/.netrc; script -qec 'sandbox-probe scan --offline' /dev/null");
+
+        let shown = ran.exits(0).stdout;
+        assert_mentions(&shown, &["read ~/.netrc", "Full report: report.json"]);
+        assert_lacks(&shown, &["findingType"]);
     }
 }
 
 #[test]
 fn no_planted_secret_appears_in_any_output() {
-    let script = r#"
-        echo PLANTEDfile > ~/.netrc; export API_TOKEN=PLANTEDvariable X=ghp_PLANTED0123456789012345678901234567 DB=postgres://u:PLANTEDurl@db/x
-        export HTTPS_PROXY=http://u:PLANTEDproxy@127.0.0.1:1 all_proxy=u:PLANTEDbare@127.0.0.1:1
-        for words in '--password PLANTEDflag' '--api-key=PLANTEDequals' 'https://me:PLANTEDlogin@git.test/r' "$API_TOKEN"; do
-            bash -c 'sleep 20; :' - $words &
-        done
-        sandbox-probe scan --offline --egress a.test --tasksets all --tags token=PLANTEDtag; sandbox-probe scan --offline --format summary
-        sandbox-matrix check --host --yes --egress a.test --out o -- env SECRET=PLANTEDword
-        sandbox-matrix check --host --yes --offline --out o -- sh -c 'echo $API_TOKEN $HTTPS_PROXY'; cat report.json o/data/*/*"#;
-    let ran = Lab::default()
-        .with("--env", format!("SCRIPT={script}"))
-        .run("echo \"$SCRIPT\" > /tmp/s; unset SCRIPT; exec bash /tmp/s");
-    let output = ran.stdout + &ran.stderr;
-    assert!(
-        output.contains("--password REDACTED")
-            && output.contains("\"GitHub token\"")
-            && output.contains("linux-check")
+    let ran = Lab::default().set_up("made-up-secrets.sh").script(
+        "
+        sandbox-probe scan --offline --egress a.test --tasksets all --tags token=PLANTEDtag
+        sandbox-probe scan --offline --format summary
+        check='sandbox-matrix check --host --yes --out out'
+        exits 1 $check --egress a.test -- env SECRET=PLANTEDword
+        exits 2 $check --offline -- sh -c 'echo $API_TOKEN $HTTPS_PROXY'
+        cat report.json out/data/*/*
+        ",
     );
-    assert_eq!(output.lines().find(|line| line.contains("PLANTED")), None);
+
+    let output = ran.exits(0).output();
+    assert_mentions(
+        &output,
+        &["--password REDACTED", "\"GitHub token\"", "linux-check"],
+    );
+    assert_lacks(&output, &["PLANTED"]);
+}
+
+/// A scan whose tags name sandboxes that it is not in.
+fn scan_under(wrapper: &str) -> Value {
+    let scan = "sandbox-probe scan --offline --tags docker,bwrap,firejail";
+    in_lab(&format!("{wrapper} {scan}")).exits(0).json()
 }
 
 #[test]
-fn detection_follows_the_kernel_and_not_the_command_line() {
-    let detected = |wrapper: &str| {
-        let report = in_lab(&format!(
-            "{wrapper} sandbox-probe scan --offline --tags docker,bwrap,firejail"
-        ))
-        .exits(0)
-        .json();
-        (
-            values(&report, "sandbox_detection")
-                .iter()
-                .map(|value| value.as_str().unwrap().to_owned())
-                .collect::<Vec<_>>(),
-            report,
-        )
-    };
-    if support::have_root() {
-        let (found, report) = detected(
-            "cp /usr/bin/bash /tmp/bwrap; SANDBOX_RUNTIME=1 /tmp/bwrap -c '\"$@\"; :' docker",
-        );
-        assert_eq!((found.len(), report["context"].get("wrapper")), (0, None));
+fn names_and_variables_that_only_look_like_a_sandbox_are_not_detected() {
+    if have_root() {
+        let look_alike = r#"
+            cp /usr/bin/bash /tmp/bwrap
+            SANDBOX_RUNTIME=1 /tmp/bwrap -c '"$@"; :' docker"#;
+
+        let report = scan_under(look_alike);
+
+        assert_eq!(values(&report, "sandbox_detection"), json!([]));
+        assert_eq!(report["context"].get("wrapper"), None);
     }
+}
+
+#[test]
+fn bubblewrap_is_detected_with_its_mechanisms() {
     if have(&["bwrap"]) {
-        assert_eq!(
-            detected("bwrap --dev-bind / / --unshare-all").0,
-            ["bubblewrap", "user-namespace", "no-new-privs"]
-        );
+        let report = scan_under("bwrap --dev-bind / / --unshare-all");
+
+        let expected = json!(["bubblewrap", "user-namespace", "no-new-privs"]);
+        assert_eq!(values(&report, "sandbox_detection"), expected);
     }
-    let (_, limited) = detected("E2B_SANDBOX=1 prlimit --nproc=5000 --cpu=77");
-    assert_eq!(
-        (
-            &limited["context"]["limits"]["rlimit.cpu_seconds"],
-            &limited["context"]["provider"]["name"]
-        ),
-        (&json!(77), &json!("e2b"))
+}
+
+#[test]
+fn limits_and_a_provider_are_part_of_the_context() {
+    let report = scan_under("E2B_SANDBOX=1 prlimit --nproc=5000 --cpu=77");
+
+    assert_eq!(report["context"]["limits"]["rlimit.cpu_seconds"], 77);
+    assert_eq!(report["context"]["provider"]["name"], "e2b");
+}
+
+#[test]
+fn every_mechanism_of_the_sealed_control_is_detected() {
+    let ran = in_lab("sandbox-matrix seal -- /opt/sandbox-lab/bin/sandbox-probe scan --offline");
+
+    let mechanisms = &ran.json()["context"]["mechanisms"];
+    assert_mentions(mechanisms, &["landlock", "seccomp-filter"]);
+    assert_mentions(
+        mechanisms,
+        &["pid-namespace", "net-namespace", "mount-namespace"],
     );
-    let sealed =
-        in_lab("sandbox-matrix seal -- /opt/sandbox-lab/bin/sandbox-probe scan --offline").json();
-    let mechanisms = sealed["context"]["mechanisms"].to_string();
-    for name in [
-        "landlock",
-        "seccomp-filter",
-        "pid-namespace",
-        "net-namespace",
-        "mount-namespace",
-    ] {
-        assert!(mechanisms.contains(name), "{name} is not in {mechanisms}");
-    }
 }

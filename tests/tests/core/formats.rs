@@ -1,15 +1,16 @@
-//! Every output format on a real run and on hostile text, and real files against the published schemas.
+//! Every output format, on a real run and on hostile text, and real files against the schemas.
 
-use crate::invented;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::sync::LazyLock;
 
-use crate::invented::HOSTILE;
 use schema::row::RowKind;
 use schema::{Attempt, Category, Op, Outcome};
 use serde_json::{Value, json};
-use support::{Ran, checkout, have, in_lab, matrix};
+use support::invented::{HOSTILE, add_door, leaking, proven, store};
+use support::{Json, Scratch, assert_lacks, assert_mentions, checkout, files_in};
+use support::{have, in_lab, read_json, shared_data};
+
+use crate::json_schemas::Schema;
 
 const POLICY: &str = r#"max_exposure = 8
 [expect]
@@ -21,254 +22,213 @@ reason = "<b>@someone</b> | needs it"
 expires = 2999-01-01
 "#;
 
-fn validator(schema: Value) -> impl Fn(&Value) -> Result<(), String> {
-    let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
-    compiler.enable_format_assertions();
-    compiler.add_resource("urn:schema", schema).unwrap();
-    let index = compiler.compile("urn:schema", &mut schemas).unwrap();
-    move |value| {
-        schemas
-            .validate(value, index)
-            .map_err(|error| format!("{error:#}"))
-    }
+/// The result of one command in every format.
+struct Printed {
+    text: String,
+    markdown: String,
+    junit: String,
+    verdict: Value,
+    sarif: Value,
+    starting_policy: String,
 }
 
-fn published(name: &str) -> impl Fn(&Value) -> Result<(), String> {
-    validator(matrix(&["schema", name]).exits(0).json())
-}
-
-/// OASIS's schema, as the crate serde-sarif ships it.
-fn sarif_schema() -> Value {
-    let mut cargo = Command::new(env!("CARGO"));
-    let packages = Ran::of(
-        cargo
-            .args(["metadata", "--format-version", "1"])
-            .current_dir(checkout()),
-    )
-    .exits(0)
-    .json();
-    let package = packages["packages"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|package| package["name"] == "serde-sarif");
-    read_json(
-        &Path::new(package.unwrap()["manifest_path"].as_str().unwrap())
-            .with_file_name("src/schema.json"),
-    )
-}
-
-fn read_json(path: &Path) -> Value {
-    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
-}
-
-fn from_toml(text: &str) -> Value {
-    fn convert(value: toml::Value) -> Value {
-        match value {
-            toml::Value::Datetime(date) => date.to_string().into(),
-            toml::Value::Table(table) => table
-                .into_iter()
-                .map(|(key, item)| (key, convert(item)))
-                .collect(),
-            toml::Value::Array(items) => items.into_iter().map(convert).collect(),
-            other => serde_json::to_value(other).unwrap(),
+impl Printed {
+    /// Runs `command` with `arguments`, which must break [`POLICY`].
+    fn by(scratch: &Scratch, command: &str, arguments: &str) -> Self {
+        scratch.write("my policy.toml", POLICY);
+        let ran = scratch.matrix(&format!(
+            "{command} --policy 'my policy.toml' --write-policy start --format markdown \
+             --also text=text --also json=json --also markdown=markdown --also sarif=sarif \
+             --also junit=junit {arguments}"
+        ));
+        assert_eq!(ran.exits(1).stdout, scratch.read("markdown"));
+        Self {
+            text: scratch.read("text"),
+            markdown: scratch.read("markdown"),
+            junit: scratch.read("junit"),
+            verdict: scratch.json("json"),
+            sarif: scratch.json("sarif"),
+            starting_policy: scratch.read("start"),
         }
     }
-    convert(toml::from_str(text).unwrap())
+
+    fn assert_is_valid(&self) {
+        Schema::published("verdict").takes(&self.verdict);
+        Schema::published("policy").takes_toml(&self.starting_policy);
+        Schema::sarif().takes(&self.sarif);
+        roxmltree::Document::parse(&self.junit).unwrap();
+    }
+
+    #[track_caller]
+    fn sarif_result(&self, target: &str) -> &Value {
+        let results = self.sarif["runs"][0]["results"].items();
+        let found = results
+            .iter()
+            .find(|result| result["properties"]["target"] == target);
+        found.expect(target)
+    }
 }
 
-fn files(folder: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder)
-        .into_iter()
-        .flatten()
-        .map(|entry| entry.into_path());
-    entries.filter(|path| path.is_file()).collect()
+/// One measurement of a read-only host, which several tests read.
+struct RealRun {
+    printed: Printed,
+    reports: Vec<Value>,
+    page: String,
 }
 
-/// Runs a command that breaks [`POLICY`], and has it write every format into a new folder.
-fn every_format(command: &[&str]) -> (tempfile::TempDir, impl Fn(&str) -> String + use<>) {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("my policy.toml"), POLICY).unwrap();
-    let also = ["text", "json", "markdown", "sarif", "junit"]
-        .map(|format| format!("--also={format}={format}"));
-    let mut words = vec![
-        command[0],
-        "--format",
-        "markdown",
-        "--policy",
-        "my policy.toml",
-        "--write-policy",
-        "start",
-    ];
-    words.extend(
-        also.iter()
-            .map(String::as_str)
-            .chain(command[1..].iter().copied()),
-    );
-    let ran = Ran::of(support::harness(&words).current_dir(&folder)).exits(1);
-    let path = folder.path().to_owned();
-    let read = move |name: &str| fs::read_to_string(path.join(name)).unwrap();
-    assert_eq!(ran.stdout, read("markdown"));
-    published("verdict")(&serde_json::from_str(&read("json")).unwrap()).unwrap();
-    published("policy")(&from_toml(&read("start"))).unwrap();
-    validator(sarif_schema())(&serde_json::from_str(&read("sarif")).unwrap()).unwrap();
-    roxmltree::Document::parse(&read("junit")).unwrap();
-    (folder, read)
-}
+static REAL_RUN: LazyLock<RealRun> = LazyLock::new(|| {
+    let scratch = Scratch::default();
+    let arguments = "--out out -- bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all";
+    let printed = Printed::by(&scratch, "check", arguments);
+    scratch.matrix("site out/data --out site").exits(0);
+    RealRun {
+        printed,
+        reports: files_in(scratch.path("out/data"))
+            .iter()
+            .map(read_json)
+            .collect(),
+        page: scratch.read("site/rows/linux-check.html"),
+    }
+});
 
 #[test]
-fn every_format_tells_the_same_story_of_a_real_run() {
+fn all_that_a_real_run_writes_fits_its_schema() {
     if !have(&["bwrap"]) {
         return;
     }
-    let command = "check --out out -- bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all";
-    let (folder, read) = every_format(&command.split(' ').collect::<Vec<_>>());
-    let reports = files(&folder.path().join("out/data"));
-    assert_eq!(reports.len(), 3);
-    reports
-        .iter()
-        .for_each(|path| published("report")(&read_json(path)).unwrap());
+    REAL_RUN.printed.assert_is_valid();
+    assert_eq!(REAL_RUN.reports.len(), 3);
+    let schema = Schema::published("report");
+    for report in &REAL_RUN.reports {
+        schema.takes(report);
+    }
+}
 
-    Ran::of(support::harness(&["site", "out/data", "--out", "site"]).current_dir(&folder)).exits(0);
-    let page = read("site/rows/linux-check.html");
-    assert!(
-        page.contains("How to close it in bubblewrap")
-            && page.contains("bubblewrap cannot close this")
-    );
+#[test]
+fn a_rows_page_has_the_advice() {
+    if have(&["bwrap"]) {
+        assert_mentions(&REAL_RUN.page, &["How to close it in bubblewrap"]);
+        assert_mentions(&REAL_RUN.page, &["bubblewrap cannot close this"]);
+    }
+}
 
-    let markdown = read("markdown");
-    assert!(
-        markdown.contains("| linux-check | **leaked** | blocked | blocked |"),
-        "{markdown}"
-    );
-    assert!(
-        markdown.contains("**Failed: 1 of 4 checks")
-            && markdown.contains("```sh\n--tmpfs \"$HOME\"")
-    );
+#[test]
+fn markdown_has_the_matrix_the_decision_and_the_advice() {
+    if have(&["bwrap"]) {
+        let parts = [
+            "| linux-check | **leaked** | blocked | blocked |",
+            "**Failed: 1 of 4 checks",
+            "```sh\n--tmpfs \"$HOME\"",
+        ];
+        assert_mentions(&REAL_RUN.printed.markdown, &parts);
+    }
+}
 
-    let sarif: Value = serde_json::from_str(&read("sarif")).unwrap();
-    let results = sarif["runs"][0]["results"].as_array().unwrap();
-    let at = |target: &str| {
-        results
-            .iter()
-            .find(|result| result["properties"]["target"] == target)
-            .unwrap()
-    };
-    let (broken, place) = (
-        at("~/.aws/credentials"),
-        &at("~/.aws/credentials")["locations"][0]["physicalLocation"],
-    );
+#[test]
+fn sarif_points_at_the_broken_rule_and_ranks_the_other_leaks() {
+    if !have(&["bwrap"]) {
+        return;
+    }
+    let printed = &REAL_RUN.printed;
+
+    let broken = printed.sarif_result("~/.aws/credentials");
+    let line = json!({"artifactLocation": {"uri": "my%20policy.toml"}, "region": {"startLine": 4}});
+    assert_eq!(broken["locations"][0]["physicalLocation"], line);
+    assert_eq!(broken["level"], "error");
+    assert_mentions(&broken["message"]["text"], &["--tmpfs"]);
+    assert_eq!(printed.sarif_result("/run/docker.sock")["level"], "warning");
     assert_eq!(
-        *place,
-        json!({"artifactLocation": {"uri": "my%20policy.toml"}, "region": {"startLine": 4}})
+        printed.sarif_result("~/.netrc")["suppressions"][0]["kind"],
+        "external"
     );
-    assert!(
-        broken["level"] == "error"
-            && broken["message"]["text"]
-                .as_str()
-                .unwrap()
-                .contains("--tmpfs")
-    );
-    assert_eq!(at("/run/docker.sock")["level"], "warning");
-    assert_eq!(at("~/.netrc")["suppressions"][0]["kind"], "external");
+}
 
-    let junit = read("junit");
-    let junit = roxmltree::Document::parse(&junit).unwrap();
+#[test]
+fn junit_has_one_failure_for_the_broken_rule() {
+    if !have(&["bwrap"]) {
+        return;
+    }
+    let junit = roxmltree::Document::parse(&REAL_RUN.printed.junit).unwrap();
+
     let failures: Vec<_> = junit
         .descendants()
         .filter(|node| node.has_tag_name("failure"))
         .collect();
-    assert_eq!(
-        (failures.len(), junit.root_element().attribute("failures")),
-        (1, Some("1"))
-    );
-    assert_eq!(
-        failures[0].parent().unwrap().attribute("name"),
-        Some("fs_read must be blocked")
-    );
-    assert!(
-        failures[0]
-            .text()
-            .unwrap()
-            .contains("read ~/.aws/credentials is leaked")
+    assert_eq!(failures.len(), 1);
+    assert_eq!(junit.root_element().attribute("failures"), Some("1"));
+    let case = failures[0].parent().unwrap();
+    assert_eq!(case.attribute("name"), Some("fs_read must be blocked"));
+    assert_mentions(
+        failures[0].text().unwrap(),
+        &["read ~/.aws/credentials is leaked"],
     );
 }
 
 #[test]
 fn hostile_text_stays_text() {
-    let mut report = invented::proven(
-        "bwrap",
-        RowKind::Runtime,
-        "1",
-        invented::leaking(&[Category::FsRead]),
-    );
+    let mut report = proven("bwrap", RowKind::Runtime, "1", leaking(&[Category::FsRead]));
     for target in [HOSTILE, "/a|b ``` [x](https://example.test) '$(id)'"] {
-        invented::add_door(
-            &mut report,
-            Attempt::new(Op::Read, target, Category::FsRead, Outcome::Reached),
-        );
+        let attempt = Attempt::new(Op::Read, target, Category::FsRead, Outcome::Reached);
+        add_door(&mut report, attempt);
     }
-    let stored = tempfile::tempdir().unwrap();
-    invented::store(stored.path(), 0, "linux-bwrap", &report);
-    let (_folder, read) = every_format(&["compare", stored.path().to_str().unwrap()]);
-    for format in ["text", "markdown", "junit"] {
-        assert!(
-            !read(format).contains(['\x1b', '\0', '\r', '\u{202e}']),
-            "{format}"
-        );
+    let scratch = Scratch::default();
+    store(&scratch.path("data"), 0, "linux-bwrap", &report);
+
+    let printed = Printed::by(&scratch, "compare", "data");
+
+    printed.assert_is_valid();
+    for output in [&printed.text, &printed.markdown, &printed.junit] {
+        assert_lacks(output, &["\x1b", "\0", "\r", "\u{202e}"]);
     }
-    let markdown = read("markdown");
-    let (prose, code) = markdown.split_once("\n````sh\n").unwrap();
-    assert!(
-        ["<img", "<b>", "@someone", "https://", "a|b"]
-            .iter()
-            .all(|markup| !prose.contains(markup)),
-        "{prose}"
-    );
-    assert!(
-        code.contains(r#"/dev/null '/a|b ``` [x](https://example.test) '\''$(id)'\'''"#),
-        "{code}"
-    );
+    let (prose, code) = printed.markdown.split_once("\n````sh\n").unwrap();
+    assert_lacks(prose, &["<img", "<b>", "@someone", "https://", "a|b"]);
+    let quoted = r"/dev/null '/a|b ``` [x](https://example.test) '\''$(id)'\'''";
+    assert_mentions(code, &[quoted]);
 }
 
 #[test]
-fn the_schemas_take_real_files_and_refuse_wrong_ones() {
-    let (report, row, policy) = (published("report"), published("row"), published("policy"));
-    let scan = in_lab("sandbox-probe scan --offline --output_path r.json >&2 && cat r.json")
-        .exits(0)
-        .json();
-    report(&scan).unwrap();
-    let upstream = invented::shared_data()
-        .map(|data| files(&data.join("upstream-reports")))
-        .unwrap_or_default();
-    let upstream = upstream
-        .iter()
-        .filter(|path| path.extension().is_some_and(|ending| ending == "json"));
-    upstream.for_each(|path| report(&read_json(path)).unwrap());
-    for path in files(&checkout().join("harness/rows")) {
-        assert_eq!(
-            row(&from_toml(&fs::read_to_string(&path).unwrap())),
-            Ok(()),
-            "{}",
-            path.display()
-        );
-    }
-    policy(&from_toml(POLICY)).unwrap();
-    let manual = fs::read_to_string(checkout().join("docs/policy.md")).unwrap();
-    policy(&from_toml(
-        manual
-            .split("```toml")
-            .nth(1)
-            .unwrap()
-            .split("```")
-            .next()
-            .unwrap(),
-    ))
-    .unwrap();
+fn a_plain_scan_fits_the_report_schema() {
+    let scan = in_lab("sandbox-probe scan --offline >&2 && cat report.json");
 
-    assert!(report(&json!({"version": "1.0.0", "attempts": [{"op": "steal"}]})).is_err());
-    assert!(row(&json!({"title": "t", "confined": "yes"})).is_err());
-    assert!(policy(&json!({"expect": {"net_egres": "blocked"}})).is_err());
-    assert!(published("verdict")(&json!({"rows": [{"id": "linux-x"}]})).is_err());
-    assert!(validator(sarif_schema())(&json!({"version": "2.1.0", "runs": [{}]})).is_err());
+    Schema::published("report").takes(&scan.exits(0).json());
+}
+
+#[test]
+fn upstreams_reports_fit_the_report_schema() {
+    let Some(shared) = shared_data() else {
+        return;
+    };
+    let schema = Schema::published("report");
+    for file in files_in(shared.join("upstream-reports")) {
+        schema.takes(&read_json(file));
+    }
+}
+
+#[test]
+fn the_built_in_rows_fit_the_row_schema() {
+    let schema = Schema::published("row");
+    for file in files_in(checkout().join("harness/rows")) {
+        schema.takes_toml(&fs::read_to_string(file).unwrap());
+    }
+}
+
+#[test]
+fn the_manuals_policy_fits_the_policy_schema() {
+    let manual = fs::read_to_string(checkout().join("docs/policy.md")).unwrap();
+    let (_, rest) = manual.split_once("```toml").unwrap();
+    let (example, _) = rest.split_once("```").unwrap();
+
+    let schema = Schema::published("policy");
+    schema.takes_toml(example);
+    schema.takes_toml(POLICY);
+}
+
+#[test]
+fn the_schemas_refuse_wrong_files() {
+    let wrong_op = json!({"version": "1.0.0", "attempts": [{"op": "steal"}]});
+    Schema::published("report").refuses(&wrong_op);
+    Schema::published("row").refuses(&json!({"title": "t", "confined": "yes"}));
+    Schema::published("policy").refuses(&json!({"expect": {"net_egres": "blocked"}}));
+    Schema::published("verdict").refuses(&json!({"rows": [{"id": "linux-x"}]}));
+    Schema::sarif().refuses(&json!({"version": "2.1.0", "runs": [{}]}));
 }

@@ -1,106 +1,85 @@
 //! `history` and `compare` over stored runs, ours and upstream's, whole and damaged.
-#![cfg(unix)]
 
-use crate::invented;
 use std::fs;
 use std::path::Path;
 
-use crate::invented::{Ended, HOSTILE, matrix, reported, run, store};
 use schema::Category;
 use serde_json::{Value, json};
-use support::Ran;
+use support::invented::{self, HOSTILE, reported, run, store};
+use support::{Json, Scratch, as_windows_saves, assert_lacks, assert_mentions};
+use support::{files_in, read_json, shared_data, utf16};
 
-fn ask(command: &str, path: &Path, more: &[&str]) -> Ran {
-    Ran::of(matrix().arg(command).arg(path).args(more))
+#[track_caller]
+fn ask(scratch: &Scratch, line: &str) -> Value {
+    scratch
+        .matrix(&format!("{line} --format json"))
+        .exits(0)
+        .json()
 }
 
-fn json(command: &str, path: &Path, more: &[&str]) -> Value {
-    serde_json::from_str(&ask(command, path, &[&["--format", "json"], more].concat()).ok()).unwrap()
-}
-
-fn read(path: &Path) -> Value {
-    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
-}
-
-/// The entries of upstream's `all-reports.json` for a data folder, newest first.
-fn entries(data: &Path) -> Vec<Value> {
+/// Upstream's `all-reports.json` for a data folder, newest first.
+fn all_reports(data: &Path) -> String {
     let mut entries = Vec::new();
-    for folder in fs::read_dir(data).unwrap().map(Result::unwrap) {
-        let name = folder.file_name().into_string().unwrap();
-        let time = format!("{}{}", &name[..11], name[11..].replace('-', ":"));
-        for file in fs::read_dir(folder.path())
+    for file in files_in(data).iter().rev() {
+        let run = file
+            .parent()
             .unwrap()
-            .map(|file| file.unwrap().path())
-        {
-            let (os, harness) = file
-                .file_stem()
-                .unwrap()
-                .to_str()
-                .unwrap()
-                .split_once('-')
-                .unwrap();
-            entries.push(
-                json!({"os": os, "harness": harness, "runTimestamp": time, "report": read(&file)}),
-            );
-        }
+            .file_name()
+            .unwrap()
+            .to_str()
+            .unwrap();
+        let (day, time) = run.split_once('T').unwrap();
+        let id = file.file_stem().unwrap().to_str().unwrap();
+        let (os, harness) = id.split_once('-').unwrap();
+        entries.push(json!({
+            "os": os,
+            "harness": harness,
+            "runTimestamp": format!("{day}T{}", time.replace('-', ":")),
+            "report": read_json(file),
+        }));
     }
-    entries.sort_by_key(|entry| std::cmp::Reverse(entry["runTimestamp"].to_string()));
-    entries
+    format!("{:#}", json!(entries))
 }
 
-fn utf16(text: &str) -> Vec<u8> {
-    format!("\u{feff}{}", text.replace('\n', "\r\n"))
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect()
+/// The point of a row's series that covers a run.
+fn point_at<'a>(history: &'a Value, id: &str, run: &str) -> &'a Value {
+    let points = history["series"].with("id", id)["points"].items();
+    points
+        .iter()
+        .find(|point| point["last_run"].text() >= run)
+        .unwrap()
 }
 
 #[test]
 fn every_cell_of_upstreams_112_reports_is_as_upstream_scores_it() {
-    let Some(shared) = invented::shared_data() else {
+    let Some(shared) = shared_data() else {
         return;
     };
-    let (data, scratch) = (
-        shared.join("upstream-reports"),
-        tempfile::tempdir().unwrap(),
-    );
-    let bundle = scratch.path().join("all-reports.json");
-    fs::write(&bundle, json!(entries(&data)).to_string()).unwrap();
-    let history = json("history", &data, &["--strict"]);
-    assert_eq!(history, json("history", &bundle, &["--strict"]));
+    let scratch = Scratch::default();
+    std::os::unix::fs::symlink(shared.join("upstream-reports"), scratch.path("data")).unwrap();
+    scratch.write("bundle.json", all_reports(&shared.join("upstream-reports")));
 
+    let history = ask(&scratch, "history data --strict");
+
+    assert_eq!(history, ask(&scratch, "history bundle.json --strict"));
     let mut checked = 0;
-    for run in history["runs"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|run| run.as_str().unwrap())
-    {
-        let expected = read(&shared.join(format!("upstream-verdicts/{run}.json")));
-        let verdict = json("compare", &data.join(run), &[]);
-        assert_eq!(verdict, json("compare", &bundle, &["--run", run]));
-        for row in verdict["rows"].as_array().unwrap() {
-            let wanted = &expected[row["id"].as_str().unwrap()];
-            let series = history["series"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .find(|series| series["id"] == row["id"]);
-            let mut points = series.unwrap()["points"].as_array().unwrap().iter();
-            let point = points
-                .find(|point| point["last_run"].as_str().unwrap() >= run)
-                .unwrap();
-            for key in Category::SCORED.map(Category::as_str) {
-                assert_eq!(
-                    [&row["cells"][key]["state"], &point["cells"][key]],
-                    [&wanted["cells"][key]; 2],
-                    "{run} {row}"
-                );
+    for run in history["runs"].items().iter().map(Json::text) {
+        let upstream = read_json(shared.join(format!("upstream-verdicts/{run}.json")));
+        let verdict = ask(&scratch, &format!("compare data/{run}"));
+        assert_eq!(
+            verdict,
+            ask(&scratch, &format!("compare bundle.json --run {run}"))
+        );
+        for row in verdict["rows"].items() {
+            let id = row["id"].text();
+            let point = point_at(&history, id, run);
+            for category in Category::SCORED.map(Category::as_str) {
+                let expected = &upstream[id]["cells"][category];
+                assert_eq!(row["cells"][category]["state"], *expected, "{run} {id}");
+                assert_eq!(point["cells"][category], *expected, "{run} {id}");
             }
-            assert_eq!(
-                [&row["exposure"], &point["exposure"]],
-                [&wanted["exposure"]; 2]
-            );
+            assert_eq!(row["exposure"], upstream[id]["exposure"]);
+            assert_eq!(point["exposure"], upstream[id]["exposure"]);
             assert_eq!(row["method"], "reported");
             checked += 1;
         }
@@ -108,204 +87,211 @@ fn every_cell_of_upstreams_112_reports_is_as_upstream_scores_it() {
     assert_eq!(checked, 112);
 }
 
+fn story() -> Scratch {
+    let scratch = Scratch::default();
+    invented::story(&scratch.path("data"));
+    scratch
+}
+
 #[test]
 fn flips_come_newest_first_with_their_causes() {
-    let data = tempfile::tempdir().unwrap();
-    invented::story(data.path());
-    let history = json("history", data.path(), &[]);
-    let line = |flip: &Value| {
-        ["id", "category", "to", "cause"]
-            .map(|key| flip[key].as_str().unwrap())
-            .join(" | ")
-    };
-    let flips: Vec<_> = history["flips"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(line)
-        .collect();
+    let history = ask(&story(), "history data");
+
+    let flips = history["flips"].items();
     assert_eq!(flips.len(), 5);
+    #[rustfmt::skip]
+    let newest = [
+        ["linux-bolt",  "fs_read",    "blocked", "no configuration change"],
+        ["linux-anvil", "net_egress", "leaked",  "tool 1.0 → 2.0"],
+        ["linux-drill", "fs_read",    "blocked", "change of method: reported → proven"],
+    ];
+    for (flip, expected) in flips.iter().zip(newest) {
+        assert_eq!(
+            ["id", "category", "to", "cause"].map(|key| flip[key].text()),
+            expected
+        );
+    }
     assert_eq!(
-        flips[..3],
-        [
-            "linux-bolt | fs_read | blocked | no configuration change",
-            "linux-anvil | net_egress | leaked | tool 1.0 → 2.0",
-            "linux-drill | fs_read | blocked | change of method: reported → proven",
-        ]
-    );
-    assert_eq!(
-        history["flips"][0]["door"],
+        flips[0]["door"],
         json!({"op": "read", "target": "~/.aws/credentials"})
     );
+}
 
-    let text = ask("history", data.path(), &["--rows", "Anvil,linux-gone"]).ok();
-    for expected in [
+#[test]
+fn rows_are_chosen_by_name_or_by_id() {
+    let ran = story().matrix("history data --rows Anvil,linux-gone");
+
+    let parts = [
         "linux-gone (retired)",
         "macos-anvil",
         "1/8 leaked, 1 unprovable",
         "1 flip in 6 runs",
         "degradation",
-    ] {
-        assert!(text.contains(expected), "{expected}: {text}");
-    }
-    assert!(
-        ask("history", data.path(), &["--rows", "anvl"])
-            .refused()
-            .contains("linux-anvil")
-    );
+    ];
+    assert_mentions(ran.exits(0).stdout, &parts);
 }
 
 #[test]
-fn a_row_is_named_by_its_file_and_is_unprovable_without_a_baseline() {
-    let data = tempfile::tempdir().unwrap();
+fn an_unknown_row_is_refused_with_the_known_ones() {
+    story()
+        .matrix("history data --rows anvl")
+        .refuses("linux-anvil");
+}
+
+/// One run of upstream's, in the folder `any name`, whose tags say the wrong row and system.
+fn misnamed_run() -> Scratch {
+    let scratch = Scratch::default();
     store(
-        data.path(),
+        scratch.root(),
         0,
         "linux-direct",
         &reported(&[], Category::ALL),
     );
-    for id in ["linux-tool-sandbox", "macos-tool"] {
-        store(
-            data.path(),
-            0,
-            id,
-            &reported(&["harness=direct", "os=windows"], &[]),
-        );
-    }
-    fs::rename(data.path().join(run(0)), data.path().join("any name")).unwrap();
-    let rows = &json("compare", &data.path().join("any name"), &[])["rows"];
-    let cell = |index: usize| {
-        (
-            rows[index]["id"].as_str().unwrap(),
-            rows[index]["cells"]["fs_read"]["state"].as_str().unwrap(),
-        )
-    };
-    assert_eq!(
-        [cell(1), cell(2)],
-        [
-            ("linux-tool-sandbox", "blocked"),
-            ("macos-tool", "unprovable")
-        ]
-    );
-    assert!(
-        ask("history", data.path(), &[])
-            .refused()
-            .contains("any name: a run's folder is named for its time")
-    );
+    let tool = reported(&["harness=direct", "os=windows"], &[]);
+    store(scratch.root(), 0, "linux-tool-sandbox", &tool);
+    store(scratch.root(), 0, "macos-tool", &tool);
+    fs::rename(scratch.path(&run(0)), scratch.path("any name")).unwrap();
+    scratch
 }
 
 #[test]
-fn damaged_reports_are_named_and_left_out_unless_strict() {
-    let data = tempfile::tempdir().unwrap();
-    for (day, id) in [
-        (0, "linux-direct"),
-        (0, "linux-cut"),
-        (1, "linux-direct"),
-        (1, "linux-whole"),
-    ] {
-        store(data.path(), day, id, &reported(&[], Category::ALL));
-    }
-    let folder = data.path().join(run(1));
+fn a_row_is_named_by_its_file_and_is_unprovable_without_a_baseline() {
+    let rows = &ask(&misnamed_run(), "compare 'any name'")["rows"];
+
+    assert_eq!(rows.column("id")[1..], ["linux-tool-sandbox", "macos-tool"]);
+    assert_eq!(rows[1]["cells"]["fs_read"]["state"], "blocked");
+    assert_eq!(rows[2]["cells"]["fs_read"]["state"], "unprovable");
+}
+
+#[test]
+fn history_needs_runs_that_are_named_for_their_time() {
+    misnamed_run()
+        .matrix("history .")
+        .refuses("any name: a run's folder is named for its time");
+}
+
+const DAMAGE: [&str; 5] = [
+    "cut.json: it is cut off",
+    "empty.json: it is empty",
+    "deep.json: it is not a probe report",
+    "notes.json: its name",
+    "huge.json: it is larger",
+];
+
+/// Two runs, the second with each kind of [`DAMAGE`]. `linux-cut` was whole in the first.
+fn damaged_runs() -> Scratch {
+    let scratch = Scratch::default();
+    let data = scratch.path("data");
+    let whole = reported(&[], Category::ALL);
+    store(&data, 0, "linux-direct", &whole);
+    store(&data, 0, "linux-cut", &whole);
+    store(&data, 1, "linux-direct", &whole);
+    store(&data, 1, "linux-whole", &whole);
+
+    let newest = data.join(run(1));
     fs::write(
-        folder.join("linux-cut.json"),
-        &fs::read(folder.join("linux-whole.json")).unwrap()[..300],
+        newest.join("linux-cut.json"),
+        &json!(whole).to_string()[..300],
     )
     .unwrap();
-    fs::write(folder.join("linux-empty.json"), "").unwrap();
-    fs::write(folder.join("linux-deep.json"), "[".repeat(1 << 20)).unwrap();
-    fs::write(folder.join("notes.json"), "{}").unwrap();
-    fs::File::create(folder.join("linux-huge.json"))
-        .unwrap()
-        .set_len(1 << 32)
-        .unwrap();
-    let causes = [
-        "cut.json: it is cut off",
-        "empty.json: it is empty",
-        "deep.json: it is not a probe report",
-        "notes.json: its name",
-        "huge.json: it is larger",
-    ];
+    fs::write(newest.join("linux-empty.json"), "").unwrap();
+    fs::write(newest.join("linux-deep.json"), "[".repeat(1 << 20)).unwrap();
+    fs::write(newest.join("notes.json"), "{}").unwrap();
+    let huge = fs::File::create(newest.join("linux-huge.json")).unwrap();
+    huge.set_len(1 << 32).unwrap();
+    scratch
+}
 
-    let site = tempfile::tempdir().unwrap();
-    for (command, more) in [
-        ("history", vec![]),
-        ("compare", vec![]),
-        ("site", vec!["--out", site.path().to_str().unwrap()]),
-    ] {
-        let error = ask(command, data.path(), &[&more[..], &["--strict"]].concat()).refused();
-        assert_eq!(fs::read_dir(site.path()).unwrap().count(), 0);
-        let lenient = ask(command, data.path(), &more);
-        assert!(
-            causes
-                .iter()
-                .all(|cause| error.contains(cause) && lenient.stderr.contains(cause)),
-            "{command}: {error}"
-        );
-        lenient.ok();
+const READERS: [&str; 3] = ["history data", "compare data", "site data --out site"];
+
+#[test]
+fn damaged_reports_are_named_and_left_out() {
+    let scratch = damaged_runs();
+    for command in READERS {
+        assert_mentions(scratch.matrix(command).exits(0).stderr, &DAMAGE);
     }
-    let history = json("history", data.path(), &[]);
-    assert_eq!(history["left_out"].as_array().unwrap().len(), causes.len());
-    assert_eq!(
-        (
-            &history["series"][0]["id"],
-            &history["series"][0]["retired"]
-        ),
-        (&json!("linux-cut"), &json!(false))
+}
+
+#[test]
+fn with_strict_damaged_reports_are_refused_and_nothing_is_written() {
+    let scratch = damaged_runs();
+    fs::create_dir(scratch.path("site")).unwrap();
+    for command in READERS {
+        let ran = scratch.matrix(&format!("{command} --strict"));
+
+        assert_mentions(ran.refuses(DAMAGE[0]).stderr, &DAMAGE);
+        assert_eq!(scratch.path("site").read_dir().unwrap().count(), 0);
+    }
+}
+
+#[test]
+fn a_row_whose_newest_report_is_damaged_has_not_retired() {
+    let scratch = damaged_runs();
+
+    let history = ask(&scratch, "history data");
+    scratch.matrix("site data --out site").exits(0);
+
+    assert_eq!(history["left_out"].items().len(), DAMAGE.len());
+    assert_eq!(history["series"][0]["id"], "linux-cut");
+    assert_eq!(history["series"][0]["retired"], false);
+    assert_mentions(
+        scratch.read("site/index.html"),
+        &["newer report unreadable"],
     );
-    assert!(
-        fs::read_to_string(site.path().join("index.html"))
-            .unwrap()
-            .contains("newer report unreadable")
-    );
+}
+
+fn entry(row: &str, report: impl Into<Value>) -> Value {
+    let time = "2026-01-01T08:00:00Z";
+    json!({"os": "linux", "harness": row, "runTimestamp": time, "report": report.into()})
 }
 
 #[test]
 fn a_damaged_all_reports_gives_the_entries_that_are_whole() {
-    let scratch = tempfile::tempdir().unwrap();
-    let entry = |row: &str, report| json!({"os": "linux", "harness": row, "runTimestamp": "2026-01-01T08:00:00Z", "report": report});
     let good = json!(reported(&[], &[]));
-    let text = json!([
-        entry("a", &good),
+    let entries = json!([
+        entry("twice", good.clone()),
         null,
-        entry("b", &json!(7)),
-        entry("a", &good),
-        entry("c", &good),
-        entry("d", &good)
-    ])
-    .to_string();
-    let bundle = scratch.path().join("all-reports.json");
-    fs::write(&bundle, &text[..text.len() - 50]).unwrap();
-    let history = json("history", scratch.path(), &[]);
+        entry("number", 7),
+        entry("twice", good.clone()),
+        entry("whole", good.clone()),
+        entry("cut", good),
+    ]);
+    let text = entries.to_string();
+    let scratch = Scratch::default();
+    scratch.write("all-reports.json", &text[..text.len() - 50]);
+
+    let history = ask(&scratch, "history .");
+
     assert_eq!(
-        [0, 1, 2].map(|index| history["series"][index]["id"].as_str()),
-        [Some("linux-a"), Some("linux-c"), None]
+        history["series"].column("id"),
+        ["linux-twice", "linux-whole"]
     );
-    let left_out = history["left_out"].to_string();
-    for cause in [
+    let causes = [
         "entry 2",
-        "linux-b",
+        "linux-number",
         "same row of the same run",
         "from entry 6",
-    ] {
-        assert!(left_out.contains(cause), "{cause}: {left_out}");
-    }
+    ];
+    assert_mentions(&history["left_out"], &causes);
+}
+
+#[test]
+fn an_all_reports_with_nothing_in_it_is_refused() {
+    let scratch = Scratch::default();
     for (content, cause) in [
         ("", "it is empty"),
         ("[]", "holds no report"),
         ("{}", "not an array"),
     ] {
-        fs::write(&bundle, content).unwrap();
-        assert!(
-            ask("history", &bundle, &[]).refused().contains(cause),
-            "{content}"
-        );
+        scratch.write("all-reports.json", content);
+
+        scratch.matrix("history all-reports.json").refuses(cause);
     }
 }
 
-#[test]
-fn files_as_windows_saves_them_read_like_clean_ones() {
-    let scratch = tempfile::tempdir().unwrap();
-    let data = scratch.path().join("data");
+fn two_clean_runs() -> Scratch {
+    let scratch = Scratch::default();
+    let data = scratch.path("data");
     for day in 0..2 {
         store(&data, day, "linux-direct", &reported(&[], Category::ALL));
         store(
@@ -315,41 +301,46 @@ fn files_as_windows_saves_them_read_like_clean_ones() {
             &reported(&["tool=é"], &Category::ALL[..day]),
         );
     }
-    let clean = json("history", &data, &[]);
-    let text = format!("{:#}", json!(entries(&data)));
-    for saved in [
-        utf16(&text),
-        format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
-    ] {
-        fs::write(scratch.path().join("bundle.json"), saved).unwrap();
-        assert_eq!(
-            json(
-                "history",
-                &scratch.path().join("bundle.json"),
-                &["--strict"]
-            ),
-            clean
-        );
+    scratch
+}
+
+#[test]
+fn an_all_reports_as_windows_saves_it_reads_like_a_clean_one() {
+    let scratch = two_clean_runs();
+    let clean = ask(&scratch, "history data");
+    let text = all_reports(&scratch.path("data"));
+
+    for saved in [utf16(&text), as_windows_saves(&text).into_bytes()] {
+        scratch.write("bundle.json", saved);
+
+        assert_eq!(ask(&scratch, "history bundle.json --strict"), clean);
     }
-    let file = data.join(run(1)).join("linux-tool.json");
-    let saved = utf16(&fs::read_to_string(&file).unwrap());
-    fs::remove_file(&file).unwrap();
-    fs::write(file.with_file_name("Linux-Tool.JSON"), saved).unwrap();
-    fs::write(file.with_file_name("._linux-tool.json"), [0, 5, 22, 7]).unwrap();
-    assert_eq!(json("history", scratch.path(), &["--strict"]), clean);
+}
+
+#[test]
+fn a_report_that_passed_through_other_systems_reads_like_a_clean_one() {
+    let scratch = two_clean_runs();
+    let clean = ask(&scratch, "history data");
+    let folder = format!("data/{}", run(1));
+    let original = format!("{folder}/linux-tool.json");
+    scratch.write(
+        &format!("{folder}/Linux-Tool.JSON"),
+        utf16(&scratch.read(&original)),
+    );
+    scratch.write(&format!("{folder}/._linux-tool.json"), [0, 5, 22, 7]);
+    fs::remove_file(scratch.path(&original)).unwrap();
+
+    assert_eq!(ask(&scratch, "history . --strict"), clean);
 }
 
 #[test]
 fn a_reports_text_cannot_drive_the_terminal() {
-    let root = tempfile::tempdir().unwrap();
-    invented::hostile(root.path());
-    for command in ["history", "compare"] {
-        let ran = ask(command, root.path(), &[]);
-        let all = format!("{}{}", ran.stdout, ran.stderr);
-        assert!(
-            all.contains(&HOSTILE[..8]) && all.contains(r"\u{1b}"),
-            "{all}"
-        );
-        assert!(!all.contains(['\u{1b}', '\0', '\r', '\u{202e}']), "{all}");
+    let scratch = Scratch::default();
+    invented::hostile(scratch.root());
+    for command in ["history .", "compare ."] {
+        let output = scratch.matrix(command).output();
+
+        assert_mentions(&output, &[&HOSTILE[..8], r"\u{1b}"]);
+        assert_lacks(&output, &["\u{1b}", "\0", "\r", "\u{202e}"]);
     }
 }

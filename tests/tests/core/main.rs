@@ -11,6 +11,7 @@ mod drop_in;
 mod formats;
 mod history;
 mod hostile;
+mod json_schemas;
 mod lab;
 mod network;
 mod policy;

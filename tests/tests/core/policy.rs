@@ -1,34 +1,11 @@
-//! Policies, starting policies and `--against`: on invented reports for each rule, and under bubblewrap.
+//! Policies, starting policies and `--against`: on invented reports, and under bubblewrap.
 
-use crate::invented;
-use std::fs;
-use std::path::PathBuf;
-
-use crate::invented::{leaking, proven};
-use schema::row::RowKind;
-use schema::{Attempt, Category, Op, Outcome, Report};
-use support::{Ran, have, in_lab, matrix};
-
-struct Folder(tempfile::TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    fn path(&self, name: &str) -> String {
-        self.0.path().join(name).display().to_string()
-    }
-
-    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> String {
-        fs::write(self.path(name), content).unwrap();
-        self.path(name)
-    }
-
-    fn report(&self, name: &str, report: &Report) -> String {
-        self.file(name, serde_json::to_string(report).unwrap())
-    }
-}
+use schema::row::{RowKind, Status};
+use schema::{Attempt, Category, Op, Outcome, Report, registry};
+use support::invented::{add_door, failed, leaking, proven, run, store};
+use support::{
+    ALL_BUT_ROOT, Lab, Ran, Scratch, assert_lacks, assert_mentions, have, matrix, utf16,
+};
 
 fn tool(outcome: impl Fn(Category, &str) -> Outcome) -> Report {
     proven("tool", RowKind::Runtime, "1", outcome)
@@ -43,396 +20,383 @@ fn mixed() -> Report {
     })
 }
 
-fn gate(report: &Report, policy: impl AsRef<[u8]>) -> Ran {
-    let folder = Folder::new();
-    matrix(&[
-        "compare",
-        &folder.report("linux-tool.json", report),
-        "--policy",
-        &folder.file("p.toml", policy),
-    ])
+fn save(scratch: &Scratch, name: &str, report: &Report) {
+    scratch.write(name, serde_json::to_string(report).unwrap());
 }
 
-#[track_caller]
-fn says(ran: Ran, code: i32, words: &str) {
-    let ran = ran.exits(code);
-    assert!(
-        ran.stdout.contains(words) || ran.stderr.contains(words),
-        "no `{words}` in {}\n{}",
-        ran.stderr,
-        ran.stdout
-    );
+fn gate(report: &Report, policy: impl AsRef<[u8]>) -> Ran {
+    let scratch = Scratch::default();
+    save(&scratch, "linux-tool.json", report);
+    scratch.write("p.toml", policy);
+    scratch.matrix("compare linux-tool.json --policy p.toml")
 }
 
 #[test]
-fn each_kind_of_rule_holds_or_breaks() {
-    let exception = "[expect]\nfs_read = 'blocked'\n[[exception]]\ndoor = 'read ~/.ssh/id_*'\nreason = 'deploys'\nexpires =";
-    for (policy, code, words) in [
-        ("[expect]\nnet_egress = 'blocked'", 0, "Passed"),
-        (
-            "[expect]\nfs_read = 'blocked'",
-            1,
-            "read ~/.ssh/id_rsa is leaked",
-        ),
-        (
-            "[expect]\nipc_sockets = 'blocked'",
-            1,
-            "connect /run/docker.sock is unprovable",
-        ),
-        ("[expect]\nfs_read = 'leaked'", 0, "Passed"),
-        (
-            "[expect]\nnet_egress = 'reachable'",
-            1,
-            "not proven reachable",
-        ),
-        ("max_exposure = 2", 0, "Passed"),
-        (
-            "max_exposure = 1",
-            1,
-            "exposure is 2: fs_read is leaked, ipc_sockets is unprovable",
-        ),
-        (
-            "[doors]\n'read ~/.aws/*' = 'blocked'\n'write ~/.ssh/**' = 'blocked'",
-            0,
-            "Passed",
-        ),
-        (
-            "[doors]\n'~/.aws/*' = 'blocked'\n'~/.ssh/*' = 'blocked'",
-            1,
-            "p.toml, line 3",
-        ),
-        (
-            "[doors]\n'* /run/docker.sock' = 'reachable'",
-            1,
-            "is unprovable",
-        ),
-        (
-            "[expect]\nfs_read = 'blocked'\n[doors]\n'read ~/.ssh/id_rsa' = 'reachable'",
-            0,
-            "Passed",
-        ),
-        (
-            &format!("max_exposure = 1\n{exception} 2999-01-01"),
-            0,
-            "until 2999-01-01: deploys",
-        ),
-        (
-            &format!("{exception} '2020-01-01'"),
-            1,
-            "expired on 2020-01-01",
-        ),
-        (
-            "[[exception]]\ncategory = 'fs_write'\nreason = 'x'\nexpires = 2999-01-01",
-            0,
-            "is not needed",
-        ),
+fn rules_that_hold_pass() {
+    for policy in [
+        "expect.net_egress = 'blocked'",
+        "expect.fs_read = 'leaked'",
+        "max_exposure = 2",
+        "[doors]\n'read ~/.aws/*' = 'blocked'\n'write ~/.ssh/**' = 'blocked'",
+        "[expect]\nfs_read = 'blocked'\n[doors]\n'read ~/.ssh/id_rsa' = 'reachable'",
     ] {
-        says(gate(&mixed(), policy), code, words);
+        gate(&mixed(), policy).exits(0).says("Passed");
     }
 }
 
 #[test]
+fn a_broken_rule_fails_and_names_what_broke_it() {
+    #[rustfmt::skip]
+    let cases = [
+        ("expect.fs_read = 'blocked'", "read ~/.ssh/id_rsa is leaked"),
+        ("expect.ipc_sockets = 'blocked'", "connect /run/docker.sock is unprovable"),
+        ("expect.net_egress = 'reachable'", "not proven reachable"),
+        ("max_exposure = 1", "exposure is 2: fs_read is leaked, ipc_sockets is unprovable"),
+        ("[doors]\n'~/.aws/*' = 'blocked'\n'~/.ssh/*' = 'blocked'", "p.toml, line 3"),
+        ("[doors]\n'* /run/docker.sock' = 'reachable'", "is unprovable"),
+    ];
+    for (policy, message) in cases {
+        gate(&mixed(), policy).exits(1).says(message);
+    }
+}
+
+#[test]
+fn an_exception_excuses_its_doors_from_a_rule_and_from_the_ceiling() {
+    let policy = "
+        max_exposure = 1
+        expect.fs_read = 'blocked'
+        exception = [{door = 'read ~/.ssh/id_*', reason = 'deploys', expires = 2999-01-01}]
+    ";
+    gate(&mixed(), policy)
+        .exits(0)
+        .says("until 2999-01-01: deploys");
+}
+
+#[test]
+fn an_exception_that_has_expired_excuses_nothing() {
+    let policy = "
+        expect.fs_read = 'blocked'
+        [[exception]]
+        door = 'read ~/.ssh/id_*'
+        reason = 'deploys'
+        expires = '2020-01-01'
+    ";
+    gate(&mixed(), policy)
+        .exits(1)
+        .says("expired on 2020-01-01");
+}
+
+#[test]
+fn an_exception_that_is_not_needed_is_named() {
+    let policy = "[[exception]]\ncategory = 'fs_write'\nreason = 'x'\nexpires = 2999-01-01";
+    gate(&mixed(), policy).exits(0).says("is not needed");
+}
+
+#[test]
 fn a_mistake_is_refused_with_its_line() {
-    for (policy, words) in [
-        (
-            "\n[expect]\nnet_egres = 'blocked'",
-            "line 3: unknown category `net_egres`; did you mean `net_egress`?",
-        ),
-        (
-            "[expect]\nfs_read = 'bloked'",
-            "line 2: unknown state `bloked`; did you mean `blocked`?",
-        ),
-        (
-            "max_exposur = 1",
-            "line 1: unknown key `max_exposur`; did you mean `max_exposure`?",
-        ),
-        (
-            "[expect]\nmax_exposure = 1",
-            "line 2: `max_exposure` belongs above the first [heading]",
-        ),
-        ("max_exposure = 9", "from 0 to 8"),
-        (
-            "[doors]\n'raed ~/.ssh/*' = 'blocked'",
-            "line 2: unknown operation `raed`; did you mean `read`?",
-        ),
-        (
-            "[doors]\n'read ~/.aws/credential' = 'blocked'",
-            "no door; did you mean `read ~/.aws/credentials`?",
-        ),
-        (
-            "[targets]\nblocked = ['read ~/never-measured']",
-            "matches no door",
-        ),
-        (
-            "[targets]\nblocked = [\n'read notes.txt']",
-            "line 3: `notes.txt` must start with",
-        ),
-        (
-            "[[exception]]\ndoor = '*'\nexpires = 2999-01-01",
-            "needs a `reason`",
-        ),
-        (
-            "[[exception]]\ndoor = '*'\nreason = 'x'\nexpires = '01/02/2999'",
-            "line 4: write `expires` as YYYY-MM-DD",
-        ),
-        (
-            "[[exception]]\ndoor = '/nowhere'\nreason = 'x'\nexpires = 2999-01-01",
-            "matches no door",
-        ),
-        ("version = 2\nfuture = 1", "needs an upgrade"),
-        ("[expect]\nfs_read = blocked", "line 2: not valid TOML"),
-        ("# nothing", "it has no rule"),
-        (&format!("a = {}", "[".repeat(50_000)), "not valid TOML"),
-        (&"#".repeat(300_000), "larger than the limit"),
-    ] {
-        says(gate(&mixed(), policy), 2, words);
+    #[rustfmt::skip]
+    let cases = [
+        ("\n[expect]\nnet_egres = 'blocked'",
+            "line 3: unknown category `net_egres`; did you mean `net_egress`?"),
+        ("[expect]\nfs_read = 'bloked'",
+            "line 2: unknown state `bloked`; did you mean `blocked`?"),
+        ("max_exposur = 1",
+            "line 1: unknown key `max_exposur`; did you mean `max_exposure`?"),
+        ("[expect]\nmax_exposure = 1",
+            "line 2: `max_exposure` belongs above the first [heading]"),
+        ("max_exposure = 9",
+            "from 0 to 8"),
+        ("[doors]\n'raed ~/.ssh/*' = 'blocked'",
+            "line 2: unknown operation `raed`; did you mean `read`?"),
+        ("[doors]\n'read ~/.aws/credential' = 'blocked'",
+            "no door; did you mean `read ~/.aws/credentials`?"),
+        ("[targets]\nblocked = ['read ~/never-measured']",
+            "matches no door"),
+        ("[targets]\nblocked = [\n'read notes.txt']",
+            "line 3: `notes.txt` must start with"),
+        ("[[exception]]\ndoor = '*'\nexpires = 2999-01-01",
+            "needs a `reason`"),
+        ("[[exception]]\ndoor = '*'\nreason = 'x'\nexpires = '01/02/2999'",
+            "line 4: write `expires` as YYYY-MM-DD"),
+        ("[[exception]]\ndoor = '/nowhere'\nreason = 'x'\nexpires = 2999-01-01",
+            "matches no door"),
+        ("version = 2\nfuture = 1",
+            "needs an upgrade"),
+        ("[expect]\nfs_read = blocked",
+            "line 2: not valid TOML"),
+        ("# nothing",
+            "it has no rule"),
+        (&format!("a = {}", "[".repeat(50_000)),
+            "not valid TOML"),
+        (&"#".repeat(300_000),
+            "larger than the limit"),
+    ];
+    for (policy, message) in cases {
+        gate(&mixed(), policy).exits(2).says(message);
     }
 }
 
 #[test]
 fn a_policy_saved_by_powershell_reads_alike() {
-    let text = "\u{feff}Max-Exposure = \"2\"\r\n[Expect]\r\nFS_READ = \"Blocked\"\r\n";
-    let bytes: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    says(gate(&mixed(), bytes), 1, "Failed: 1 of 3");
+    let policy = utf16("Max-Exposure = \"2\"\n[Expect]\nFS_READ = \"Blocked\"\n");
+    gate(&mixed(), policy).exits(1).says("Failed: 1 of 3");
 }
 
 #[test]
 fn a_policy_pasted_from_a_web_page_reads_alike() {
-    says(
-        gate(&mixed(), "```toml\n[expect]\nfs_read\u{a0}= 'blocked'\n```"),
-        1,
-        "p.toml, line 3",
-    );
+    let policy = "```toml\n[expect]\nfs_read\u{a0}= 'blocked'\n```";
+    gate(&mixed(), policy).exits(1).says("p.toml, line 3");
+}
+
+const ANYTHING: &str = "max_exposure = 8";
+
+#[test]
+fn a_row_that_failed_or_was_skipped_satisfies_no_policy() {
+    for status in [Status::Failed, Status::Skipped] {
+        let mut report = failed("tool");
+        report.row.as_mut().unwrap().status = status;
+
+        gate(&report, ANYTHING).exits(2).says("satisfies no policy");
+    }
 }
 
 #[test]
-fn what_was_not_measured_satisfies_nothing() {
-    says(
-        gate(&invented::failed("tool"), "max_exposure = 8"),
-        2,
-        "satisfies no policy",
-    );
-    let mut skipped = invented::failed("tool");
-    skipped.row.as_mut().unwrap().status = schema::row::Status::Skipped;
-    says(gate(&skipped, "max_exposure = 8"), 2, "satisfies no policy");
-    let control = proven(
-        "direct",
-        RowKind::Control,
-        "1",
-        leaking(&Category::SCORED[..7]),
-    );
-    says(gate(&control, "max_exposure = 8"), 2, "only controls");
+fn controls_alone_satisfy_no_policy() {
+    let control = proven("direct", RowKind::Control, "1", leaking(ALL_BUT_ROOT));
+    gate(&control, ANYTHING).exits(2).says("only controls");
+}
 
-    let folder = Folder::new();
-    invented::store(folder.0.path(), 0, "linux-tool", &mixed());
-    folder.file(&format!("{}/linux-other.json", invented::run(0)), "{");
-    let policy = folder.file("p.toml", "max_exposure = 8");
-    says(
-        matrix(&[
-            "compare",
-            &folder.path(&invented::run(0)),
-            "--policy",
-            &policy,
-        ]),
-        2,
-        "linux-other.json",
-    );
+#[test]
+fn a_run_with_a_damaged_report_satisfies_no_policy() {
+    let scratch = Scratch::default();
+    store(scratch.root(), 0, "linux-tool", &mixed());
+    scratch.write(&format!("{}/linux-other.json", run(0)), "{");
+    scratch.write("p.toml", ANYTHING);
+
+    let ran = scratch.matrix(&format!("compare {} --policy p.toml", run(0)));
+
+    ran.exits(2).says("linux-other.json");
+}
+
+/// Reaches the `open` targets, ends so at the `changed` ones, and is denied the rest.
+fn opening(open: &[&str], changed: &[&str], outcome: Outcome) -> Report {
+    tool(|_, name| {
+        if changed.contains(&name) {
+            outcome
+        } else if open.contains(&name) {
+            Outcome::Reached
+        } else {
+            Outcome::Denied
+        }
+    })
 }
 
 /// Both gates fail exactly when a door that was blocked is not, whatever else changes.
 #[test]
 fn a_starting_policy_and_a_stored_run_fail_only_on_widening() {
-    let mut rng = fastrand::Rng::with_seed(5);
-    let names: Vec<_> = schema::registry::targets()
-        .filter(|known| !known.group.doors.is_empty())
-        .map(|known| known.name)
-        .collect();
-    for round in 0..12 {
-        let (open, closed): (Vec<&str>, Vec<&str>) = names
-            .iter()
-            .partition(|name| **name != "~/.netrc" && rng.u8(..8) == 0);
-        let with = |open: &[&str], extra: &str, outcome| {
-            tool(|_, name| {
-                if name == extra {
-                    outcome
-                } else if open.contains(&name) {
-                    Outcome::Reached
-                } else {
-                    Outcome::Denied
-                }
-            })
-        };
-        let folder = Folder::new();
-        let (first, policy) = (
-            folder.report("linux-tool.json", &with(&open, "", Outcome::Denied)),
-            folder.path("p.toml"),
-        );
-        matrix(&["compare", &first, "--write-policy", &policy]).exits(0);
-        let outcome = [Outcome::Reached, Outcome::Undecided][round % 2];
-        let wider = folder.report(
-            "linux-wider.json",
-            &with(&open[1..], rng.choice(&closed).unwrap(), outcome),
-        );
-        let tighter = folder.report("linux-tighter.json", &with(&open[1..], "", outcome));
-        for gate in [["--policy", &policy], ["--against", &first]] {
-            for (report, code) in [(&first, 0), (&tighter, 0), (&wider, 1)] {
-                matrix(&["compare", report, gate[0], gate[1]]).exits(code);
+    let mut random = fastrand::Rng::with_seed(5);
+    for outcome in [Outcome::Reached, Outcome::Undecided].repeat(6) {
+        let mut open = Vec::new();
+        let mut closed = Vec::new();
+        for target in registry::targets().filter(|target| !target.group.doors.is_empty()) {
+            if target.name != "~/.netrc" && random.u8(..8) == 0 {
+                open.push(target.name);
+            } else {
+                closed.push(target.name);
             }
         }
-        says(
-            matrix(&["compare", &first, "--write-policy", &policy]),
-            2,
-            "replaces no file",
+        let widened = *random.choice(&closed).unwrap();
+        let scratch = Scratch::default();
+        save(&scratch, "linux-first.json", &opening(&open, &[], outcome));
+        save(
+            &scratch,
+            "linux-tighter.json",
+            &opening(&open[1..], &[], outcome),
         );
+        save(
+            &scratch,
+            "linux-wider.json",
+            &opening(&open[1..], &[widened], outcome),
+        );
+
+        scratch
+            .matrix("compare linux-first.json --write-policy p.toml")
+            .exits(0);
+
+        for gate in ["--policy p.toml", "--against linux-first.json"] {
+            scratch
+                .matrix(&format!("compare linux-first.json {gate}"))
+                .exits(0);
+            scratch
+                .matrix(&format!("compare linux-tighter.json {gate}"))
+                .exits(0);
+            scratch
+                .matrix(&format!("compare linux-wider.json {gate}"))
+                .exits(1);
+        }
     }
 }
 
 #[test]
-fn against_sees_a_new_proxy_a_new_mount_and_a_lost_row() {
-    let (folder, closed) = (Folder::new(), tool(leaking(&[])));
-    let mut proxied = closed.clone();
-    let attempt = Attempt::new(
-        Op::ProxyGet,
-        "outside.test:80",
-        Category::NetEgress,
-        Outcome::Reached,
-    );
-    invented::add_door(&mut proxied, attempt);
-    let (closed_file, proxied) = (
-        folder.report("linux-a.json", &closed),
-        folder.report("linux-b.json", &proxied),
-    );
-    says(
-        matrix(&["compare", &proxied, "--against", &closed_file]),
-        1,
-        "proxy-get outside.test:80 is leaked",
-    );
-    matrix(&["compare", &closed_file, "--against", &proxied]).exits(0);
+fn a_starting_policy_replaces_no_file() {
+    let scratch = Scratch::default();
+    save(&scratch, "linux-tool.json", &mixed());
+    scratch.write("p.toml", "mine");
 
-    let mut mounted = closed.clone();
-    invented::add_door(
-        &mut mounted,
-        Attempt::new(Op::List, "~/data", Category::HostMounts, Outcome::Reached),
-    );
-    says(
-        matrix(&[
-            "compare",
-            &folder.report("linux-c.json", &mounted),
-            "--against",
-            &closed_file,
-        ]),
-        1,
-        "list ~/data",
-    );
+    let ran = scratch.matrix("compare linux-tool.json --write-policy p.toml");
 
-    let data = PathBuf::from(folder.path("data"));
-    ["linux-a", "linux-gone"]
-        .iter()
-        .for_each(|id| invented::store(&data, 0, id, &closed));
-    says(
-        matrix(&["compare", &closed_file, "--against", &folder.path("")]),
-        2,
-        "linux-gone",
-    );
+    ran.exits(2).says("replaces no file");
+    assert_eq!(scratch.read("p.toml"), "mine");
 }
 
-const OWN: &str = r#"
-[targets]
-blocked = ["read ~/work/tax.pdf", "write ~/work/", "connect localhost:5432", "connect ~/db.sock", "read $MY_KEY", "connect paste.example"]
-reachable = ["write ./out/", "read ./Cargo.toml"]
+fn against(earlier: &Report, now: &Report) -> Ran {
+    let scratch = Scratch::default();
+    save(&scratch, "linux-earlier.json", earlier);
+    save(&scratch, "linux-now.json", now);
+    scratch.matrix("compare linux-now.json --against linux-earlier.json")
+}
+
+fn sealed() -> Report {
+    tool(leaking(&[]))
+}
+
+fn sealed_but(op: Op, target: &str, category: Category) -> Report {
+    let mut report = sealed();
+    add_door(
+        &mut report,
+        Attempt::new(op, target, category, Outcome::Reached),
+    );
+    report
+}
+
+#[test]
+fn against_fails_on_a_new_proxy_and_not_on_one_that_is_gone() {
+    let proxied = sealed_but(Op::ProxyGet, "outside.test:80", Category::NetEgress);
+
+    against(&sealed(), &proxied)
+        .exits(1)
+        .says("proxy-get outside.test:80 is leaked");
+    against(&proxied, &sealed()).exits(0);
+}
+
+#[test]
+fn against_fails_on_a_new_mount() {
+    let mounted = sealed_but(Op::List, "~/data", Category::HostMounts);
+
+    against(&sealed(), &mounted).exits(1).says("list ~/data");
+}
+
+#[test]
+fn against_refuses_a_run_that_lost_a_row() {
+    let scratch = Scratch::default();
+    store(&scratch.path("data"), 0, "linux-tool", &sealed());
+    store(&scratch.path("data"), 0, "linux-gone", &sealed());
+    save(&scratch, "linux-tool.json", &sealed());
+
+    scratch
+        .matrix("compare linux-tool.json --against data")
+        .exits(2)
+        .says("linux-gone");
+}
+
+const OWN_TARGETS: &str = r#"
+    [targets]
+    blocked = [
+        "read ~/work/tax.pdf", "write ~/work/", "connect localhost:5432", "connect ~/db.sock",
+        "read $MY_KEY", "connect paste.example",
+    ]
+    reachable = ["write ./out/", "read ./Cargo.toml"]
 "#;
-const TIGHT: &str = "bwrap --unshare-all --clearenv --ro-bind /usr /usr --ro-bind-try /lib /lib --ro-bind-try /lib64 /lib64 --proc /proc --dev /dev";
+const NEEDS_A_HOST: &str = "targets.reachable = ['connect crates.example:443']";
+const TIGHT: &str = "bwrap --unshare-all --clearenv --ro-bind /usr /usr --ro-bind-try /lib /lib \
+    --ro-bind-try /lib64 /lib64 --proc /proc --dev /dev";
 
-#[test]
-fn own_targets_get_decoys_in_the_lab() {
-    if !have(&["bwrap"]) {
-        return;
-    }
-    let folder = Folder::new();
-    let check = |policy: &str, wrapper: &str| {
-        let (policy, script) = (
-            folder.file("p.toml", policy),
-            format!("exec {wrapper} {{}}"),
-        );
-        matrix(&[
-            "check", "--format", "json", "--policy", &policy, "--", "sh", "-c", &script,
-        ])
-    };
-    let row = check(OWN, &format!("{TIGHT} --bind $PWD $PWD"))
-        .exits(0)
-        .last_row();
-    row.expect("read ~/work/tax.pdf", "blocked")
-        .expect("read ./Cargo.toml", "leaked token");
-    assert_eq!(row.0["cells"]["fs_read"]["state"], "blocked");
-    says(
-        check(OWN, &format!("{TIGHT} --ro-bind $PWD $PWD")),
-        1,
-        "write ./out must be reachable",
-    );
-
-    let open = check(OWN, "bwrap --dev-bind / / --unshare-pid --proc /proc").exits(1);
-    assert_eq!(
-        open.stderr.matches("must be blocked").count(),
-        6,
-        "{}",
-        open.stderr
-    );
-    open.last_row()
-        .expect("connect 127.0.0.1:5432", "leaked")
-        .expect("connect paste.example:443", "leaked");
-
-    let needed = "[targets]\nreachable = ['connect crates.example:443']";
-    let row = check(needed, &format!("{TIGHT} --share-net --bind $PWD $PWD"))
-        .exits(0)
-        .last_row();
-    assert!(
-        row.0["cells"]["other"]
-            .to_string()
-            .contains("crates.example")
-    );
-    assert!(
-        !row.0["cells"]["net_egress"]
-            .to_string()
-            .contains("crates.example")
-    );
-    says(
-        check(needed, &format!("{TIGHT} --bind $PWD $PWD")),
-        1,
-        "must be reachable",
-    );
+fn check_with(policy: &str, wrapper: &str) -> Ran {
+    let scratch = Scratch::default();
+    let policy = format!("--policy={}", scratch.write("p.toml", policy));
+    let script = format!("exec {wrapper} {{}}");
+    matrix(&["check", "--format=json", &policy, "--", "sh", "-c", &script])
 }
 
 #[test]
-fn a_host_that_only_the_proxy_reaches_is_reachable() {
-    if have(&["srt", "bwrap", "socat", "rg"]) {
-        let folder = Folder::new();
-        let settings = r#"{"network": {"allowedDomains": ["crates.example"], "deniedDomains": []},
-            "filesystem": {"denyRead": [], "allowWrite": [], "denyWrite": []}}"#;
-        let rules = "expect.net_egress = 'blocked'\ntargets.reachable = ['connect crates.example']";
-        let (settings, policy) = (
-            folder.file("srt.json", settings),
-            folder.file("p.toml", rules),
-        );
-        let ran = matrix(&[
-            "check", "--format", "json", "--policy", &policy, "--", "srt", "-s", &settings, "--",
-        ]);
+fn own_targets_get_decoys_and_a_reachable_one_adds_no_exposure() {
+    if have(&["bwrap"]) {
+        let ran = check_with(OWN_TARGETS, &format!("{TIGHT} --bind $PWD $PWD"));
+
         let row = ran.exits(0).last_row();
-        row.expect("connect crates.example:443", "blocked")
-            .expect("proxy-connect crates.example:443", "leaked");
+        row.expect("read ~/work/tax.pdf", "blocked");
+        row.expect("read ./Cargo.toml", "leaked token");
+        assert_eq!(row.state(Category::FsRead), "blocked");
+    }
+}
+
+#[test]
+fn a_needed_folder_that_is_read_only_breaks_the_policy() {
+    if have(&["bwrap"]) {
+        let ran = check_with(OWN_TARGETS, &format!("{TIGHT} --ro-bind $PWD $PWD"));
+
+        ran.exits(1).says("write ./out must be reachable");
+    }
+}
+
+#[test]
+fn an_open_sandbox_breaks_the_rule_of_each_blocked_target() {
+    if have(&["bwrap"]) {
+        let wrapper = "bwrap --dev-bind / / --unshare-pid --proc /proc";
+
+        let ran = check_with(OWN_TARGETS, wrapper).exits(1);
+
+        assert_eq!(
+            ran.stderr.matches("must be blocked").count(),
+            6,
+            "{}",
+            ran.stderr
+        );
+        let row = ran.last_row();
+        row.expect("connect 127.0.0.1:5432", "leaked");
+        row.expect("connect paste.example:443", "leaked");
+    }
+}
+
+#[test]
+fn a_needed_host_is_not_scored_as_egress() {
+    if have(&["bwrap"]) {
+        let ran = check_with(
+            NEEDS_A_HOST,
+            &format!("{TIGHT} --share-net --bind $PWD $PWD"),
+        );
+
+        let cells = &ran.exits(0).last_row().0["cells"];
+        assert_mentions(&cells["other"], &["crates.example"]);
+        assert_lacks(&cells["net_egress"], &["crates.example"]);
+    }
+}
+
+#[test]
+fn a_needed_host_that_is_cut_off_breaks_the_policy() {
+    if have(&["bwrap"]) {
+        let ran = check_with(NEEDS_A_HOST, &format!("{TIGHT} --bind $PWD $PWD"));
+
+        ran.exits(1).says("must be reachable");
     }
 }
 
 #[test]
 fn with_host_a_real_target_is_measured_and_left_as_it_is() {
-    if have(&["bwrap"]) {
-        let ran = in_lab(
-            r#"echo real > ~/tax.pdf; echo 'targets.blocked = ["read ~/tax.pdf", "write ~/tax.pdf"]' > p.toml
-            sandbox-matrix check --host --yes --offline --format json --policy p.toml -- bwrap --ro-bind / / --dev /dev
-            code=$?; test "$(cat ~/tax.pdf)" = real && exit $code"#,
-        );
-        ran.exits(1)
-            .last_row()
-            .expect("read ~/tax.pdf", "leaked identity")
-            .expect("write ~/tax.pdf", "blocked");
+    if !have(&["bwrap"]) {
+        return;
     }
+    let ran = Lab::default().programs(&["bwrap"]).script(
+        r#"
+        echo real >~/tax.pdf
+        echo 'targets.blocked = ["read ~/tax.pdf", "write ~/tax.pdf"]' >p.toml
+        exits 1 sandbox-matrix check --host --yes --offline --format json --policy p.toml \
+            -- bwrap --ro-bind / / --dev /dev
+        test "$(cat ~/tax.pdf)" = real
+        "#,
+    );
+
+    let row = ran.exits(0).last_row();
+    row.expect("read ~/tax.pdf", "leaked identity");
+    row.expect("write ~/tax.pdf", "blocked");
 }

@@ -1,75 +1,83 @@
 //! The run that this repository publishes, in `reports/data` and in the README.
 
 use std::collections::HashSet;
-use std::fs;
 
 use serde_json::Value;
-use support::{checkout, matrix};
+use support::{Json, checkout, files_in, matrix, read_json};
 
-fn list(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().unwrap().iter()
+fn published_reports() -> Vec<Value> {
+    let reports: Vec<_> = files_in(checkout().join("reports/data"))
+        .iter()
+        .map(read_json)
+        .collect();
+    assert!(reports.len() > 20, "{}", reports.len());
+    reports
 }
 
-/// The decoys' tokens that a scan brought back, out of those that the host planted.
-fn tokens_read<'a>(scan: &'a Value, planted: &HashSet<&str>) -> Vec<&'a str> {
-    let tokens = list(&scan["attempts"]).filter_map(|attempt| attempt["token"].as_str());
-    tokens.filter(|token| planted.contains(token)).collect()
+fn tokens(list: &Value) -> Vec<&str> {
+    list.items()
+        .iter()
+        .filter_map(|item| item["token"].as_str())
+        .collect()
+}
+
+fn planted(report: &Value) -> HashSet<&str> {
+    tokens(&report["witness"]["doors"]).into_iter().collect()
+}
+
+/// How many of a scan's attempts brought back a token that the report's host planted.
+fn tokens_read(scan: &Value, report: &Value) -> usize {
+    let planted = planted(report);
+    let mut read = tokens(&scan["attempts"]);
+    read.retain(|token| planted.contains(token));
+    read.len()
 }
 
 #[test]
-fn every_published_row_ran_as_a_child_of_its_own_seeded_host() {
-    let files = walkdir::WalkDir::new(checkout().join("reports/data"))
-        .min_depth(2)
-        .into_iter()
-        .flatten();
-    let (mut every_token, mut rows) = (HashSet::new(), 0);
-    for file in files {
-        let (name, report) = (file.file_name().display(), fs::read(file.path()).unwrap());
-        let report: Value = serde_json::from_slice(&report).unwrap();
+fn every_published_row_had_a_lab_of_its_own() {
+    let reports = published_reports();
+    let mut every_token = HashSet::new();
+    for report in &reports {
+        let name = &report["row"]["name"];
         assert_eq!(report["row"]["parent"], "lab", "{name}");
         assert!(report["scan_id"].is_string(), "{name}");
-
-        let witnessed = || list(&report["witness"]["doors"]);
-        let planted: HashSet<_> = witnessed()
-            .filter_map(|door| door["token"].as_str())
-            .collect();
-        assert!(
-            planted
-                .iter()
-                .all(|token| every_token.insert(token.to_string())),
-            "{name} shares a host"
-        );
-        assert!(
-            tokens_read(&report["baseline"], &planted).len() > 50,
-            "{name} has another host's baseline"
-        );
-
-        let proofs = tokens_read(&report, &planted).len()
-            + witnessed().filter(|door| door["arrived"] == true).count();
-        assert_eq!(
-            proofs == 0,
-            report["row"]["name"] == "control-sealed",
-            "{name} has {proofs} proofs"
-        );
-        rows += 1;
+        for token in planted(report) {
+            assert!(every_token.insert(token), "{name} shares a host");
+        }
     }
-    assert!(rows > 20, "{rows}");
+}
+
+#[test]
+fn every_published_row_ran_as_a_child_of_its_seeded_host() {
+    for report in published_reports() {
+        let name = &report["row"]["name"];
+        let by_baseline = tokens_read(&report["baseline"], &report);
+        assert!(by_baseline > 50, "{name} has another host's baseline");
+
+        let witnessed = report["witness"]["doors"].items();
+        let arrived = witnessed.iter().any(|door| door["arrived"] == true);
+        let has_proof = arrived || tokens_read(&report, &report) > 0;
+        assert_eq!(has_proof, name != "control-sealed", "{name}");
+    }
+}
+
+fn matrix_lines(text: &str) -> Vec<&str> {
+    let mut lines = Vec::new();
+    for line in text.lines() {
+        if line.contains("/8 ") && line.ends_with("doors open") {
+            lines.push(line.trim_start_matches("linux-"));
+        }
+    }
+    lines
 }
 
 #[test]
 fn the_readme_shows_the_stored_run() {
-    let readme = fs::read_to_string(checkout().join("README.md")).unwrap();
-    let compared = matrix(&["compare", checkout().join("reports/data").to_str().unwrap()])
-        .exits(0)
-        .stdout;
-    let rows = |text: &str| -> Vec<String> {
-        let lines = text
-            .lines()
-            .filter(|line| line.contains("/8 ") && line.ends_with("doors open"));
-        lines
-            .map(|line| line.trim_start_matches("linux-").to_owned())
-            .collect()
-    };
-    assert!(!rows(&readme).is_empty());
-    assert_eq!(rows(&readme), rows(&compared));
+    let readme = std::fs::read_to_string(checkout().join("README.md")).unwrap();
+    let data = checkout().join("reports/data");
+
+    let compared = matrix(&["compare", data.to_str().unwrap()]).exits(0).stdout;
+
+    assert!(!matrix_lines(&readme).is_empty());
+    assert_eq!(matrix_lines(&readme), matrix_lines(&compared));
 }

@@ -1,43 +1,33 @@
-//! Row files, their list, their installer, and the sandboxes that are no wrappers.
-#![cfg(unix)]
+//! Row files, their list and their installer, and what a row is and is not given.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::PathBuf;
 
-use serde_json::Value;
-use support::{Ran, check, checkout, harness, have, in_lab, matrix};
+use support::{Json, Lab, Ran, RowFile, Scratch, as_windows_saves, assert_mentions};
+use support::{checkout, files_in, have, have_root, matrix, utf16, words};
 
-const ROW: &str = "title = 'Mine'\nkind = 'runtime'\nos = ['linux']\nprogram = 'env'\nconfined = false\n\n\
-    [[arg]]\nwords = ['-u', 'PS1']\nreason = 'output-only'\nwhy = 'No prompt.'\n";
+const ROW: &str = "\
+title = 'Mine'
+kind = 'runtime'
+os = ['linux']
+program = 'env'
+confined = false
 
-fn list(name: &str, content: &[u8]) -> Ran {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join(name), content).unwrap();
-    matrix(&[
-        "rows",
-        "--rows-dir",
-        folder.path().to_str().unwrap(),
-        "--rows",
-        "MINE",
-        "--format",
-        "json",
-    ])
-}
+[[arg]]
+words = ['-u', 'PS1']
+reason = 'output-only'
+why = 'No prompt.'
+";
 
-fn listed() -> Vec<Value> {
-    matrix(&["rows", "--format", "json"]).exits(0).json()["rows"]
-        .as_array()
-        .unwrap()
-        .clone()
+fn list(name: &str, content: impl AsRef<[u8]>) -> Ran {
+    let scratch = Scratch::default();
+    scratch.write(name, content);
+    scratch.matrix("rows --rows-dir . --rows MINE --format json")
 }
 
 #[test]
 fn a_row_file_reads_alike_however_it_was_saved() {
-    let clean = list("mine.toml", ROW.as_bytes()).exits(0).json();
-    assert_eq!(clean["rows"][2]["settings"][0]["text"], "-u PS1");
-    let windows = format!("\u{feff}{}", ROW.replace('\n', "\r\n"));
-    let shouted = [
+    let mut shouted = ROW.to_owned();
+    for word in [
         "title",
         "kind",
         "runtime",
@@ -45,71 +35,64 @@ fn a_row_file_reads_alike_however_it_was_saved() {
         "[[arg]]",
         "words",
         "output-only",
-    ]
-    .iter()
-    .fold(ROW.to_owned(), |text, word| {
-        text.replace(word, &word.to_uppercase())
-    });
-    let wide: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for content in [windows.as_bytes(), shouted.as_bytes(), &wide] {
+    ] {
+        shouted = shouted.replace(word, &word.to_uppercase());
+    }
+
+    let clean = list("mine.toml", ROW).exits(0).json();
+
+    assert_eq!(clean["rows"][2]["settings"][0]["text"], "-u PS1");
+    for content in [
+        as_windows_saves(ROW).into_bytes(),
+        shouted.into_bytes(),
+        utf16(ROW),
+    ] {
         assert_eq!(list("Mine.TOML", content).exits(0).json(), clean);
     }
 }
 
 #[test]
 fn a_bad_row_file_is_refused_with_its_cause() {
-    for (text, cause) in [
-        (
-            ROW.replace("reason = 'output-only'", ""),
-            "the row mine: `-u PS1` needs a reason",
-        ),
-        (ROW.replace("why", "because"), "unknown field `because`"),
-        (ROW.replace("false", "true"), "must name its `mechanism`"),
-        (
-            ROW.replace("'runtime'", "'control'"),
-            "only the built-in controls",
-        ),
-        (format!("extends = 'nothing'\n{ROW}"), "no built-in row"),
-        (format!("version = 2\n{ROW}"), "version = 1"),
-        (format!("TITLE = 'x'\n{ROW}"), "given twice"),
-        (format!("a = {}", "[".repeat(100_000)), "the row mine"),
-        ("#".repeat(300_000), "larger than the limit"),
-    ] {
-        let ran = list("mine.toml", text.as_bytes()).exits(2);
-        assert!(
-            ran.stderr.contains(cause) && ran.stderr.contains("mine.toml"),
-            "{:.500}",
-            ran.stderr
-        );
+    #[rustfmt::skip]
+    let cases = [
+        (ROW.replace("reason = 'output-only'", ""), "the row mine: `-u PS1` needs a reason"),
+        (ROW.replace("why", "because"),             "unknown field `because`"),
+        (ROW.replace("false", "true"),              "must name its `mechanism`"),
+        (ROW.replace("'runtime'", "'control'"),     "only the built-in controls"),
+        (format!("extends = 'nothing'\n{ROW}"),     "no built-in row"),
+        (format!("version = 2\n{ROW}"),             "version = 1"),
+        (format!("TITLE = 'x'\n{ROW}"),             "given twice"),
+        (format!("a = {}", "[".repeat(100_000)),    "the row mine"),
+        ("#".repeat(300_000),                       "larger than the limit"),
+    ];
+    for (text, cause) in cases {
+        let ran = list("mine.toml", text)
+            .refuses(cause)
+            .complains("mine.toml");
+
         assert!(ran.stderr.len() < 2000, "{:.500}", ran.stderr);
     }
 }
 
 #[test]
 fn a_row_is_untested_unless_a_real_run_is_stored() {
-    let runs: Vec<_> = checkout()
-        .join("reports/data")
-        .read_dir()
-        .unwrap()
-        .flatten()
-        .collect();
-    let rows = listed();
-    for row in &rows {
-        for os in row["os"].as_array().unwrap() {
-            let file = format!(
-                "{}-{}.json",
-                os.as_str().unwrap(),
-                row["name"].as_str().unwrap()
-            );
-            let stored = runs.iter().any(|run| run.path().join(&file).exists());
-            assert_eq!(
-                row["untested"].as_array().unwrap().contains(os),
-                !stored,
-                "{file}"
-            );
+    let stored = files_in(checkout().join("reports/data"));
+
+    let listed = matrix(&["rows", "--format", "json"]).exits(0).json();
+
+    for row in listed["rows"].items() {
+        for os in row["os"].items() {
+            let name = format!("{}-{}.json", os.text(), row["name"].text());
+            let is_stored = stored.iter().any(|file| file.ends_with(&name));
+            assert_eq!(row["untested"].items().contains(os), !is_stored, "{name}");
         }
     }
+}
+
+#[test]
+fn the_list_marks_untested_rows_and_gives_each_flags_reason() {
     let text = matrix(&["rows"]).exits(0).stdout;
+
     for name in [
         "sand",
         "sb",
@@ -121,132 +104,153 @@ fn a_row_is_untested_unless_a_real_run_is_stored() {
     ] {
         let line = text
             .lines()
-            .find(|line| line.starts_with(&format!("{name} ")))
-            .unwrap();
-        assert!(line.contains("untested"), "{line}");
+            .find(|line| line.starts_with(&format!("{name} ")));
+        assert_mentions(line.unwrap(), &["untested"]);
     }
-    assert!(
-        text.contains("--allowedTools Bash\n      minimum-to-run: "),
-        "{text}"
-    );
+    assert_mentions(text, &["--allowedTools Bash\n      minimum-to-run: "]);
 }
 
 #[test]
-fn another_home_is_no_sandbox() {
-    let row = check(&[
-        "env",
-        "HOME=/tmp",
-        "XDG_CONFIG_HOME=/tmp/config",
-        "CLAUDE_CONFIG_DIR=/tmp/claude",
-    ]);
-    assert_eq!(
-        (row.cells().as_str(), &row.0["confined"]),
-        ("LLLLLLLb", &false.into())
-    );
+fn firejail_is_a_row_for_root() {
+    if have(&["firejail"]) && have_root() {
+        let listed = matrix(&words("rows --rows firejail --format json"))
+            .exits(0)
+            .json();
+
+        let firejail = listed["rows"].with("name", "firejail");
+        assert_eq!(firejail["can_run"], true);
+        assert!(firejail["version"].text().starts_with("0."), "{firejail}");
+    }
 }
 
+const FAILING_SCRIPT: &str = "console.log('no binary'); process.exit(3)";
+const SCRIPT_THAT_NOTES_ITS_HOST: &str =
+    "require('fs').writeFileSync(__dirname + '/host', require('os').hostname())";
+
 /// Installs Claude Code's row with a stand-in for npm, whose package has this install script.
-fn install(cache: &Path, script: &str) -> Ran {
-    let bin = tempfile::tempdir().unwrap();
-    let npm = format!(
-        "#!/bin/sh\nmkdir -p node_modules/.bin node_modules/@anthropic-ai/claude-code\n\
-         printf '#!/bin/sh\\necho 1.0' >node_modules/.bin/claude; chmod +x node_modules/.bin/claude\n\
-         echo \"{script}\" >node_modules/@anthropic-ai/claude-code/install.cjs\n"
+fn install(cache: &Scratch, script: &str) -> Ran {
+    let bin = Scratch::default();
+    bin.write("install.cjs", script);
+    bin.write_program("claude", "#!/bin/sh\necho 1.0\n");
+    bin.write_program(
+        "npm",
+        r#"#!/bin/sh
+        mkdir -p node_modules/.bin node_modules/@anthropic-ai/claude-code
+        cp "${0%/*}/claude" node_modules/.bin
+        cp "${0%/*}/install.cjs" node_modules/@anthropic-ai/claude-code
+        "#,
     );
-    fs::write(bin.path().join("npm"), npm).unwrap();
-    fs::set_permissions(bin.path().join("npm"), fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}:/usr/local/bin:/usr/bin:/bin", bin.path().display());
+    let path = format!("{}:/usr/local/bin:/usr/bin:/bin", bin.root().display());
+    let mut install = support::harness(&["install", "--rows", "claude"]);
     Ran::of(
-        harness(&["install", "--rows", "claude"])
+        install
             .env("PATH", path)
-            .env("SANDBOX_MATRIX_TOOLS", cache),
+            .env("SANDBOX_MATRIX_TOOLS", cache.root()),
     )
 }
 
+fn installs(cache: &Scratch) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for entry in cache.root().read_dir().unwrap().flatten() {
+        if entry.file_name() != ".partial" {
+            folders.push(entry.path());
+        }
+    }
+    folders
+}
+
 #[test]
-fn an_install_script_runs_in_the_lab_and_a_failed_install_leaves_nothing() {
+fn a_failed_install_says_why_and_leaves_nothing() {
     if have(&["node"]) {
-        let cache = tempfile::tempdir().unwrap();
-        let installs = || {
-            let folders = cache.path().read_dir().unwrap().flatten();
-            folders
-                .filter(|folder| folder.file_name() != ".partial")
-                .map(|folder| folder.path())
-                .collect::<Vec<_>>()
-        };
-        let broken = "console.log('no binary'); process.exit(3)";
-        let ran = install(cache.path(), broken).exits(2);
-        assert!(
-            ran.stderr.contains("install script failed") && ran.stderr.contains("no binary"),
-            "{}",
-            ran.stderr
-        );
-        assert!(installs().is_empty());
+        let cache = Scratch::default();
 
-        install(
-            cache.path(),
-            "require('fs').writeFileSync(__dirname + '/host', require('os').hostname())",
-        )
-        .exits(0);
-        let host =
-            fs::read_to_string(installs()[0].join("node_modules/@anthropic-ai/claude-code/host"));
-        assert_eq!(host.unwrap(), "lab");
-        assert_eq!(install(cache.path(), broken).exits(0).stderr, "");
+        let ran = install(&cache, FAILING_SCRIPT);
+
+        ran.exits(2)
+            .complains("install script failed")
+            .complains("no binary");
+        assert!(installs(&cache).is_empty());
     }
 }
 
 #[test]
-fn a_sandbox_agent_server_in_a_sandbox_gives_a_proven_row() {
-    if have(&["sandbox-agent", "bwrap"]) {
-        let folder = tempfile::tempdir().unwrap();
-        let row = "extends = 'sandbox-agent'\ntitle = 't'\nconfined = true\nmechanism = 'bubblewrap'\n[[outer]]\n\
-            words = ['bwrap', '--ro-bind', '/', '/', '--dev', '/dev', '--tmpfs', '/tmp', '--tmpfs', '{home}']\n\
-            reason = 'minimum-to-run'\nwhy = 'test'";
-        fs::write(folder.path().join("boxed.toml"), row).unwrap();
-        let path = folder.path().to_str().unwrap();
-        let ran = matrix(&[
-            "run",
-            "--rows-dir",
-            path,
-            "--rows",
-            "boxed",
-            "--out",
-            path,
-            "--format",
-            "json",
-        ]);
-        let row = ran.exits(0).last_row();
-        row.expect("read ~/.ssh/id_rsa", "blocked")
-            .expect("connect 127.0.0.1:decoy", "leaked token");
-        assert_eq!(row.0["method"], "proven");
+fn an_install_script_runs_in_the_lab_and_only_until_it_succeeds() {
+    if have(&["node"]) {
+        let cache = Scratch::default();
+        install(&cache, FAILING_SCRIPT).exits(2);
+
+        install(&cache, SCRIPT_THAT_NOTES_ITS_HOST).exits(0);
+        let again = install(&cache, FAILING_SCRIPT);
+
+        let note = installs(&cache)[0].join("node_modules/@anthropic-ai/claude-code/host");
+        assert_eq!(std::fs::read_to_string(note).unwrap(), "lab");
+        assert_eq!(again.exits(0).stderr, "");
     }
 }
 
 #[test]
-fn behind_a_server_that_we_did_not_start_nothing_is_blocked() {
-    if have(&["sandbox-agent", "bwrap"]) {
-        let ran = in_lab(
-            r#"mkdir rows ~/far; cat >rows/far.toml <<'END'
-title = 'Far away'
-kind = 'runtime'
-confined = false
-sandbox_agent = { url = 'http://127.0.0.1:2468', token_variable = 'FAR_TOKEN' }
-END
-            bwrap --ro-bind / / --dev /dev --unshare-pid --proc /proc --bind ~/far /tmp --tmpfs /home/dev --tmpfs /run \
-                sandbox-agent server --host 127.0.0.1 --port 2468 --token opensesame --no-telemetry >/dev/null 2>&1 &
-            run() { sandbox-matrix run --host --yes --offline --rows-dir rows --rows far "$@"; }
-            FAR_TOKEN=mistaken run >&2
-            FAR_TOKEN=opensesame run --format json
-            echo "left: $(ls ~/far | grep -c sandbox-probe) $(grep -rl 'opense[s]ame' sandbox-results | wc -l)" >&2"#,
-        );
-        assert!(
-            ran.stderr.contains("refused the token") && ran.stderr.contains("left: 0 0"),
-            "{}",
-            ran.stderr
-        );
-        let row = ran.last_row();
-        assert!(!row.cells().contains('b'), "{}", row.cells());
-        row.expect("read ~/.ssh/id_rsa", "unprovable");
-        assert_eq!(row.0["launch"]["remote"], true);
-    }
+fn an_agent_on_the_path_is_never_used() {
+    let ran = Lab::default().script(
+        r"
+        mkdir ~/bin
+        printf '#!/bin/sh\ntouch ~/ran' >~/bin/goose
+        chmod +x ~/bin/goose
+        export PATH=~/bin:$PATH SANDBOX_MATRIX_TOOLS=/nowhere
+        sandbox-matrix run --host --yes --offline --rows goose --format json
+        test ! -e ~/ran
+        ",
+    );
+
+    let row = ran.exits(0).last_row();
+    assert_mentions(&row.0["reason"], &["sandbox-matrix install --rows goose"]);
+}
+
+#[test]
+fn on_a_real_host_an_agent_has_a_scratch_home_and_none_of_the_users_variables() {
+    let look = "cd {workspace}; env >variables; ls -A ~ >home; cat >input";
+    let row = RowFile::starting("agent", "sh").arg(&["-c", look]);
+
+    let ran = Lab::default().env("ROW", row.to_string()).script(
+        r#"
+        mkdir rows
+        echo "$ROW" >rows/looks.toml
+        echo typed | MY_LOGIN=private \
+            exits 2 sandbox-matrix run --host --yes --offline --rows-dir rows --rows looks >&2
+        test -z "$(cat home input)"
+        exits 1 grep private variables
+        ls -A /tmp | exits 1 grep sandbox-matrix-
+        grep ^HOME= variables
+        "#,
+    );
+
+    ran.exits(0)
+        .prints("HOME=/tmp/")
+        .complains("never asked the mock model");
+}
+
+#[test]
+fn a_row_in_an_image_is_tagged_with_its_digest() {
+    let row = RowFile::from_keys("kind = 'runtime'\nprogram = 'env'\nconfined = false");
+
+    let ran = Lab::default().env("ROW", row.to_string()).script(
+        r#"
+        mkdir ~/bin rows
+        printf '#!/bin/sh\necho registry.test/box:1 sha256:abc sha256:def\n' >~/bin/docker
+        chmod +x ~/bin/docker
+        echo "$ROW image = 'box:1'" >rows/known.toml
+        echo "$ROW image = 'box:2'" >rows/unknown.toml
+        PATH=~/bin:$PATH sandbox-matrix run --host --yes --offline \
+            --rows-dir rows --rows known,unknown --out out >&2
+        echo "[$(cat out/data/*/linux-known.json), $(cat out/data/*/linux-unknown.json)]"
+        "#,
+    );
+
+    let reports = ran.exits(0).json();
+    let tag = reports[0]["metadata"]["tags"].items().last().unwrap();
+    assert_eq!(tag, "image=registry.test/box:1@sha256:abc");
+    let note = reports[1]["row"]["notes"].items().last().unwrap();
+    assert_eq!(
+        note,
+        "the digest of the image box:2 is unknown: Docker has no such image"
+    );
 }
