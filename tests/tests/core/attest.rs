@@ -200,7 +200,7 @@ fn text_from_a_manifest_stays_text_in_the_terminal_and_in_markdown() {
     let markdown = attest(&case, "--format markdown").exits(1).stdout;
 
     assert_lacks(text, &["\u{1b}"]);
-    assert_mentions(markdown, &[r"/\<script\>\|\[a\](b)", "**Coverage:**"]);
+    assert_mentions(markdown, &[r"/&lt;script&gt;\|\[a\](b)", "**Coverage:**"]);
 }
 
 #[test]

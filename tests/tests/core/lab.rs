@@ -49,7 +49,10 @@ fn a_lab_within_a_lab_shows_as_little() {
     let lab = lab_told_of_real_files(&scratch).env("LOOK", script("look-around.sh"));
 
     let ran = lab.run(
-        r#"SECRET=x sandbox-matrix lab --env TEMPORARY_FILE --env CHECKOUT_FILE -- bash -c "$LOOK""#,
+        r#"
+        export SECRET=x
+        sandbox-matrix lab --env TEMPORARY_FILE --env CHECKOUT_FILE -- bash -c "$LOOK"
+        "#,
     );
 
     assert_eq!(ran.exits(42).stdout, SEEN);
@@ -79,7 +82,8 @@ fn kill_9_of_a_lab_leaves_no_process_and_no_mount() {
 fn kill_9_of_a_check_leaves_no_process_and_no_file() {
     let ran = Lab::default().script(
         r#"
-        is_running() { grep -qsaE "^($1)" /proc/[0-9]*/cmdline; }
+        # Process 1 is the outer lab's own.
+        is_running() { grep -saE -l "^($1)" /proc/[0-9]*/cmdline | grep -qv ^/proc/1/; }
         all_ended() { ! is_running 'sleep.27183|/proc/self/exe.internal|dockerd'; }
         sandbox-matrix check -- bash -c 'exec sleep 27183' &>/dev/null &
         await is_running sleep.27183

@@ -163,7 +163,7 @@ fn old_runs_keep_their_pages() {
     let after = build(&scratch, "data", "site");
 
     for (address, page) in before {
-        if address.starts_with("runs") {
+        if address.starts_with("runs/") {
             assert!(after[&address] == page, "{address} has changed");
         }
     }
