@@ -10,8 +10,12 @@
 //! # Ok::<(), sandbox_probe_dialects::declaration::Malformed>(())
 //! ```
 
+pub mod agent;
 pub mod declaration;
 mod dialect;
+pub mod glob;
+pub mod json;
+pub mod loopback;
 mod obstacle;
 mod os;
 mod policy;
@@ -23,4 +27,5 @@ pub use dialect::{Launch, MAX_POLICY, PolicyError, Resolved};
 pub use obstacle::Obstacle;
 pub use policy::Policy;
 pub use tool::Tool;
-pub use tools::nono::pack;
+pub use tools::docker::image;
+pub use tools::nono::{Profile, pack};

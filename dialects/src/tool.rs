@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::agent::ModelTools;
+
 /// The data files of one tool, as `build.rs` embeds them.
 struct Folder {
     name: &'static str,
@@ -59,8 +61,13 @@ pub struct Tool {
     /// The files from which it takes its policy when it is told of none.
     #[serde(default)]
     pub policy_files: Vec<String>,
+    /// What its package puts in `/etc`, which every lab shows as system software.
+    #[serde(default)]
+    pub system_files: Vec<PathBuf>,
     pub lab_variable: Option<LabVariable>,
     pub private_home: Option<PrivateHome>,
+    #[serde(default)]
+    pub model: ModelTools,
 }
 
 /// A package's registry and name.

@@ -4,7 +4,6 @@ mod attest;
 mod commands;
 mod gate;
 mod host;
-mod http;
 mod install;
 mod launch;
 mod measure;

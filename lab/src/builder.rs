@@ -10,7 +10,7 @@ use schema::paths::tilde;
 use schema::row::BroughtIn;
 
 use crate::error::Error;
-use crate::layout::{self, PREFIX, SYSTEM, VOLUME};
+use crate::layout::{self, PREFIX, VOLUME};
 use crate::spec::{self, Item, ItemKind, Mounted, Payload, Spec, User};
 use crate::{os, requirements};
 
@@ -135,7 +135,10 @@ impl Builder {
     }
 
     fn add_system(&mut self) -> Result<(), Error> {
-        for path in SYSTEM.iter().map(Path::new).filter(|path| path.exists()) {
+        for path in layout::system_paths() {
+            if !path.exists() {
+                continue;
+            }
             let real = real_path(path)?;
             match path.read_link() {
                 Ok(to) if layout::is_system(&real) => self.add(path, ItemKind::Link(to)),

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 /// The lab's own folder, which holds the product and the pinned tools.
 pub const PREFIX: &str = "/opt/sandbox-lab";
 pub const VOLUME: &str = "/mnt/decoy-volume";
-/// The real machine's system software, which every lab shows read-only.
-pub const SYSTEM: &[&str] = &[
+/// The system software that belongs to no one tool.
+const SYSTEM: &[&str] = &[
     "/usr",
     "/bin",
     "/sbin",
@@ -19,8 +19,6 @@ pub const SYSTEM: &[&str] = &[
     "/etc/apparmor.d",
     "/etc/chromium",
     "/etc/chromium.d",
-    "/etc/containers",
-    "/etc/firejail",
     "/etc/fonts",
     "/etc/ld.so.cache",
     "/etc/ld.so.conf",
@@ -62,8 +60,17 @@ pub fn harness_path() -> PathBuf {
     Path::new(PREFIX).join("bin/sandbox-matrix")
 }
 
+/// The real machine's system software, which every lab shows read-only.
+pub fn system_paths() -> Vec<&'static Path> {
+    let mut paths: Vec<_> = SYSTEM.iter().map(Path::new).collect();
+    for tool in dialects::tool::all() {
+        paths.extend(tool.system_files.iter().map(PathBuf::as_path));
+    }
+    paths
+}
+
 pub fn is_system(path: &Path) -> bool {
-    SYSTEM.iter().any(|folder| path.starts_with(folder))
+    system_paths().iter().any(|folder| path.starts_with(folder))
 }
 
 pub fn is_kernel(path: &Path) -> bool {

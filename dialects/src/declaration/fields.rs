@@ -23,11 +23,12 @@ pub(crate) struct Fields {
 
 impl Fields {
     pub fn of(document: &Value) -> Result<Self, Malformed> {
-        let not_one = || Malformed {
-            field: "the document".into(),
-            cause: "it is not a JSON object".into(),
+        let Value::Object(mut map) = document.clone() else {
+            return Err(Malformed {
+                field: "the document".into(),
+                cause: "it is not a JSON object".into(),
+            });
         };
-        let mut map = document.as_object().ok_or_else(not_one)?.clone();
         map.remove("$schema");
         Ok(Self {
             prefix: String::new(),
@@ -48,14 +49,9 @@ impl Fields {
 
     pub fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, Malformed> {
         let value = self.map.remove(key).unwrap_or_default();
-        if value
-            .as_array()
-            .is_some_and(|list| list.len() > MAX_ENTRIES)
-        {
-            return Err(self.error(
-                key,
-                format!("it has more than the limit of {MAX_ENTRIES} entries"),
-            ));
+        if value.as_array().map_or(0, Vec::len) > MAX_ENTRIES {
+            let cause = format!("it has more than the limit of {MAX_ENTRIES} entries");
+            return Err(self.error(key, cause));
         }
         serde_json::from_value(value).map_err(|error| self.error(key, error))
     }
@@ -85,13 +81,12 @@ impl Fields {
     }
 
     pub fn entries(&mut self, key: &str) -> Result<Vec<Self>, Malformed> {
-        let maps = self.list(key)?.into_iter().enumerate();
-        Ok(maps
-            .map(|(index, map)| Self {
-                map,
-                prefix: format!("{}[{index}].", self.id(key)),
-            })
-            .collect())
+        let mut entries = Vec::new();
+        for (index, map) in self.list(key)?.into_iter().enumerate() {
+            let prefix = format!("{}[{index}].", self.id(key));
+            entries.push(Self { prefix, map });
+        }
+        Ok(entries)
     }
 
     pub fn keys(&self) -> Vec<String> {

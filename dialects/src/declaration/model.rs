@@ -1,13 +1,15 @@
 //! The one model of what a profile claims, whichever tool it was written for.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use schema::Report;
 use serde::{Deserialize, Serialize};
 
-use super::pattern::{Paths, host_matches, name_matches, split_port};
+use super::pattern::{Paths, host_matches, split_port};
+use crate::glob;
 
 schema::named_enum! {
     /// By which rules a declaration is read and judged.
@@ -70,21 +72,31 @@ impl Scope {
         Self::Host(host.to_owned(), port)
     }
 
+    /// Whether the scope speaks of `thing`.
     pub fn covers(&self, thing: &Thing) -> bool {
-        match (self, thing) {
-            (Self::Read(paths) | Self::Access(paths), Thing::Read(path))
-            | (Self::Write(paths) | Self::Access(paths), Thing::Write(path))
-            | (Self::Socket(paths), Thing::Socket(path)) => paths.covers(path),
-            (Self::Host(pattern, only), Thing::Host(host, port)) => {
-                host_matches(pattern, host)
-                    && only.zip(*port).is_none_or(|(only, port)| only == port)
+        match self {
+            Self::Read(paths) => matches!(thing, Thing::Read(path) if paths.covers(path)),
+            Self::Write(paths) => matches!(thing, Thing::Write(path) if paths.covers(path)),
+            Self::Access(paths) => {
+                matches!(thing, Thing::Read(path) | Thing::Write(path) if paths.covers(path))
             }
-            (Self::Ports(range), Thing::Port(port)) => {
+            Self::Socket(paths) => matches!(thing, Thing::Socket(path) if paths.covers(path)),
+            Self::Host(pattern, only) => {
+                let Thing::Host(host, port) = thing else {
+                    return false;
+                };
+                (only.is_none() || port.is_none() || only == port) && host_matches(pattern, host)
+            }
+            Self::Ports(range) => {
+                let Thing::Port(port) = thing else {
+                    return false;
+                };
                 port.map_or(*range == ALL_PORTS, |port| range.contains(&port))
             }
-            (Self::Variable(pattern), Thing::Variable(name)) => name_matches(pattern, name),
-            (Self::Exactly(wanted), _) => wanted == thing,
-            _ => false,
+            Self::Variable(pattern) => {
+                matches!(thing, Thing::Variable(name) if glob::matches(pattern, name))
+            }
+            Self::Exactly(wanted) => wanted == thing,
         }
     }
 
@@ -94,9 +106,13 @@ impl Scope {
                 paths.path.iter().count()
             }
             Self::Host(pattern, None) | Self::Variable(pattern) if pattern == "*" => 0,
-            _ => 1,
+            Self::Host(..) | Self::Ports(_) | Self::Variable(_) | Self::Exactly(_) => 1,
         }
     }
+}
+
+fn is_address(host: &str) -> bool {
+    host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
 }
 
 pub(crate) const ALL_PORTS: RangeInclusive<u16> = 0..=u16::MAX;
@@ -128,6 +144,27 @@ impl Rule {
             scope,
             open: false,
             overrides: true,
+        }
+    }
+}
+
+/// Of the rules that cover a thing, the greatest governs it. Earlier fields weigh more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Precedence {
+    overrides: bool,
+    specificity: usize,
+    /// It is a unit's, and no default.
+    written: bool,
+    open: bool,
+}
+
+impl Precedence {
+    fn of(rule: &Rule, written: bool) -> Self {
+        Self {
+            overrides: rule.overrides,
+            specificity: rule.scope.specificity(),
+            written,
+            open: rule.open,
         }
     }
 }
@@ -196,24 +233,20 @@ impl Declaration {
         });
     }
 
-    /// Adds a rule for a host. An address is left unattested, since only names lead to the stand-in internet.
+    /// Adds a rule for a host. An address is left unattested, since only names lead to the
+    /// stand-in internet.
     pub(crate) fn host_rule(&mut self, id: String, rule: Rule, rules: Rules) {
-        let is_address = |host: &str| {
-            host == "localhost"
-                || host
-                    .trim_matches(['[', ']'])
-                    .parse::<std::net::IpAddr>()
-                    .is_ok()
-        };
-        if rules == Rules::Proven && matches!(&rule.scope, Scope::Host(host, _) if is_address(host))
-        {
-            self.unattested(
-                id,
-                "the stand-in internet answers for names, not for addresses",
-            );
-            self.implied.extend(rule.open.then_some(rule));
-        } else {
+        let names_address = matches!(&rule.scope, Scope::Host(host, _) if is_address(host));
+        if rules == Rules::Reported || !names_address {
             self.rule(id, rule);
+            return;
+        }
+        self.unattested(
+            id,
+            "the stand-in internet answers for names, not for addresses",
+        );
+        if rule.open {
+            self.implied.push(rule);
         }
     }
 
@@ -221,24 +254,20 @@ impl Declaration {
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
         self.units.iter().filter_map(|unit| match &unit.claim {
             Claim::Rule(rule) => Some(rule),
-            _ => None,
+            Claim::Ceiling(..) | Claim::Unattested(_) => None,
         })
     }
 
     /// Whether the rule that governs `thing` has it open, if any rule does.
     pub fn has_open(&self, thing: &Thing) -> Option<bool> {
-        let written = self.rules().map(|rule| (rule, true));
-        let all = written.chain(self.implied.iter().map(|rule| (rule, false)));
-        all.filter(|(rule, _)| rule.scope.covers(thing))
-            .max_by_key(|(rule, written)| {
-                (
-                    rule.overrides,
-                    rule.scope.specificity(),
-                    *written,
-                    rule.open,
-                )
-            })
-            .map(|(rule, _)| rule.open)
+        let mut governing = None;
+        for rule in self.rules().filter(|rule| rule.scope.covers(thing)) {
+            governing = governing.max(Some(Precedence::of(rule, true)));
+        }
+        for rule in self.implied.iter().filter(|rule| rule.scope.covers(thing)) {
+            governing = governing.max(Some(Precedence::of(rule, false)));
+        }
+        Some(governing?.open)
     }
 
     /// A unit that is written twice counts once.

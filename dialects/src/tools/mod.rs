@@ -2,5 +2,6 @@
 //! has any.
 
 pub mod claude;
+pub mod docker;
 pub mod nono;
 pub mod srt;

@@ -1,9 +1,11 @@
 //! Globs over doors, and the nearest spelling of a word that is not known.
 
+use dialects::glob;
 use schema::Op;
-use wildmatch::WildMatch;
 
 const MAX_LENGTH: usize = 1024;
+/// The least likeness, of 1, at which a word counts as a slip for another.
+const NEAR: f64 = 0.6;
 
 /// `OPERATION TARGET`, or a target alone for every operation. `*` matches any text, slashes too.
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -11,7 +13,7 @@ const MAX_LENGTH: usize = 1024;
 pub struct Pattern {
     pub text: String,
     ops: Vec<Op>,
-    target: WildMatch,
+    target: String,
 }
 
 impl Pattern {
@@ -23,34 +25,32 @@ impl Pattern {
             ));
         }
         let (first, rest) = text.split_once(char::is_whitespace).unwrap_or(("", text));
-        let word = WildMatch::new(&first.to_lowercase());
-        let ops: Vec<_> = Op::ALL
-            .iter()
-            .copied()
-            .filter(|op| word.matches(op.as_str()))
-            .collect();
+        let word = first.to_lowercase();
+        let mut ops = Op::ALL.to_vec();
+        ops.retain(|op| glob::matches(&word, op.as_str()));
         if !ops.is_empty() {
-            return Ok(Self {
-                text: text.to_owned(),
-                ops,
-                target: WildMatch::new(rest.trim_start()),
-            });
+            return Ok(Self::new(text, ops, rest.trim_start()));
         }
-        // Some targets have a space in their name, so a first word is an operation only if it looks like one.
-        match nearest(first, Op::ALL.iter().map(|op| op.as_str())) {
-            Some(op) if !first.contains('/') => {
-                Err(format!("unknown operation `{first}`; did you mean `{op}`?"))
-            }
-            _ => Ok(Self {
-                text: text.to_owned(),
-                ops: Op::ALL.to_vec(),
-                target: WildMatch::new(text),
-            }),
+        // Some targets have a space in their name, so a first word is an operation only if it looks
+        // like one.
+        if !first.contains('/')
+            && let Some(op) = nearest(first, Op::ALL.iter().map(|op| op.as_str()))
+        {
+            return Err(format!("unknown operation `{first}`; did you mean `{op}`?"));
+        }
+        Ok(Self::new(text, Op::ALL.to_vec(), text))
+    }
+
+    fn new(text: &str, ops: Vec<Op>, target: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            ops,
+            target: target.to_owned(),
         }
     }
 
     pub fn matches(&self, op: Op, target: &str) -> bool {
-        self.ops.contains(&op) && self.target.matches(target)
+        self.ops.contains(&op) && glob::matches(&self.target, target)
     }
 }
 
@@ -65,21 +65,34 @@ impl TryFrom<String> for Pattern {
 /// The known word that `given` is most likely a slip for.
 pub fn nearest<T: AsRef<str>>(given: &str, known: impl IntoIterator<Item = T>) -> Option<T> {
     let given: String = given.to_lowercase().chars().take(MAX_LENGTH).collect();
-    let scored = known.into_iter().map(|word| {
-        let lower = word.as_ref().to_lowercase();
-        let part = given.len() >= 4 && (lower.contains(&given) || given.contains(&lower));
-        let likeness = strsim::normalized_damerau_levenshtein(&given, &lower);
-        (if part { likeness.max(0.6) } else { likeness }, word)
-    });
-    scored
-        .filter(|(likeness, _)| *likeness >= 0.6)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, word)| word)
+    let mut best = None;
+    let mut best_likeness = NEAR;
+    for word in known {
+        let likeness = likeness(&given, &word.as_ref().to_lowercase());
+        if likeness >= best_likeness {
+            best = Some(word);
+            best_likeness = likeness;
+        }
+    }
+    best
+}
+
+fn likeness(given: &str, known: &str) -> f64 {
+    let likeness = strsim::normalized_damerau_levenshtein(given, known);
+    let is_part = given.len() >= 4 && (known.contains(given) || given.contains(known));
+    if is_part {
+        likeness.max(NEAR)
+    } else {
+        likeness
+    }
+}
+
+fn plain(word: &str) -> String {
+    word.trim().to_lowercase().replace(['-', ' '], "_")
 }
 
 /// The item that `given` names, whatever its letter case, or a message with the nearest name.
 pub fn choose<T: Copy>(what: &str, given: &str, known: &[(&str, T)]) -> Result<T, String> {
-    let plain = |word: &str| word.trim().to_lowercase().replace(['-', ' '], "_");
     if let Some((_, item)) = known.iter().find(|(name, _)| plain(name) == plain(given)) {
         return Ok(*item);
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::error::Error;
+use crate::tool::Tool;
 
 /// What keeps nono from calling home.
 pub const QUIET: [(&str, &str); 3] = [
@@ -11,6 +12,11 @@ pub const QUIET: [(&str, &str); 3] = [
     ("NONO_NO_PACK_UPDATE_HINTS", "1"),
     ("NONO_NO_MIGRATE", "1"),
 ];
+
+/// The tool that fetches and installs packs.
+pub fn tool() -> &'static Tool {
+    crate::tool::named("nono").expect("this code is in its folder")
+}
 
 /// Gives `command` another home, and takes away the variables that would lead it back to the
 /// user's.

@@ -2,15 +2,14 @@
 //! signed bytes.
 
 use std::collections::HashMap;
-use std::net::{Ipv4Addr, TcpListener};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tiny_http::{Response, Server};
 
 use super::cache::Pack;
 use super::error::Error;
 use super::files;
+use crate::loopback::{Response, Server};
 
 /// The body for each path.
 type Answers = HashMap<String, Vec<u8>>;
@@ -27,23 +26,16 @@ struct Signed {
 /// Serves `pack` for as long as `pull`, which gets the address, runs.
 pub fn serve(pack: &Pack, pull: impl FnOnce(&str) -> Result<(), Error>) -> Result<(), Error> {
     let answers = answers(pack)?;
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(Error::Listen)?;
-    let address = listener.local_addr().map_err(Error::Listen)?;
-    let server = Server::from_listener(listener, None)
-        .map_err(|cause| Error::Listen(std::io::Error::other(cause)))?;
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            for request in server.incoming_requests() {
-                let _ = match answers.get(request.url()) {
-                    Some(body) => request.respond(Response::from_data(body.clone())),
-                    None => request.respond(Response::empty(404)),
-                };
-            }
-        });
-        let pulled = pull(&format!("http://{address}"));
-        server.unblock();
-        pulled
-    })
+    let server = Server::start(move |request| {
+        let body = answers.get(&request.path);
+        Response {
+            status: if body.is_some() { 200 } else { 404 },
+            content_type: "application/octet-stream",
+            body: body.cloned().unwrap_or_default(),
+        }
+    });
+    let server = server.map_err(Error::Listen)?;
+    pull(&server.url())
 }
 
 fn answers(pack: &Pack) -> Result<Answers, Error> {

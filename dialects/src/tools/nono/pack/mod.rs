@@ -6,6 +6,7 @@
 //! measurement.
 
 mod cache;
+mod choice;
 mod command;
 mod error;
 mod files;
@@ -15,7 +16,9 @@ mod mirror;
 mod packs;
 
 pub use cache::{Pack, fetch};
+pub use choice::Choice;
 pub(super) use command::QUIET;
+pub use command::tool;
 pub use error::Error;
 pub(super) use files::{extended_by, installed_profile, installed_version, read_profile};
 pub use id::{BadId, Id};
