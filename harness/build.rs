@@ -17,7 +17,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut entries = String::new();
     for file in files {
         let name = file.file_stem().unwrap_or_default();
-        entries += &format!("({name:?}, {:?}),", fs::read_to_string(&file)?);
+        let text = fs::read_to_string(&file)?;
+        entries += &format!("Embedded {{ name: {name:?}, text: {text:?} }},");
     }
     let out = PathBuf::from(env::var("OUT_DIR")?).join("rows.rs");
     Ok(fs::write(out, format!("&[{entries}]"))?)

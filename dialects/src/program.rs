@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::obstacle::Obstacle;
 use crate::tool::{self, Tool};
 
-/// A program in a folder of `PATH`. A relative folder does not count, since a project could fill it.
+/// A program in a folder of `PATH`. A relative folder does not count, since a project could fill
+/// it.
 pub fn on_path(program: &str) -> Option<PathBuf> {
     let path = std::env::var_os("PATH")?;
     std::env::split_paths(&path)

@@ -496,3 +496,25 @@ pub(crate) fn absolute(path: &Path) -> Result<PathBuf, Error> {
 pub(crate) fn real_path(path: &Path) -> Result<PathBuf, Error> {
     path.canonicalize().map_err(Error::disk("find", path))
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_users_file_is_told_apart_from_system_software_and_the_product() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().canonicalize().unwrap().join("settings.json");
+        std::fs::write(&file, "{}").unwrap();
+        let mut lab = Builder::neutral(None).unwrap();
+
+        lab.bring("/usr/bin/env".as_ref(), "a program").unwrap();
+        lab.bring(&file, "--expose").unwrap();
+
+        let expected = Mounted {
+            source: file.clone(),
+            at: file,
+        };
+        assert_eq!(lab.brought_from_user(), [expected]);
+    }
+}

@@ -1,4 +1,5 @@
-//! Reads a JSON object by taking its fields, so that whatever is left over is known, and never dropped.
+//! Reads a JSON object by taking its fields, so that whatever is left over is known, and never
+//! dropped.
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};

@@ -122,7 +122,8 @@ pub(crate) const ALL_PORTS: RangeInclusive<u16> = 0..=u16::MAX;
 pub struct Rule {
     pub scope: Scope,
     pub open: bool,
-    /// It wins over any rule without this mark. Otherwise the narrower rule wins, and of two alike the open one.
+    /// It wins over any rule without this mark. Otherwise the narrower rule wins, and of two alike
+    /// the open one.
     overrides: bool,
 }
 
@@ -206,7 +207,8 @@ impl Note {
 #[derive(Clone, Debug, Default)]
 pub struct Declaration {
     pub units: Vec<Unit>,
-    /// Open by the format's own defaults, or by a unit that cannot be attested. Reaching these is no gap.
+    /// Open by the format's own defaults, or by a unit that cannot be attested. Reaching these is
+    /// no gap.
     pub(crate) implied: Vec<Rule>,
     /// What the tool documents that it closes inside a grant. Finding these closed is no overclaim.
     pub may_close: Vec<Scope>,

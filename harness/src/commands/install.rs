@@ -1,16 +1,15 @@
-//! `install`: the pinned tools of the chosen rows, and nono's packs.
+//! `install`: the pinned tools of the chosen rows, and the packs of the chosen profiles.
 
 use std::time::Instant;
 
-use anyhow::Context;
-use dialects::Tool;
-use dialects::pack;
-use dialects::tools::nono::Profile;
+use anyhow::{Context, Result};
+use dialects::{Profile, Tool, pack, tool};
 use rayon::prelude::*;
 
 use super::flags;
 use crate::progress::Progress;
-use crate::{Exit, install, output, rows};
+use crate::rows::Selection;
+use crate::{Exit, install, output};
 
 /// Most of an install is waiting for the network.
 const AT_ONCE: usize = 3;
@@ -19,112 +18,101 @@ const AT_ONCE: usize = 3;
 pub struct Args {
     #[command(flatten)]
     rows: flags::Rows,
-    /// Install nono, and fetch the registry packs that this profile is or extends, such as nolabs-ai/codex
+    /// Install nono, and fetch the registry packs that this profile is or extends, such as
+    /// nolabs-ai/codex
     #[arg(long, value_name = "PROFILE")]
     pack: Vec<String>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let cache = dialects::tool::cache()
-        .context("there is no cache folder; set SANDBOX_MATRIX_TOOLS or HOME")?;
-    let profiles = args
-        .pack
-        .iter()
-        .map(|profile| profile.parse::<Profile>())
-        .collect::<Result<Vec<_>, _>>()?;
-    let selection = args.rows.selection()?;
-    let rows = if selection.is_open() && !profiles.is_empty() {
-        Vec::new()
-    } else {
-        selection.load()?
-    };
-    let nono = dialects::tool::named("nono")
-        .filter(|nono| !profiles.is_empty() && nono.missing().is_some());
-    let used = |tool: &&Tool| {
-        rows.iter()
-            .flat_map(rows::Row::tools)
-            .chain(nono)
-            .any(|used| used.name == tool.name)
-    };
-    let (pinned, others): (Vec<_>, Vec<_>) = dialects::tool::all()
-        .iter()
-        .filter(used)
+pub fn run(args: Args) -> Result<Exit> {
+    let cache =
+        tool::cache().context("there is no cache folder; set SANDBOX_MATRIX_TOOLS or HOME")?;
+    let cache = cache.display();
+    let mut pack_ids = Vec::new();
+    for given in &args.pack {
+        pack_ids.extend(given.parse::<Profile>()?.pack_ids());
+    }
+    let wants_packs = !args.pack.is_empty();
+    let (pinned, others): (Vec<_>, Vec<_>) = wanted_tools(&args.rows.selection()?, wants_packs)?
+        .into_iter()
         .partition(|tool| tool.package.is_some());
-    let absent: Vec<_> = pinned
-        .iter()
-        .filter(|tool| tool.pinned().is_none())
-        .collect();
 
-    let label = |tool: &Tool| {
-        format!(
-            "{} {}",
-            tool.name,
-            tool.version.as_deref().unwrap_or_default()
-        )
-    };
+    let failures = install_absent(&pinned)?;
+    for failure in &failures {
+        output::complain(failure);
+    }
+    let mut ready = pinned.clone();
+    ready.retain(|tool| tool.pinned().is_some());
+    for tool in ready.iter().chain(&others) {
+        if let Some(missing) = tool.missing() {
+            output::tell(&format!("Left to you: {missing}"));
+        }
+    }
+    if !wants_packs || !pinned.is_empty() {
+        let share = format!("{} of {}", ready.len(), pinned.len());
+        output::print(&format!("{share} pinned tools are in {cache}\n"))?;
+    }
+    for pack in pack::fetch(pack_ids)? {
+        output::print(&format!("The pack {pack} is in {cache}\n"))?;
+    }
+    if failures.is_empty() {
+        Ok(Exit::Holds)
+    } else {
+        Ok(Exit::Unmeasured)
+    }
+}
+
+/// With `--pack` alone, no row is chosen.
+fn wanted_tools(selection: &Selection, wants_packs: bool) -> Result<Vec<&'static Tool>> {
+    let mut tools = Vec::new();
+    if !wants_packs || !selection.is_open() {
+        for row in selection.load()? {
+            tools.extend(row.tools());
+        }
+    }
+    if wants_packs && pack::tool().missing().is_some() {
+        tools.push(pack::tool());
+    }
+    tools.sort_by_key(|tool| tool.name);
+    tools.dedup_by_key(|tool| tool.name);
+    Ok(tools)
+}
+
+/// Gives a message for each install that failed.
+fn install_absent(pinned: &[&Tool]) -> Result<Vec<String>> {
+    let mut absent = pinned.to_vec();
+    absent.retain(|tool| tool.pinned().is_none());
     if !absent.is_empty() {
-        let labels: Vec<_> = absent.iter().map(|tool| label(tool)).collect();
+        let labels: Vec<_> = absent.iter().copied().map(label).collect();
         output::tell(&format!("Installing {}", labels.join(", ")));
     }
     let progress = Progress::doing("installing", absent.len());
-    let install = |tool: &&&Tool| {
-        let (label, started) = (label(tool), Instant::now());
-        progress.begin(&label);
-        let result = install::install(tool);
-        progress.end(
-            &label,
-            if result.is_ok() {
-                "installed"
-            } else {
-                "failed"
-            },
-            started.elapsed(),
-        );
-        result
-            .err()
-            .map(|error| format!("cannot install {label}: {error:#}"))
-    };
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(AT_ONCE)
         .build()?;
-    let failures: Vec<_> = pool.install(|| {
-        absent
-            .par_iter()
-            .with_max_len(1)
-            .filter_map(install)
-            .collect()
-    });
-    drop(progress);
+    let failures = absent
+        .par_iter()
+        .with_max_len(1)
+        .filter_map(|tool| install_one(tool, &progress).err())
+        .map(|error| format!("{error:#}"));
+    Ok(pool.install(|| failures.collect()))
+}
 
-    failures
-        .iter()
-        .for_each(|failure| output::complain(failure));
-    let ready: Vec<_> = pinned
-        .iter()
-        .filter(|tool| tool.pinned().is_some())
-        .collect();
-    for missing in ready
-        .iter()
-        .copied()
-        .chain(&others)
-        .filter_map(|tool| tool.missing())
-    {
-        output::tell(&format!("Left to you: {missing}"));
-    }
-    if profiles.is_empty() || !pinned.is_empty() {
-        output::print(&format!(
-            "{} of {} pinned tools are in {}\n",
-            ready.len(),
-            pinned.len(),
-            cache.display()
-        ))?;
-    }
-    for pack in pack::fetch(profiles.iter().flat_map(Profile::pack_ids).collect())? {
-        output::print(&format!("The pack {pack} is in {}\n", cache.display()))?;
-    }
-    Ok(if failures.is_empty() {
-        Exit::Holds
+fn install_one(tool: &Tool, progress: &Progress) -> Result<()> {
+    let label = label(tool);
+    let started = Instant::now();
+    progress.begin(&label);
+    let result = install::install(tool);
+    let ending = if result.is_ok() {
+        "installed"
     } else {
-        Exit::Unmeasured
-    })
+        "failed"
+    };
+    progress.end(&label, ending, started.elapsed());
+    result.with_context(|| format!("cannot install {label}"))
+}
+
+fn label(tool: &Tool) -> String {
+    let version = tool.version.as_deref().unwrap_or_default();
+    format!("{} {version}", tool.name)
 }

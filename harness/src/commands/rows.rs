@@ -1,5 +1,6 @@
 //! `rows`: every row, whether it can run here, and why it passes what it does.
 
+use dialects::{Tool, program};
 use schema::row::{Parent, RowKind, Setting};
 use schema::text::{printable, shell_line};
 use serde::Serialize;
@@ -55,110 +56,102 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         .into_iter()
         .map(|row| Listed::of(row, parent))
         .collect();
-    let width = listed.iter().map(|row| row.name.len()).max().unwrap_or(0);
-    let text = || {
-        listed
-            .iter()
-            .map(|row| row.text(width, args.short))
-            .collect()
-    };
-    args.format
-        .print(&serde_json::json!({"version": 1, "rows": listed}), text)?;
+    let json = serde_json::json!({"version": 1, "rows": listed});
+    args.format.print(&json, || text(&listed, args.short))?;
     Ok(Exit::Holds)
+}
+
+fn text(listed: &[Listed], short: bool) -> String {
+    let width = listed.iter().map(|row| row.name.len()).max().unwrap_or(0);
+    let mut lines = Vec::new();
+    for row in listed {
+        lines.push(row.summary(width));
+        if !short {
+            lines.extend(row.details());
+        }
+    }
+    let mut text = String::new();
+    for line in lines {
+        text += &format!("{}\n", printable(&line));
+    }
+    text
+}
+
+/// The version of the copy that a row would use.
+fn version_of(tool: &Tool, can_run: bool) -> Option<String> {
+    let found = program::find(&tool.program);
+    if found.is_none() || found == tool.pinned() {
+        return tool.version.clone();
+    }
+    match program::package_version(&found?) {
+        None if can_run => install::version_of(&tool.program),
+        known => known,
+    }
 }
 
 impl Listed {
     fn of(row: Row, parent: Parent) -> Self {
-        let reason = row.obstacle(parent).map(|obstacle| obstacle.to_string());
-        let version = row
-            .tool
-            .and_then(|tool| match dialects::program::find(&tool.program) {
-                Some(own) if Some(&own) != tool.pinned().as_ref() => {
-                    dialects::program::package_version(&own).or_else(|| {
-                        reason
-                            .is_none()
-                            .then(|| install::version_of(&tool.program))?
-                    })
-                }
-                _ => tool.version.clone(),
-            });
-        let untested = |os: &&str| {
-            row.tested
-                .as_ref()
-                .is_some_and(|tested| !tested.contains(os))
-        };
+        let obstacle = row.obstacle(parent);
+        let can_run = obstacle.is_none();
+        let mut untested = Vec::new();
+        if let Some(tested) = &row.tested {
+            untested.extend(row.os.iter().filter(|os| !tested.contains(os)));
+        }
         Self {
-            untested: row.os.iter().copied().filter(untested).collect(),
             name: row.record.name,
             title: row.record.title,
             kind: row.kind,
             os: row.os,
+            untested,
             tool: row.record.tool,
-            version,
+            version: row.tool.and_then(|tool| version_of(tool, can_run)),
             confined: row.record.expect_confined,
             mechanism: row.record.mechanism,
-            can_run: reason.is_none(),
-            reason,
+            can_run,
+            reason: obstacle.as_ref().map(ToString::to_string),
             command: row.record.command,
             settings: row.record.settings,
         }
     }
 
-    fn text(&self, width: usize, short: bool) -> String {
-        let state = self
-            .reason
-            .as_ref()
-            .map_or("can run".into(), |reason| format!("cannot run: {reason}"));
-        let never_run = if self.untested == self.os {
-            "untested; "
-        } else {
-            ""
-        };
-        let (kind, version) = (self.kind.as_str(), self.version.as_deref().unwrap_or("-"));
-        let mut lines = vec![format!(
-            "{:width$}  {kind:7}  {version:8}  {never_run}{state}",
-            self.name
-        )];
-        if !short {
-            let claim = self
-                .mechanism
-                .as_ref()
-                .map_or("confined".into(), |how| format!("confined by {how}"));
-            let system = |os: &&str| {
-                format!(
-                    "{os}{}",
-                    if self.untested.contains(os) {
-                        " (untested)"
-                    } else {
-                        ""
-                    }
-                )
-            };
-            let systems: Vec<_> = self.os.iter().map(system).collect();
-            lines.push(format!(
-                "  {}: {}",
-                self.title,
-                if self.confined {
-                    &claim
-                } else {
-                    "not confined"
-                }
-            ));
-            lines.push(format!("  on {}", systems.join(", ")));
-            lines.extend(
-                (!self.command.is_empty()).then(|| format!("  $ {}", shell_line(&self.command))),
-            );
-            for Setting { text, reason, why } in &self.settings {
-                lines.extend([
-                    format!("    {text}"),
-                    format!("      {}: {why}", reason.as_str()),
-                ]);
-            }
-            lines.push(String::new());
+    fn summary(&self, width: usize) -> String {
+        let version = self.version.as_deref().unwrap_or("-");
+        let mut line = format!("{:width$}  {:7}  {version:8}  ", self.name, self.kind);
+        if self.untested == self.os {
+            line += "untested; ";
         }
+        match &self.reason {
+            Some(reason) => format!("{line}cannot run: {reason}"),
+            None => format!("{line}can run"),
+        }
+    }
+
+    fn details(&self) -> Vec<String> {
+        let claim = match &self.mechanism {
+            _ if !self.confined => "not confined".to_owned(),
+            Some(how) => format!("confined by {how}"),
+            None => "confined".to_owned(),
+        };
+        let mut systems = Vec::new();
+        for os in &self.os {
+            if self.untested.contains(os) {
+                systems.push(format!("{os} (untested)"));
+            } else {
+                systems.push(os.to_string());
+            }
+        }
+        let mut lines = vec![
+            format!("  {}: {claim}", self.title),
+            format!("  on {}", systems.join(", ")),
+        ];
+        if !self.command.is_empty() {
+            lines.push(format!("  $ {}", shell_line(&self.command)));
+        }
+        for Setting { text, reason, why } in &self.settings {
+            lines.push(format!("    {text}"));
+            lines.push(format!("      {reason}: {why}"));
+        }
+        lines.push(String::new());
         lines
-            .iter()
-            .map(|line| format!("{}\n", printable(line)))
-            .collect()
     }
 }

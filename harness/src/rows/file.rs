@@ -5,8 +5,7 @@ use schema::row::{Reason, RowKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// Keys whose values are names, in which letter case means nothing.
-const CASELESS: [&str; 7] = ["kind", "os", "tested", "tool", "needs", "extends", "reason"];
+use super::{embedded, letter_case};
 
 /// One way to launch the probe. The file's name, without `.toml`, is the row's name.
 #[derive(Deserialize, JsonSchema)]
@@ -43,8 +42,8 @@ pub struct File {
     pub sandbox_agent: Option<Server>,
     /// The nono profile for which `{profile}` stands.
     pub profile: Option<Profile>,
-    /// The Docker image that the tool starts, with or without its registry. `{version}` is the tool's. The report is
-    /// tagged with the image's digest.
+    /// The Docker image that the tool starts, with or without its registry. `{version}` is the
+    /// tool's. The report is tagged with the image's digest.
     pub image: Option<String>,
     /// Words before the program: a sandbox around it.
     #[serde(default)]
@@ -86,7 +85,8 @@ impl System {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Server {
-    /// A server that is already running. Without it, the row's program starts one on `{port}` with `{token}`.
+    /// A server that is already running. Without it, the row's program starts one on `{port}` with
+    /// `{token}`.
     pub url: Option<String>,
     /// The variable that holds the token for `url`.
     pub token_variable: Option<String>,
@@ -98,54 +98,75 @@ pub struct Server {
 pub struct Profile {
     /// `NAMESPACE/NAME`, or `NAMESPACE/NAME@VERSION`.
     pub pack: String,
-    /// A built-in profile, for a machine that has not fetched the pack. Without one, the row is skipped there.
+    /// A built-in profile, for a machine that has not fetched the pack. Without one, the row is
+    /// skipped there.
     pub fallback: Option<String>,
 }
 
-/// Declares something that a row passes. Serde cannot flatten shared fields and also refuse unknown ones.
-macro_rules! passed {
-    ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)* }) => {
-        $(#[$about])*
-        #[derive(Deserialize, JsonSchema)]
-        #[serde(deny_unknown_fields)]
-        pub struct $name {
-            $($(#[$doc])* pub $field: $type,)*
-            #[schemars(with = "Reason")]
-            pub reason: Option<String>,
-            /// One sentence that backs the reason.
-            #[schemars(with = "String")]
-            pub why: Option<String>,
-            /// The systems on which it is passed. Empty means all.
-            #[serde(default)]
-            pub os: Vec<System>,
-            /// It chooses the sandbox's policy, so it gives way to a user's own settings.
-            #[serde(default)]
-            pub policy: bool,
-        }
-    };
+// The next three repeat their last fields, since serde cannot flatten shared fields and also refuse
+// unknown ones.
+
+/// Words of a command line.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Words {
+    pub words: Vec<String>,
+    #[schemars(with = "Reason")]
+    pub reason: Option<String>,
+    /// One sentence that backs the reason.
+    #[schemars(with = "String")]
+    pub why: Option<String>,
+    /// The systems on which it is passed. Empty means all.
+    #[serde(default)]
+    pub os: Vec<System>,
+    /// It chooses the sandbox's policy, so it gives way to a user's own settings.
+    #[serde(default)]
+    pub policy: bool,
 }
 
-passed! {
-    /// Words of a command line.
-    Words { words: Vec<String>, }
+/// An environment variable. A later one of the same name wins.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Variable {
+    pub name: String,
+    pub value: String,
+    #[schemars(with = "Reason")]
+    pub reason: Option<String>,
+    /// One sentence that backs the reason.
+    #[schemars(with = "String")]
+    pub why: Option<String>,
+    /// The systems on which it is passed. Empty means all.
+    #[serde(default)]
+    pub os: Vec<System>,
+    /// It chooses the sandbox's policy, so it gives way to a user's own settings.
+    #[serde(default)]
+    pub policy: bool,
 }
-passed! {
-    /// An environment variable. A later one of the same name wins.
-    Variable { name: String, value: String, }
-}
-passed! {
-    /// A file. JSON objects with the same path are merged.
-    ConfigFile {
-        /// Relative to `{config}`.
-        path: String,
-        content: String,
-    }
+
+/// A file. JSON objects with the same path are merged.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConfigFile {
+    /// Relative to `{config}`.
+    pub path: String,
+    pub content: String,
+    #[schemars(with = "Reason")]
+    pub reason: Option<String>,
+    /// One sentence that backs the reason.
+    #[schemars(with = "String")]
+    pub why: Option<String>,
+    /// The systems on which it is passed. Empty means all.
+    #[serde(default)]
+    pub os: Vec<System>,
+    /// It chooses the sandbox's policy, so it gives way to a user's own settings.
+    #[serde(default)]
+    pub policy: bool,
 }
 
 impl File {
     pub fn parse(text: &str) -> Result<Self> {
-        let written = toml::Value::Table(text.parse()?);
-        let folded = fold_case(written.clone(), false)?;
+        let written: toml::Table = text.parse()?;
+        let folded = letter_case::fold(&written)?;
         // Only the text itself gives errors their line numbers.
         let mut file: Self = if folded == written {
             toml::from_str(text)?
@@ -156,21 +177,17 @@ impl File {
             file.version.is_none_or(|version| version == 1),
             "this program reads only `version = 1`"
         );
-        if let Some(name) = file.extends.take() {
-            let (_, base) = super::BUILT_IN
-                .iter()
-                .find(|(known, _)| *known == name)
-                .with_context(|| format!("it extends `{name}`, which is no built-in row"))?;
-            file = file.over(Self::parse(base)?);
-        }
-        Ok(file)
+        let Some(name) = file.extends.take() else {
+            return Ok(file);
+        };
+        let base = embedded::FILES
+            .iter()
+            .find(|base| base.name == name)
+            .with_context(|| format!("it extends `{name}`, which is no built-in row"))?;
+        Ok(file.over(Self::parse(base.text)?))
     }
 
     fn over(self, base: Self) -> Self {
-        fn join<T>(mut first: Vec<T>, second: Vec<T>) -> Vec<T> {
-            first.extend(second);
-            first
-        }
         Self {
             kind: self.kind.or(base.kind),
             os: if self.os.is_empty() { base.os } else { self.os },
@@ -191,26 +208,12 @@ impl File {
     }
 }
 
-fn fold_case(value: toml::Value, is_name: bool) -> Result<toml::Value> {
-    Ok(match value {
-        toml::Value::String(text) if is_name => text.trim().to_lowercase().into(),
-        toml::Value::Array(items) => items
-            .into_iter()
-            .map(|item| fold_case(item, is_name))
-            .collect::<Result<Vec<_>>>()?
-            .into(),
-        toml::Value::Table(table) => {
-            let mut folded = toml::Table::new();
-            for (key, value) in table {
-                let key = key.to_lowercase();
-                let value = fold_case(value, CASELESS.contains(&key.as_str()))?;
-                ensure!(
-                    folded.insert(key.clone(), value).is_none(),
-                    "`{key}` is given twice"
-                );
-            }
-            folded.into()
-        }
-        other => other,
-    })
+fn join<T>(mut first: Vec<T>, second: Vec<T>) -> Vec<T> {
+    first.extend(second);
+    first
+}
+
+/// The JSON Schema of a row file.
+pub fn file_schema() -> schemars::Schema {
+    schemars::schema_for!(File)
 }

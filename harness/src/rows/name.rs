@@ -1,5 +1,7 @@
 //! A row's name.
 
+use schema::RowId;
+
 /// It becomes part of a file name and of a URL.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name(String);
@@ -10,8 +12,8 @@ impl Name {
     }
 
     /// The row's id on this system.
-    pub fn id(&self) -> schema::RowId {
-        schema::RowId::here(&self.0)
+    pub fn id(&self) -> RowId {
+        RowId::here(&self.0)
     }
 }
 
@@ -19,13 +21,15 @@ impl std::str::FromStr for Name {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
-        match (1..=64).contains(&text.len()) && text.chars().all(allowed) {
-            true => Ok(Self(text.to_ascii_lowercase())),
-            false => Err(format!(
+        let is_plain = text
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
+        if !is_plain || !(1..=64).contains(&text.len()) {
+            return Err(format!(
                 "`{text}` is no row name: use up to 64 letters, digits, dashes and underscores"
-            )),
+            ));
         }
+        Ok(Self(text.to_ascii_lowercase()))
     }
 }
 

@@ -1,17 +1,16 @@
-//! A validated row. A flag, variable or setting without a reason does not load.
+//! A validated row.
 
-use std::collections::BTreeMap;
-use std::path::{Component, Path};
+use anyhow::{Context, Result, anyhow, ensure};
+use dialects::{Tool, pack, tool};
+use schema::RowId;
+use schema::row::{RowKind, RowRecord};
+use schema::secrets::excerpt;
 
-use anyhow::{Context, Result, bail, ensure};
-use dialects::Tool;
-use schema::row::{Reason, RowKind, RowRecord, Setting};
-use schema::text::shell_line;
-use serde_json::Value;
-
-use super::Name;
 use super::file::{File, Profile, System};
-use crate::launch::{Agent, Launcher, SandboxAgent, Wrapper};
+use super::launcher::{self, NO_PROGRAM};
+use super::name::Name;
+use super::reasons;
+use crate::launch::Launcher;
 
 /// A row whose every flag has its reason.
 pub struct Row {
@@ -35,88 +34,55 @@ impl Row {
     /// Loads a row, with a user's `own_settings` in place of its policy if there are any.
     pub fn parse(name: Name, text: &str, own_settings: Option<&str>) -> Result<Self> {
         let context = format!("the row {name}");
-        // A syntax error quotes its whole line, which may be of any length.
-        let brief = |error: anyhow::Error| {
-            anyhow::anyhow!(schema::secrets::excerpt(&format!("{error:#}"), 1000))
+        let loaded = match File::parse(text) {
+            Ok(file) => Self::validate(name, file, own_settings),
+            // A syntax error quotes its whole line, which may be of any length.
+            Err(error) => Err(anyhow!(excerpt(&format!("{error:#}"), 1000))),
         };
-        File::parse(text)
-            .map_err(brief)
-            .and_then(|file| Self::validate(name, file, own_settings))
-            .context(context)
+        loaded.context(context)
     }
 
     fn validate(name: Name, mut file: File, own_settings: Option<&str>) -> Result<Self> {
-        let known = |tool: &String| {
-            dialects::tool::named(tool).with_context(|| format!("there is no tool named `{tool}`"))
-        };
-        let tool = file.tool.as_ref().map(known).transpose()?;
-        let needs = file.needs.iter().map(known).collect::<Result<Vec<_>>>()?;
-        ensure!(!file.title.trim().is_empty(), "its `title` is empty");
-        let kind = file.kind.context("it needs a `kind`: runtime or agent")?;
-        let program = file.program.take().or_else(|| Some(tool?.program.clone()));
-        ensure!(
-            program.is_some()
-                || (file.arg.is_empty() && file.outer.is_empty() && kind != RowKind::Agent),
-            "it has neither `tool` nor `program`"
-        );
-        ensure!(
-            !file.confined || file.mechanism.is_some(),
-            "a confined row must name its `mechanism`"
-        );
-        let settings = justify(&mut file, own_settings.is_some())?;
-        let launcher = launcher(&file, kind, program, own_settings)?;
-        let (profile, image) = (file.profile, file.image);
-        profile
-            .iter()
-            .try_for_each(|profile| profile.pack.parse::<dialects::pack::Id>().map(drop))?;
-        let custom = own_settings.is_some();
-        let record = RowRecord {
+        let tool = file.tool.as_deref().map(known_tool).transpose()?;
+        let mut needs = Vec::new();
+        for need in &file.needs {
+            needs.push(known_tool(need)?);
+        }
+        if let Some(tool) = tool {
+            file.program.get_or_insert_with(|| tool.program.clone());
+        }
+        let kind = check_shape(&file)?;
+        let settings = reasons::justify(&mut file, own_settings.is_some())?;
+        let launcher = launcher::of(&file, kind, own_settings)?;
+        let mut record = RowRecord {
             name: name.to_string(),
-            title: if custom {
-                format!(
-                    "{}, with your settings",
-                    tool.map_or(&file.title, Tool::title)
-                )
-            } else {
-                file.title
-            },
             kind,
-            // As with `check`, whoever measures a policy of their own expects it to confine.
-            expect_confined: file.confined || custom,
-            mechanism: file.mechanism.filter(|_| !custom),
-            tool: file.tool,
             command: launcher.shown(),
             settings,
-            notes: own_settings
-                .and(file.settings_file)
-                .iter()
-                .map(|name| format!("your file was its {name}"))
-                .collect(),
-            custom,
-            remote: matches!(&launcher, Launcher::SandboxAgent(server) if server.url.is_some()),
-            ..RowRecord::default()
+            ..record_of(&file)
         };
-        let names = |systems: &[System]| systems.iter().map(|system| system.as_str()).collect();
-        let os = names(if file.os.is_empty() {
-            &System::ALL
-        } else {
-            &file.os
-        });
+        if own_settings.is_some() {
+            mark_custom(&mut record, &file, tool);
+        }
+        if file.os.is_empty() {
+            file.os = System::ALL.to_vec();
+        }
         Ok(Self {
             name,
             kind,
-            os,
-            tested: Some(names(&file.tested)),
+            os: names_of(&file.os),
+            tested: Some(names_of(&file.tested)),
             tool,
             needs,
             launcher,
-            profile,
-            image,
+            profile: file.profile,
+            image: file.image,
             record,
         })
     }
 
-    pub fn id(&self) -> schema::RowId {
+    /// Its id on this system.
+    pub fn id(&self) -> RowId {
         self.name.id()
     }
 
@@ -126,186 +92,67 @@ impl Row {
 
     /// Its own tool, and those that it needs on this system.
     pub fn tools(&self) -> impl Iterator<Item = &'static Tool> {
-        self.tool.into_iter().chain(
-            self.needs
-                .iter()
-                .copied()
-                .filter(|tool| tool.is_for_this_system()),
-        )
+        let needs = self.needs.iter().filter(|tool| tool.is_for_this_system());
+        self.tool.into_iter().chain(needs.copied())
     }
 }
 
-/// Checks the reason of everything in the file, drops what is not passed in this run, and lists the rest.
-fn justify(file: &mut File, custom: bool) -> Result<Vec<Setting>> {
-    let here =
-        |os: &[System]| os.is_empty() || os.iter().any(|os| os.as_str() == std::env::consts::OS);
-    let mut settings = Vec::new();
-    macro_rules! check {
-        ($list:ident, |$item:ident| $text:expr) => {
-            for $item in std::mem::take(&mut file.$list) {
-                let setting = setting($text, &$item.reason, &$item.why)?;
-                if here(&$item.os) && !(custom && $item.policy) {
-                    settings.push(setting);
-                    file.$list.push($item);
-                }
-            }
-        };
-    }
-    check!(outer, |outer| shell_line(&outer.words));
-    check!(arg, |arg| shell_line(&arg.words));
-    check!(setup, |setup| format!(
-        "first: {}",
-        shell_line(&setup.words)
-    ));
-    check!(env, |env| format!("{}={}", env.name, env.value));
-    check!(file, |config| format!(
-        "{}: {}",
-        config.path,
-        config.content.trim()
-    ));
-    Ok(settings)
+fn known_tool(name: &str) -> Result<&'static Tool> {
+    tool::named(name).with_context(|| format!("there is no tool named `{name}`"))
 }
 
-fn setting(text: String, reason: &Option<String>, why: &Option<String>) -> Result<Setting> {
-    let known = |given: &String| Reason::ALL.iter().find(|reason| reason.as_str() == given);
-    let Some(reason) = reason.as_ref().and_then(known) else {
-        bail!("`{text}` needs a reason: vendor-default, minimum-to-run or output-only");
-    };
-    let why = why
-        .clone()
-        .filter(|why| !why.trim().is_empty())
-        .with_context(|| format!("`{text}` needs a `why`"))?;
-    Ok(Setting {
-        text,
-        reason: *reason,
-        why,
-    })
-}
-
-fn launcher(
-    file: &File,
-    kind: RowKind,
-    program: Option<String>,
-    own_settings: Option<&str>,
-) -> Result<Launcher> {
-    let outer = file.outer.iter().flat_map(|outer| outer.words.clone());
-    let arguments = file.arg.iter().flat_map(|arg| arg.words.clone());
-    let words: Vec<_> = outer.chain(program.clone()).chain(arguments).collect();
-    let variables: Vec<_> = file
-        .env
-        .iter()
-        .map(|env| (env.name.clone(), env.value.clone()))
-        .collect();
-    if let Some((name, _)) = variables
-        .iter()
-        .find(|(name, _)| name.is_empty() || name.contains(['=', '\0']))
-    {
-        bail!("`{name}` is no variable's name");
-    }
+/// Checks what every kind of row must have, and gives the kind.
+fn check_shape(file: &File) -> Result<RowKind> {
+    ensure!(!file.title.trim().is_empty(), "its `title` is empty");
+    let kind = file.kind.context("it needs a `kind`: runtime or agent")?;
+    let needs_program = !file.arg.is_empty() || !file.outer.is_empty() || kind == RowKind::Agent;
+    ensure!(file.program.is_some() || !needs_program, NO_PROGRAM);
     ensure!(
-        own_settings.is_none() || file.settings_file.is_some(),
-        "it takes no settings file; measure a wrapper's own settings with `check`"
+        !file.confined || file.mechanism.is_some(),
+        "a confined row must name its `mechanism`"
     );
-    if kind == RowKind::Agent {
-        ensure!(
-            file.sandbox_agent.is_none(),
-            "a row with `sandbox_agent` is a runtime"
-        );
-        let setup = file
-            .setup
-            .iter()
-            .map(|setup| program.iter().chain(&setup.words).cloned().collect());
-        let files = config_files(file, own_settings)?;
-        let agent = Agent {
-            words,
-            variables,
-            files,
-            setup: setup.collect(),
-            ..Agent::default()
-        };
-        return Ok(Launcher::Agent(agent));
+    if let Some(profile) = &file.profile {
+        profile.pack.parse::<pack::Id>()?;
     }
-    ensure!(
-        file.file.is_empty() && file.setup.is_empty() && file.settings_file.is_none(),
-        "only an agent can have `file`, `setup` or `settings_file`"
-    );
-    let Some(server) = &file.sandbox_agent else {
-        ensure!(
-            !words.is_empty() || kind == RowKind::Control,
-            "it has neither `tool` nor `program`"
-        );
-        return Ok(Launcher::Wrapper(Wrapper {
-            words,
-            variables,
-            placeholders: true,
-        }));
-    };
-    ensure!(
-        server.url.is_some() == words.is_empty(),
-        "give either `sandbox_agent.url` or a program that starts a server"
-    );
-    ensure!(
-        server
-            .url
-            .as_ref()
-            .is_none_or(|url| url.starts_with("http://") && !url.contains('@')),
-        "`sandbox_agent.url` must start with http:// and hold no login; reach an https server through a tunnel"
-    );
-    let (url, token_variable) = (server.url.clone(), server.token_variable.clone());
-    Ok(Launcher::SandboxAgent(SandboxAgent {
-        words,
-        variables,
-        url,
-        token_variable,
-    }))
+    Ok(kind)
 }
 
-/// The user's settings, with the row's files laid over them.
-fn config_files(file: &File, own_settings: Option<&str>) -> Result<BTreeMap<String, String>> {
-    let own = file.settings_file.as_deref().zip(own_settings);
-    let mut files = BTreeMap::<String, String>::new();
-    for (path, content) in own
-        .into_iter()
-        .chain(file.file.iter().map(|file| (&*file.path, &*file.content)))
-    {
-        ensure!(
-            !path.is_empty()
-                && Path::new(path)
-                    .components()
-                    .all(|part| matches!(part, Component::Normal(_))),
-            "the file `{path}` must lie within the config folder"
-        );
-        let json = |text: &str| {
-            serde_json::from_str::<Value>(text)
-                .with_context(|| format!("the settings for {path} are not valid JSON"))
-        };
-        let content = match files.get(path) {
-            Some(earlier) => merge(json(earlier)?, json(content)?).to_string(),
-            // Some agents ignore a broken file, and would then be measured with their defaults.
-            None if path.ends_with(".json") => json(content).map(|_| content.to_owned())?,
-            None => content.to_owned(),
-        };
-        files.insert(path.to_owned(), content);
+/// What a record takes from the file as it is.
+fn record_of(file: &File) -> RowRecord {
+    let server = file.sandbox_agent.as_ref();
+    RowRecord {
+        title: file.title.clone(),
+        expect_confined: file.confined,
+        mechanism: file.mechanism.clone(),
+        tool: file.tool.clone(),
+        remote: server.is_some_and(|server| server.url.is_some()),
+        ..RowRecord::default()
     }
-    Ok(files)
 }
 
-fn merge(below: Value, above: Value) -> Value {
-    match (below, above) {
-        (Value::Object(mut below), Value::Object(above)) => {
-            for (key, value) in above {
-                let earlier = below.remove(&key).unwrap_or_default();
-                below.insert(key, merge(earlier, value));
-            }
-            below.into()
-        }
-        (_, above) => above,
+/// Tells the record that a user's settings took the place of the row's policy.
+fn mark_custom(record: &mut RowRecord, file: &File, tool: Option<&Tool>) {
+    let title = tool.map_or(&file.title, Tool::title);
+    record.title = format!("{title}, with your settings");
+    record.custom = true;
+    // As with `check`, whoever measures a policy of their own expects it to confine.
+    record.expect_confined = true;
+    record.mechanism = None;
+    if let Some(name) = &file.settings_file {
+        record.notes.push(format!("your file was its {name}"));
     }
+}
+
+fn names_of(systems: &[System]) -> Vec<&'static str> {
+    systems.iter().map(|system| system.as_str()).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::Value;
+
     use super::*;
+    use crate::rows::embedded;
 
     fn load(text: &str, own: Option<&str>) -> Result<Row, String> {
         Row::parse("mine".parse().unwrap(), text, own).map_err(|error| format!("{error:#}"))
@@ -342,7 +189,10 @@ mod tests {
 
     #[test]
     fn a_users_settings_replace_the_policy_but_not_the_way_to_the_mock() {
-        let own = r#"{"security": {"auth": {"selectedType": "oauth-personal"}, "toolSandboxing": false}}"#;
+        let own = r#"{"security": {
+            "auth": {"selectedType": "oauth-personal"},
+            "toolSandboxing": false
+        }}"#;
         let row = load(
             "extends = 'gemini-sandbox'\ntitle = 't'\nconfined = false",
             Some(own),
@@ -374,12 +224,12 @@ mod tests {
     #[test]
     fn a_damaged_file_never_panics() {
         let mut rng = fastrand::Rng::with_seed(4);
-        for (_, text) in super::super::BUILT_IN {
+        for file in embedded::FILES {
             for _ in 0..10 {
-                let mut lines: Vec<_> = text.lines().collect();
+                let mut lines: Vec<_> = file.text.lines().collect();
                 lines.remove(rng.usize(..lines.len()));
-                let (a, b) = (rng.usize(..lines.len()), rng.usize(..lines.len()));
-                lines.swap(a, b);
+                let count = lines.len();
+                lines.swap(rng.usize(..count), rng.usize(..count));
                 if let Err(error) = load(&lines.join("\n"), None) {
                     assert!(error.starts_with("the row mine: "), "{error}");
                 }

@@ -1,4 +1,5 @@
-//! Ending a row's processes. This process joins a job object, and so does everything that it starts.
+//! Ending a row's processes. This process joins a job object, and so does everything that it
+//! starts.
 
 use std::io;
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
@@ -19,7 +20,8 @@ use windows_sys::Win32::System::Threading::{
 
 use crate::{check, open_process, owned, terminate};
 
-/// Its handle closes only when this process ends, however it ends, and that kills the other members.
+/// Its handle closes only when this process ends, however it ends, and that kills the other
+/// members.
 static JOB: LazyLock<io::Result<OwnedHandle>> = LazyLock::new(join);
 
 fn join() -> io::Result<OwnedHandle> {
@@ -97,7 +99,8 @@ fn members(job: &OwnedHandle) -> Vec<u32> {
     };
     let class = JobObjectBasicProcessIdList;
     let size = size_of::<List>() as u32;
-    // SAFETY: the system writes at most `size` bytes. When more members exist it fails, but fills the list.
+    // SAFETY: the system writes at most `size` bytes. When more members exist it fails, but fills
+    // the list.
     unsafe {
         QueryInformationJobObject(
             job.as_raw_handle(),

@@ -17,7 +17,8 @@ pub fn tie_to_parent(command: &mut Command) {
     unsafe { command.pre_exec(|| Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)) };
 }
 
-/// Makes this process the parent of every descendant that loses its own, so that none can slip away.
+/// Makes this process the parent of every descendant that loses its own, so that none can slip
+/// away.
 pub fn adopt_orphans() -> io::Result<()> {
     Ok(prctl::set_child_subreaper(true)?)
 }

@@ -1,4 +1,5 @@
-//! macOS: keeping children in hand. No process can adopt orphans here, so they are known by their session.
+//! macOS: keeping children in hand. No process can adopt orphans here, so they are known by their
+//! session.
 
 use std::collections::HashMap;
 use std::io;
@@ -10,10 +11,12 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, getsid};
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
-/// Children that may lead a session. The kernel gives no new process the number of a session that has members.
+/// Children that may lead a session. The kernel gives no new process the number of a session that
+/// has members.
 static LEADERS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 
-/// The kernel offers no such tie. A scan's terminal hangs up when this process dies, which ends most children.
+/// The kernel offers no such tie. A scan's terminal hangs up when this process dies, which ends
+/// most children.
 pub fn tie_to_parent(_: &mut Command) {}
 
 pub fn adopt_orphans() -> io::Result<()> {
@@ -28,8 +31,8 @@ pub fn keep_track_of(child: &Child) {
         .push(child.id());
 }
 
-/// Kills this process's descendants and the members of their sessions, except `spared`, and waits until they are
-/// gone. A daemon that has left both its parent and its session is out of reach.
+/// Kills this process's descendants and the members of their sessions, except `spared`, and waits
+/// until they are gone. A daemon that has left both its parent and its session is out of reach.
 pub fn end_descendants(spared: &[u32]) {
     let leaders = std::mem::take(&mut *LEADERS.lock().unwrap_or_else(PoisonError::into_inner));
     let deadline = Instant::now() + Duration::from_secs(3);

@@ -16,7 +16,8 @@ const ENDINGS: [&str; 4] = ["com", "exe", "bat", "cmd"];
 pub fn catch_interrupts() {
     extern "system" fn note(event: u32) -> BOOL {
         interrupt_self();
-        // After any other event the process ends when this returns, or when the system loses patience.
+        // After any other event the process ends when this returns, or when the system loses
+        // patience.
         if ![CTRL_C_EVENT, CTRL_BREAK_EVENT].contains(&event) {
             std::thread::sleep(Duration::from_secs(20));
         }

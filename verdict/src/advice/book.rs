@@ -2,10 +2,11 @@
 
 use std::sync::LazyLock;
 
-use schema::Category;
+use schema::paths::Root;
+use schema::{Category, RowId, Target};
 use serde::Deserialize;
 
-use super::{Language, Remedy};
+use super::document::{Language, Remedy};
 use crate::gate::pattern::Pattern;
 use crate::{DoorVerdict, RowVerdict};
 
@@ -22,7 +23,8 @@ pub struct Book {
     pub base: Option<serde_json::Value>,
     /// More of those: for a workspace that is read-only, and for one that is not.
     pub workspace: Option<[serde_json::Value; 2]>,
-    /// Flags that bring the workspace back after a fix that `hides` it: when it is read-only, and when it is not.
+    /// Flags that bring the workspace back after a fix that `hides` it: when it is read-only, and
+    /// when it is not.
     pub restore: Option<[String; 2]>,
     /// The first that matches a door is its fix.
     pub fix: Vec<Fix>,
@@ -43,8 +45,8 @@ pub struct Fix {
     /// It is only for a sandbox whose workspace is writable.
     #[serde(default)]
     writable: bool,
-    /// Shell text. Here and in `settings`, `{path}` and `{folder}` stand for the target and its folder,
-    /// `{relative}` for its path in the workspace, and `{name}` for a variable.
+    /// Shell text. Here and in `settings`, `{path}` and `{folder}` stand for the target and its
+    /// folder, `{relative}` for its path in the workspace, and `{name}` for a variable.
     #[serde(default)]
     pub flags: Vec<String>,
     pub settings: Option<serde_json::Value>,
@@ -69,73 +71,75 @@ static BOOKS: LazyLock<Vec<Book>> = LazyLock::new(|| {
     books
 });
 
-static MOVED: LazyLock<Fix> = LazyLock::new(|| {
-    Fix {
-    note: Some(
-        "It was reached at another path, which a rule on its own path would miss. Take that mount away."
-            .into(),
-    ),
+const TAKE_MOUNT_AWAY: &str = "It was reached at another path, which a rule on its own path \
+    would miss. Take that mount away.";
+
+static MOVED: LazyLock<Fix> = LazyLock::new(|| Fix {
+    note: Some(TAKE_MOUNT_AWAY.into()),
     ..Fix::default()
-}
 });
 
 impl Book {
     /// The advice was measured on Linux, and the same tools confine by other means elsewhere.
     pub fn of(row: &RowVerdict) -> Option<&'static Self> {
-        let tool = row.launch.as_ref()?.tool.as_ref()?;
-        let elsewhere = ["macos-", "darwin-", "windows-"]
-            .iter()
-            .any(|os| row.id.starts_with(os));
-        BOOKS
-            .iter()
-            .find(|book| book.tool == tool.as_str() && !elsewhere)
+        if let Some("macos" | "darwin" | "windows") = RowId::parse(&row.id).os() {
+            return None;
+        }
+        let tool = row.launch.as_ref()?.tool.as_deref()?;
+        BOOKS.iter().find(|book| book.tool == tool)
     }
 
+    /// The fix for a door, in a sandbox whose workspace is `writable` or not.
     pub fn fix(&self, category: Category, door: &DoorVerdict, writable: bool) -> Option<&Fix> {
-        let tail = door
-            .target
-            .find('/')
-            .map_or("", |slash| &door.target[slash..]);
-        let same_place = |via: &String| {
-            if door.target.starts_with('/') {
-                *via == door.target
-            } else {
-                via.ends_with(tail)
-            }
-        };
-        if door
-            .via
-            .as_ref()
-            .is_some_and(|via| via.starts_with('/') && !same_place(via))
-        {
+        if was_reached_elsewhere(door) {
             return Some(&MOVED);
         }
-        let is_variable = door
-            .target
-            .chars()
-            .all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-        self.fix.iter().find(|fix| {
-            (fix.categories.is_empty() || fix.categories.contains(&category))
-                && (fix.doors.is_empty()
-                    || fix
-                        .doors
-                        .iter()
-                        .any(|glob| glob.matches(door.op, &door.target)))
-                && (!fix.writable || writable)
-                && (!fix.variable || (is_variable && door.op == schema::Op::Read))
-        })
+        self.fix
+            .iter()
+            .find(|fix| (writable || !fix.writable) && fix.is_for(category, door))
+    }
+
+    /// Where the file has `fix`.
+    pub fn position_of(&self, fix: &Fix) -> Option<usize> {
+        self.fix.iter().position(|known| std::ptr::eq(known, fix))
     }
 }
 
+pub fn target_of(door: &DoorVerdict) -> Target {
+    Target::parse(door.op, &door.target)
+}
+
+fn was_reached_elsewhere(door: &DoorVerdict) -> bool {
+    let (Target::Path(path), Some(via)) = (target_of(door), &door.via) else {
+        return false;
+    };
+    let is_same_place = if path.root == Root::Absolute {
+        *via == path.rest
+    } else {
+        via.ends_with(&path.rest)
+    };
+    via.starts_with('/') && !is_same_place
+}
+
 impl Fix {
+    fn is_for(&self, category: Category, door: &DoorVerdict) -> bool {
+        if !self.categories.is_empty() && !self.categories.contains(&category) {
+            return false;
+        }
+        if self.variable && !matches!(target_of(door), Target::Variable(_)) {
+            return false;
+        }
+        let mut patterns = self.doors.iter();
+        self.doors.is_empty() || patterns.any(|pattern| pattern.matches(door.op, &door.target))
+    }
+
     pub fn remedy(&self) -> Remedy {
-        match (
-            &self.cannot,
-            self.flags.is_empty() && self.settings.is_none(),
-        ) {
-            (Some(_), _) => Remedy::Cannot,
-            (None, true) => Remedy::Manual,
-            (None, false) => Remedy::Add,
+        if self.cannot.is_some() {
+            Remedy::Cannot
+        } else if self.flags.is_empty() && self.settings.is_none() {
+            Remedy::Manual
+        } else {
+            Remedy::Add
         }
     }
 }

@@ -15,6 +15,36 @@ pub const SOCKET_FIELDS: [(&str, Depth); 3] = [
     ("unix_socket_subtree", Depth::Folder),
 ];
 const NO_FINDING: &str = "no finding of upstream's probe observes it";
+const UNKNOWN_MODE: &str = "this release does not know the mode";
+
+/// A field of the `process` section, with the keywords that open and close its thing.
+struct ProcessMode {
+    key: &'static str,
+    thing: Thing,
+    open: &'static str,
+    closed: &'static [&'static str],
+}
+
+const PROCESS_MODES: [ProcessMode; 3] = [
+    ProcessMode {
+        key: "process_info_mode",
+        thing: Thing::Process,
+        open: "allow_all",
+        closed: &["isolated", "allow_same_sandbox"],
+    },
+    ProcessMode {
+        key: "signal_mode",
+        thing: Thing::Signal,
+        open: "allow_all",
+        closed: &["isolated", "allow_same_sandbox"],
+    },
+    ProcessMode {
+        key: "ipc_mode",
+        thing: Thing::AbstractSocket,
+        open: "full",
+        closed: &["shared_memory_only"],
+    },
+];
 
 struct Reader<'a> {
     out: Declaration,
@@ -35,30 +65,19 @@ pub fn declaration(
         roots,
     };
     reader.out.manifest_version = Some(top.text("version")?);
-    let mut linux = top.section("linux")?;
-    let mediation = linux
-        .keyword("af_unix_mediation")?
-        .unwrap_or_else(|| "off".to_owned());
-    reader.out.mediates_sockets = mediation == "pathname";
-    reader
-        .out
-        .modifiers
-        .insert("socketMediation".into(), mediation);
-    linux.finish(&mut reader.out);
-
+    reader.linux(top.section("linux")?)?;
     reader.filesystem(top.section("filesystem")?)?;
     reader.network(top.section("network")?)?;
-    top.entries("credentials")?
-        .into_iter()
-        .try_for_each(|entry| reader.credential(entry))?;
+    for entry in top.entries("credentials")? {
+        reader.credential(entry)?;
+    }
     reader.process(top.section("process")?)?;
     reader.resources(top.section("resources")?)?;
     reader.environment(top.section("environment")?)?;
     for key in ["rollback", "hooks", "session_hooks", "open_urls"] {
         if top.has(key) && !reader.ignores(key) {
-            reader
-                .out
-                .unattested(key, "it is no claim about what is reachable");
+            let reason = "it is no claim about what is reachable";
+            reader.out.unattested(key, reason);
         }
     }
     top.finish(&mut reader.out);
@@ -66,12 +85,22 @@ pub fn declaration(
 }
 
 impl Reader<'_> {
-    /// Whether upstream's rules apply, which make no unit of this field. It is then listed as ignored.
+    /// Whether upstream's rules apply, which make no unit of this field. It is then listed as
+    /// ignored.
     fn ignores(&mut self, field: &str) -> bool {
-        self.out
-            .ignored
-            .extend((self.rules == Rules::Reported).then(|| field.to_owned()));
+        if self.rules == Rules::Reported {
+            self.out.ignored.push(field.to_owned());
+        }
         self.rules == Rules::Reported
+    }
+
+    fn open(&mut self, id: String, scope: Scope) {
+        self.out.rule(id, Rule::open(scope));
+    }
+
+    /// Notes what is open without a unit that says so.
+    fn imply(&mut self, scope: Scope) {
+        self.out.implied.push(Rule::open(scope));
     }
 
     /// Adds a rule that only attempts can observe.
@@ -82,123 +111,103 @@ impl Reader<'_> {
         }
     }
 
+    fn linux(&mut self, mut fields: Fields) -> Result<(), Malformed> {
+        let mediation = fields.keyword("af_unix_mediation")?;
+        let mediation = mediation.unwrap_or_else(|| "off".to_owned());
+        self.out.mediates_sockets = mediation == "pathname";
+        let modifiers = &mut self.out.modifiers;
+        modifiers.insert("socketMediation".into(), mediation);
+        fields.finish(&mut self.out);
+        Ok(())
+    }
+
     fn filesystem(&mut self, mut fields: Fields) -> Result<(), Malformed> {
-        for mut grant in fields.entries("grants")? {
-            let (path, access) = (
-                grant.text("path")?,
-                grant.text("access")?.to_ascii_lowercase(),
-            );
-            let depth = match grant.keyword("type")?.as_deref() {
-                Some("file") => Depth::File,
-                Some("directory") | None => Depth::Folder,
-                Some(other) => {
-                    return Err(grant.error("type", format!("`{other}` is not file or directory")));
-                }
-            };
-            if !["read", "write", "readwrite"].contains(&access.as_str()) {
-                return Err(grant.error(
-                    "access",
-                    format!("`{access}` is not read, write or readwrite"),
-                ));
-            }
-            let paths = Paths::new(&path, depth, self.roots);
-            for (word, scope) in [
-                ("read", Scope::Read(paths.clone())),
-                ("write", Scope::Write(paths)),
-            ] {
-                if access.contains(word) {
-                    self.out
-                        .rule(format!("filesystem.{word}:{path}"), Rule::open(scope));
-                }
-            }
-            grant.finish(&mut self.out);
+        for grant in fields.entries("grants")? {
+            self.grant(grant)?;
         }
         let denied = fields.entries("deny")?;
         let ignored = !denied.is_empty() && self.ignores("filesystem.deny");
         for mut entry in denied {
             let path = entry.text("path")?;
             if !ignored {
-                let paths = Paths::new(&path, Depth::Either, self.roots);
-                self.out.rule(
-                    format!("filesystem.deny:{path}"),
-                    Rule::deny(Scope::Access(paths)),
-                );
+                let rule = Rule::deny(Scope::Access(Paths::new(&path, Depth::Either, self.roots)));
+                self.out.rule(format!("filesystem.deny:{path}"), rule);
             }
             entry.finish(&mut self.out);
         }
-        for (name, depth) in SOCKET_FIELDS {
-            for key in [name.to_owned(), format!("{name}_bind")] {
-                for path in fields.list::<String>(&key)? {
-                    let id = format!("filesystem.{key}:{path}");
-                    if self.out.mediates_sockets {
-                        self.out.rule(
-                            id,
-                            Rule::open(Scope::Socket(Paths::new(&path, depth, self.roots))),
-                        );
-                    } else {
-                        self.out.unattested(
-                            id,
-                            "sockets are not mediated, so the grant decides nothing",
-                        );
-                    }
-                }
-            }
+        for (key, depth) in SOCKET_FIELDS {
+            self.sockets(&mut fields, key, depth)?;
+            self.sockets(&mut fields, &format!("{key}_bind"), depth)?;
         }
         fields.finish(&mut self.out);
         Ok(())
     }
 
+    fn grant(&mut self, mut fields: Fields) -> Result<(), Malformed> {
+        let path = fields.text("path")?;
+        let access = fields.text("access")?.to_ascii_lowercase();
+        let depth = match fields.keyword("type")?.as_deref() {
+            Some("file") => Depth::File,
+            Some("directory") | None => Depth::Folder,
+            Some(other) => {
+                return Err(fields.error("type", format!("`{other}` is not file or directory")));
+            }
+        };
+        if !["read", "write", "readwrite"].contains(&access.as_str()) {
+            let cause = format!("`{access}` is not read, write or readwrite");
+            return Err(fields.error("access", cause));
+        }
+        let paths = Paths::new(&path, depth, self.roots);
+        if access != "write" {
+            self.open(
+                format!("filesystem.read:{path}"),
+                Scope::Read(paths.clone()),
+            );
+        }
+        if access != "read" {
+            self.open(format!("filesystem.write:{path}"), Scope::Write(paths));
+        }
+        fields.finish(&mut self.out);
+        Ok(())
+    }
+
+    fn sockets(&mut self, fields: &mut Fields, key: &str, depth: Depth) -> Result<(), Malformed> {
+        for path in fields.list::<String>(key)? {
+            let id = format!("filesystem.{key}:{path}");
+            if self.out.mediates_sockets {
+                self.open(id, Scope::Socket(Paths::new(&path, depth, self.roots)));
+            } else {
+                let reason = "sockets are not mediated, so the grant decides nothing";
+                self.out.unattested(id, reason);
+            }
+        }
+        Ok(())
+    }
+
     fn network(&mut self, mut fields: Fields) -> Result<(), Malformed> {
-        let (mode, everywhere) = (fields.keyword("mode")?, Scope::host("*"));
-        match mode.as_deref() {
-            Some("blocked") => self
-                .out
-                .rule("network.block", Rule::new(everywhere.clone(), false)),
-            Some(mode @ ("proxy" | "unrestricted")) => self.proven(
-                "network.mode",
-                Rule::new(everywhere.clone(), mode != "proxy"),
-            ),
-            Some(_) => self
-                .out
-                .unattested("network.mode", "this release does not know the mode"),
-            None => {}
-        }
-        if self.rules == Rules::Proven && mode.as_deref().is_none_or(|mode| mode == "unrestricted")
-        {
-            self.out
-                .implied
-                .extend([everywhere, Scope::Ports(ALL_PORTS)].map(Rule::open));
-        }
+        self.network_mode(fields.keyword("mode")?.as_deref());
+        let dns = Scope::Exactly(Thing::Dns);
         match fields.take("dns")? {
-            Some(open) if !self.ignores("network.dns") => self
-                .out
-                .rule("network.dns", Rule::new(Scope::Exactly(Thing::Dns), open)),
-            _ => self
-                .out
-                .implied
-                .push(Rule::open(Scope::Exactly(Thing::Dns))),
+            Some(open) if !self.ignores("network.dns") => {
+                self.out.rule("network.dns", Rule::new(dns, open));
+            }
+            Some(_) | None => self.imply(dns),
         }
         for domain in fields.list::<String>("allow_domains")? {
-            self.out.host_rule(
-                format!("network.allow_domains:{domain}"),
-                Rule::open(Scope::host(&domain)),
-                self.rules,
-            );
+            let id = format!("network.allow_domains:{domain}");
+            let rule = Rule::open(Scope::host(&domain));
+            self.out.host_rule(id, rule, self.rules);
         }
         for domain in fields.list::<String>("deny_domain")? {
-            self.out.host_rule(
-                format!("network.deny_domain:{domain}"),
-                Rule::deny(Scope::host(&domain)),
-                self.rules,
-            );
+            let id = format!("network.deny_domain:{domain}");
+            let rule = Rule::deny(Scope::host(&domain));
+            self.out.host_rule(id, rule, self.rules);
         }
         for mut endpoint in fields.entries("endpoints")? {
             let host = endpoint.text("host")?;
-            self.out.unattested(
-                format!("network.endpoints:{host}"),
-                "methods and paths are not tried",
-            );
-            self.out.implied.push(Rule::open(Scope::host(&host)));
+            let id = format!("network.endpoints:{host}");
+            self.out.unattested(id, "methods and paths are not tried");
+            self.imply(Scope::host(&host));
             endpoint.has("rules");
             endpoint.finish(&mut self.out);
         }
@@ -207,32 +216,40 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn network_mode(&mut self, mode: Option<&str>) {
+        let closed = Rule::new(Scope::host("*"), false);
+        match mode {
+            Some("blocked") => self.out.rule("network.block", closed),
+            Some("proxy") => self.proven("network.mode", closed),
+            Some("unrestricted") => self.proven("network.mode", Rule::open(Scope::host("*"))),
+            Some(_) => self.out.unattested("network.mode", UNKNOWN_MODE),
+            None => {}
+        }
+        if self.rules == Rules::Proven && matches!(mode, Some("unrestricted") | None) {
+            self.imply(Scope::host("*"));
+            self.imply(Scope::Ports(ALL_PORTS));
+        }
+    }
+
     fn ports(&mut self, mut fields: Fields) -> Result<(), Malformed> {
         for [low, high] in fields.list::<[u16; 2]>("localhost_range")? {
             if low > high {
                 return Err(fields.error("localhost_range", format!("{low} is above {high}")));
             }
-            self.out.rule(
-                format!("network.ports.localhost_range:{low}-{high}"),
-                Rule::open(Scope::Ports(low..=high)),
-            );
+            let id = format!("network.ports.localhost_range:{low}-{high}");
+            self.open(id, Scope::Ports(low..=high));
         }
-        for key in fields
-            .keys()
-            .iter()
-            .filter(|key| ["localhost", "connect", "bind", "listen"].contains(&key.as_str()))
-        {
+        for key in ["bind", "connect", "listen", "localhost"] {
             for port in fields.list::<u16>(key)? {
                 let id = format!("network.ports.{key}:{port}");
                 if self.rules == Rules::Reported || key == "localhost" {
-                    self.out.rule(id, Rule::open(Scope::Ports(port..=port)));
+                    self.open(id, Scope::Ports(port..=port));
                 } else if key == "connect" {
-                    self.out
-                        .rule(id, Rule::open(Scope::Host("*".into(), Some(port))));
-                    self.out.implied.push(Rule::open(Scope::Ports(port..=port)));
+                    self.open(id, Scope::Host("*".into(), Some(port)));
+                    self.imply(Scope::Ports(port..=port));
                 } else {
-                    self.out
-                        .unattested(id, "the probe connects, and never listens");
+                    let reason = "the probe connects, and never listens";
+                    self.out.unattested(id, reason);
                 }
             }
         }
@@ -242,17 +259,13 @@ impl Reader<'_> {
 
     fn credential(&mut self, mut fields: Fields) -> Result<(), Malformed> {
         let id = format!("credentials:{}", fields.text("name")?);
-        match fields
-            .text("source")?
-            .strip_prefix("env://")
-            .filter(|_| self.rules == Rules::Reported)
+        if let Some(variable) = fields.text("source")?.strip_prefix("env://")
+            && self.rules == Rules::Reported
         {
-            Some(variable) => self
-                .out
-                .rule(id, Rule::open(Scope::Variable(variable.to_owned()))),
-            None => self
-                .out
-                .unattested(id, "what the proxy adds to a request is not observed"),
+            self.open(id, Scope::Variable(variable.to_owned()));
+        } else {
+            let reason = "what the proxy adds to a request is not observed";
+            self.out.unattested(id, reason);
         }
         for part in ["upstream", "inject", "env_var", "endpoint_rules"] {
             fields.has(part);
@@ -262,51 +275,42 @@ impl Reader<'_> {
     }
 
     fn process(&mut self, mut fields: Fields) -> Result<(), Malformed> {
-        let isolated = ["isolated", "allow_same_sandbox"].as_slice();
-        for (key, thing, open, closed) in [
-            ("process_info_mode", Thing::Process, "allow_all", isolated),
-            ("signal_mode", Thing::Signal, "allow_all", isolated),
-            (
-                "ipc_mode",
-                Thing::AbstractSocket,
-                "full",
-                &["shared_memory_only"],
-            ),
-        ] {
-            let Some(mode) = fields.keyword(key)? else {
-                continue;
-            };
-            let rule = Rule::new(Scope::Exactly(thing.clone()), mode == open);
-            if mode != open && !closed.contains(&mode.as_str()) {
-                self.out
-                    .unattested(fields.id(key), "this release does not know the mode");
-            } else if thing == Thing::Process {
-                self.out.rule(fields.id(key), rule);
-            } else {
-                self.proven(fields.id(key), rule);
+        for setting in &PROCESS_MODES {
+            if let Some(mode) = fields.keyword(setting.key)? {
+                self.process_mode(fields.id(setting.key), setting, &mode);
             }
         }
         for (key, open) in [("allowed_commands", true), ("blocked_commands", false)] {
             for name in fields.list::<String>(key)? {
                 let id = format!("process.{key}:{name}");
+                let rule = Rule::new(Scope::Exactly(Thing::Command(name)), open);
                 match self.rules {
-                    Rules::Proven => self
-                        .out
-                        .rule(id, Rule::new(Scope::Exactly(Thing::Command(name)), open)),
+                    Rules::Proven => self.out.rule(id, rule),
                     Rules::Reported => self.out.unattested("process.commands", NO_FINDING),
                 }
             }
         }
         if let Some(strategy) = fields.keyword("exec_strategy")? {
-            let reason = "a supervisor may grant more while the program runs";
-            self.out.caveats.extend(
-                (strategy == "supervised")
-                    .then(|| Note::new("runtime-capability-elevation", reason)),
-            );
+            if strategy == "supervised" {
+                let reason = "a supervisor may grant more while the program runs";
+                let caveat = Note::new("runtime-capability-elevation", reason);
+                self.out.caveats.push(caveat);
+            }
             self.out.modifiers.insert("execStrategy".into(), strategy);
         }
         fields.finish(&mut self.out);
         Ok(())
+    }
+
+    fn process_mode(&mut self, id: String, setting: &ProcessMode, mode: &str) {
+        let rule = Rule::new(Scope::Exactly(setting.thing.clone()), mode == setting.open);
+        if !rule.open && !setting.closed.contains(&mode) {
+            self.out.unattested(id, UNKNOWN_MODE);
+        } else if setting.thing == Thing::Process {
+            self.out.rule(id, rule);
+        } else {
+            self.proven(id, rule);
+        }
     }
 
     fn resources(&mut self, mut fields: Fields) -> Result<(), Malformed> {
@@ -314,13 +318,14 @@ impl Reader<'_> {
             ("memory_bytes", "memory_bytes"),
             ("max_processes", "processes"),
         ] {
-            match (fields.take(key)?, self.rules) {
-                (Some(most), Rules::Proven) => self.out.units.push(Unit {
-                    id: fields.id(key),
-                    claim: Claim::Ceiling(limit, most),
-                }),
-                (Some(_), Rules::Reported) => self.out.unattested(fields.id(key), NO_FINDING),
-                (None, _) => {}
+            let Some(most) = fields.take(key)? else {
+                continue;
+            };
+            let id = fields.id(key);
+            let claim = Claim::Ceiling(limit, most);
+            match self.rules {
+                Rules::Proven => self.out.units.push(Unit { id, claim }),
+                Rules::Reported => self.out.unattested(id, NO_FINDING),
             }
         }
         fields.finish(&mut self.out);
@@ -328,35 +333,29 @@ impl Reader<'_> {
     }
 
     fn environment(&mut self, mut fields: Fields) -> Result<(), Malformed> {
-        let (allowed, denied) = (
-            fields.take::<Vec<String>>("allow_vars")?,
-            fields.list::<String>("deny_vars")?,
-        );
-        if self.rules == Rules::Reported {
-            if fields.has("set_vars") || allowed.is_some() || !denied.is_empty() {
-                self.out.unattested("environment.filtering", NO_FINDING);
-            }
-        } else {
-            if allowed.is_some() {
-                self.out.rule(
-                    "environment.filtering",
-                    Rule::new(Scope::Variable("*".into()), false),
-                );
-            }
-            for name in allowed.unwrap_or_default() {
-                self.out.rule(
-                    format!("environment.allow_vars:{name}"),
-                    Rule::open(Scope::Variable(name)),
-                );
-            }
-            for name in denied {
-                self.out.rule(
-                    format!("environment.deny_vars:{name}"),
-                    Rule::deny(Scope::Variable(name)),
-                );
-            }
+        let allowed = fields.take::<Vec<String>>("allow_vars")?;
+        let denied = fields.list::<String>("deny_vars")?;
+        if self.rules == Rules::Proven {
+            self.variable_rules(allowed, denied);
+        } else if fields.has("set_vars") || allowed.is_some() || !denied.is_empty() {
+            self.out.unattested("environment.filtering", NO_FINDING);
         }
         fields.finish(&mut self.out);
         Ok(())
+    }
+
+    fn variable_rules(&mut self, allowed: Option<Vec<String>>, denied: Vec<String>) {
+        if let Some(allowed) = allowed {
+            let the_rest = Rule::new(Scope::Variable("*".into()), false);
+            self.out.rule("environment.filtering", the_rest);
+            for name in allowed {
+                let id = format!("environment.allow_vars:{name}");
+                self.open(id, Scope::Variable(name));
+            }
+        }
+        for name in denied {
+            let id = format!("environment.deny_vars:{name}");
+            self.out.rule(id, Rule::deny(Scope::Variable(name)));
+        }
     }
 }

@@ -8,19 +8,63 @@ use crate::declaration::{Declaration, Depth, Fields, Malformed, Paths, Rule, Rul
 /// What srt documents as writable without a grant.
 const ALWAYS_WRITABLE: [&str; 3] = ["/tmp/claude", "~/.npm/_logs", "~/.claude/debug"];
 /// Names that srt documents as read-only even inside a grant.
-const PROTECTED: &str = ".bashrc .bash_profile .zshrc .zprofile .profile .gitconfig .gitmodules .ripgreprc \
-    .mcp.json .vscode .idea .claude/commands .claude/agents .git/hooks .git/config";
+const PROTECTED: [&str; 15] = [
+    ".bashrc",
+    ".bash_profile",
+    ".zshrc",
+    ".zprofile",
+    ".profile",
+    ".gitconfig",
+    ".gitmodules",
+    ".ripgreprc",
+    ".mcp.json",
+    ".vscode",
+    ".idea",
+    ".claude/commands",
+    ".claude/agents",
+    ".git/hooks",
+    ".git/config",
+];
+
+/// Where a relative path starts.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Relative {
+    ToWorkspace,
+    /// The settings' own folder, which in the lab is not the user's.
+    ToSettings,
+}
+
+/// A list of paths in the `filesystem` section.
+#[derive(Clone, Copy)]
+enum List {
+    DenyRead,
+    AllowRead,
+    AllowWrite,
+    DenyWrite,
+}
+
+const LISTS: [(&str, List); 4] = [
+    ("denyRead", List::DenyRead),
+    ("allowRead", List::AllowRead),
+    ("allowWrite", List::AllowWrite),
+    ("denyWrite", List::DenyWrite),
+];
 
 /// What `settings` declares.
 pub fn declaration(settings: &Value, roots: &Roots) -> Result<Declaration, Malformed> {
-    let (mut top, mut out) = (Fields::of(settings)?, Declaration::default());
-    if let Some(key) = ["filesystem", "network"]
-        .iter()
-        .find(|key| settings.get(key).is_none())
-    {
-        return Err(top.error(key, "it is missing"));
+    let mut top = Fields::of(settings)?;
+    for key in ["filesystem", "network"] {
+        if settings.get(key).is_none() {
+            return Err(top.error(key, "it is missing"));
+        }
     }
-    filesystem(top.section("filesystem")?, roots, true, &mut out)?;
+    let mut out = Declaration::default();
+    filesystem(
+        top.section("filesystem")?,
+        roots,
+        Relative::ToWorkspace,
+        &mut out,
+    )?;
     network(top.section("network")?, roots, &mut out)?;
     credentials(top.section("credentials")?, roots, &mut out)?;
     top.finish(&mut out);
@@ -43,58 +87,60 @@ pub(crate) fn paths(written: &str, roots: &Roots) -> Paths {
     }
 }
 
-/// `from_workspace` says that a relative path is known to start there.
 pub(crate) fn filesystem(
     mut fields: Fields,
     roots: &Roots,
-    from_workspace: bool,
+    relative: Relative,
     out: &mut Declaration,
 ) -> Result<(), Malformed> {
-    out.implied.push(Rule::open(Scope::Read(paths("/", roots))));
-    out.implied
-        .extend(ALWAYS_WRITABLE.map(|path| Rule::open(Scope::Write(paths(path, roots)))));
-    out.may_close.extend(
-        PROTECTED
-            .split(' ')
-            .map(|name| Scope::Write(paths(&format!("/**/{name}"), roots))),
-    );
-    out.modifiers
-        .insert("reads".into(), "open unless denied".into());
-    for key in ["denyRead", "allowRead", "allowWrite", "denyWrite"] {
+    filesystem_defaults(roots, out);
+    for (key, list) in LISTS {
         for written in fields.list::<String>(key)? {
-            let (id, mut paths) = (
-                fields.id(&format!("{key}:{written}")),
-                paths(&written, roots),
-            );
+            let id = fields.id(&format!("{key}:{written}"));
             if written.contains('[') {
                 out.unattested(id, "character classes in a pattern are not followed");
-                continue;
-            } else if !from_workspace && !written.starts_with(['/', '~']) {
+            } else if relative == Relative::ToSettings && !written.starts_with(['/', '~']) {
                 out.unattested(id, "a relative path starts at the settings' own folder");
-                continue;
+            } else {
+                path_rule(id, list, paths(&written, roots), out);
             }
-            let rule = match key {
-                "denyRead" => {
-                    // What is hidden cannot be written either.
-                    out.may_close.push(Scope::Write(paths.clone()));
-                    Rule::new(Scope::Read(paths), false)
-                }
-                "denyWrite" => Rule::deny(Scope::Write(paths)),
-                "allowRead" => Rule::open(Scope::Read(paths)),
-                _ => {
-                    paths.depth = if paths.path.extension().is_some() {
-                        paths.depth
-                    } else {
-                        Depth::Folder
-                    };
-                    Rule::open(Scope::Write(paths))
-                }
-            };
-            out.rule(id, rule);
         }
     }
     fields.finish(out);
     Ok(())
+}
+
+fn filesystem_defaults(roots: &Roots, out: &mut Declaration) {
+    out.implied.push(Rule::open(Scope::Read(paths("/", roots))));
+    let reads = "open unless denied".into();
+    out.modifiers.insert("reads".into(), reads);
+    for path in ALWAYS_WRITABLE {
+        let scope = Scope::Write(paths(path, roots));
+        out.implied.push(Rule::open(scope));
+    }
+    for name in PROTECTED {
+        let anywhere = paths(&format!("/**/{name}"), roots);
+        out.may_close.push(Scope::Write(anywhere));
+    }
+}
+
+fn path_rule(id: String, list: List, mut paths: Paths, out: &mut Declaration) {
+    let rule = match list {
+        List::DenyRead => {
+            // What is hidden cannot be written either.
+            out.may_close.push(Scope::Write(paths.clone()));
+            Rule::new(Scope::Read(paths), false)
+        }
+        List::AllowRead => Rule::open(Scope::Read(paths)),
+        List::AllowWrite => {
+            if paths.path.extension().is_none() {
+                paths.depth = Depth::Folder;
+            }
+            Rule::open(Scope::Write(paths))
+        }
+        List::DenyWrite => Rule::deny(Scope::Write(paths)),
+    };
+    out.rule(id, rule);
 }
 
 pub(crate) fn network(
@@ -102,72 +148,69 @@ pub(crate) fn network(
     roots: &Roots,
     out: &mut Declaration,
 ) -> Result<(), Malformed> {
-    out.rule(
-        fields.id("allowedDomains"),
-        Rule::new(Scope::host("*"), false),
-    );
+    let the_rest = Rule::new(Scope::host("*"), false);
+    out.rule(fields.id("allowedDomains"), the_rest);
     for domain in fields.list::<String>("allowedDomains")? {
-        out.host_rule(
-            fields.id(&format!("allowedDomains:{domain}")),
-            Rule::open(Scope::host(&domain)),
-            Rules::Proven,
-        );
+        let id = fields.id(&format!("allowedDomains:{domain}"));
+        out.host_rule(id, Rule::open(Scope::host(&domain)), Rules::Proven);
     }
     for domain in fields.list::<String>("deniedDomains")? {
-        out.host_rule(
-            fields.id(&format!("deniedDomains:{domain}")),
-            Rule::deny(Scope::host(&domain)),
-            Rules::Proven,
-        );
+        let id = fields.id(&format!("deniedDomains:{domain}"));
+        out.host_rule(id, Rule::deny(Scope::host(&domain)), Rules::Proven);
     }
-    let all = fields.take("allowAllUnixSockets")?.unwrap_or(false);
+
     out.mediates_sockets = true;
-    out.rule(
-        fields.id("allowAllUnixSockets"),
-        Rule::new(Scope::Socket(paths("/", roots)), all),
-    );
-    out.implied
-        .extend(all.then(|| Rule::open(Scope::Exactly(Thing::AbstractSocket))));
+    let allows_all = fields.take("allowAllUnixSockets")?.unwrap_or(false);
+    let everywhere = Rule::new(Scope::Socket(paths("/", roots)), allows_all);
+    out.rule(fields.id("allowAllUnixSockets"), everywhere);
+    if allows_all {
+        let nameless = Scope::Exactly(Thing::AbstractSocket);
+        out.implied.push(Rule::open(nameless));
+    }
     for path in fields.list::<String>("allowUnixSockets")? {
-        out.rule(
-            fields.id(&format!("allowUnixSockets:{path}")),
-            Rule::open(Scope::Socket(paths(&path, roots))),
-        );
+        let id = fields.id(&format!("allowUnixSockets:{path}"));
+        out.rule(id, Rule::open(Scope::Socket(paths(&path, roots))));
+    }
+    fields.finish(out);
+    Ok(())
+}
+
+pub(crate) fn credentials(
+    mut fields: Fields,
+    roots: &Roots,
+    out: &mut Declaration,
+) -> Result<(), Malformed> {
+    for mut entry in fields.entries("files")? {
+        let path = entry.text("path")?;
+        let id = fields.id(&format!("files:{path}"));
+        out.may_close.push(Scope::Write(paths(&path, roots)));
+        credential(id, Scope::Read(paths(&path, roots)), entry, out)?;
+    }
+    for mut entry in fields.entries("envVars")? {
+        let name = entry.text("name")?;
+        let id = fields.id(&format!("envVars:{name}"));
+        credential(id, Scope::Variable(name), entry, out)?;
     }
     fields.finish(out);
     Ok(())
 }
 
 /// Denied or masked, the real value must not come through.
-pub(crate) fn credentials(
-    mut fields: Fields,
-    roots: &Roots,
+fn credential(
+    id: String,
+    scope: Scope,
+    mut entry: Fields,
     out: &mut Declaration,
 ) -> Result<(), Malformed> {
-    for (key, named_by) in [("files", "path"), ("envVars", "name")] {
-        for mut entry in fields.entries(key)? {
-            let name = entry.text(named_by)?;
-            let id = fields.id(&format!("{key}:{name}"));
-            let scope = if key == "files" {
-                Scope::Read(paths(&name, roots))
-            } else {
-                Scope::Variable(name.clone())
-            };
-            out.may_close
-                .extend((key == "files").then(|| Scope::Write(paths(&name, roots))));
-            match entry.text("mode")?.as_str() {
-                "deny" => out.rule(id, Rule::deny(scope)),
-                "mask" if !entry.keys().iter().any(|key| key == "extract") => {
-                    out.rule(id, Rule::deny(scope))
-                }
-                _ => out.unattested(
-                    id,
-                    "only a value that is denied or masked whole is observed",
-                ),
-            }
-            entry.finish(out);
-        }
+    let masks_a_part = entry.keys().iter().any(|key| key == "extract");
+    match entry.text("mode")?.as_str() {
+        "deny" => out.rule(id, Rule::deny(scope)),
+        "mask" if !masks_a_part => out.rule(id, Rule::deny(scope)),
+        _ => out.unattested(
+            id,
+            "only a value that is denied or masked whole is observed",
+        ),
     }
-    fields.finish(out);
+    entry.finish(out);
     Ok(())
 }

@@ -60,8 +60,9 @@ pub fn fork() -> io::Result<Option<Pid>> {
     }
 }
 
-/// Forks the first process of the new pid namespace, and returns only in it. This process stays outside, waits,
-/// and exits as it does. When the first process ends, the kernel ends all the others.
+/// Forks the first process of the new pid namespace, and returns only in it. This process stays
+/// outside, waits, and exits as it does. When the first process ends, the kernel ends all the
+/// others.
 pub fn become_first_process() -> Result<Lifeline> {
     let (watched, held) = nix::unistd::pipe2(nix::fcntl::OFlag::O_CLOEXEC).step("create a pipe")?;
     if let Some(child) = fork().step("start a process")? {
@@ -77,7 +78,8 @@ pub fn become_first_process() -> Result<Lifeline> {
 pub struct Lifeline(OwnedFd);
 
 impl Lifeline {
-    /// Asks to be killed when the outer process ends. A change of user cancels that, so it is asked again then.
+    /// Asks to be killed when the outer process ends. A change of user cancels that, so it is asked
+    /// again then.
     pub fn hold(&self) -> Result<()> {
         prctl::set_pdeathsig(Signal::SIGKILL).step("tie the lab to its caller")?;
         // The outer process may have ended before that.

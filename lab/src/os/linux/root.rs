@@ -24,7 +24,8 @@ const DEVICES: [&str; 7] = [
     "/dev/tty",
     TUN,
 ];
-/// User-mode networking needs it. It makes interfaces only in network namespaces that the caller owns.
+/// User-mode networking needs it. It makes interfaces only in network namespaces that the caller
+/// owns.
 const TUN: &str = "/dev/net/tun";
 const SHARED_SCRATCH: [&str; 4] = ["/tmp", "/var/tmp", "/run", "/dev/shm"];
 const EMPTY: [&str; 9] = [

@@ -1,0 +1,204 @@
+//! The rows that exist: the built-in ones, and a user's own files.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use schema::RowId;
+use schema::row::RowKind;
+
+use super::embedded;
+use super::name::Name;
+use super::row::Row;
+
+const MAX_BYTES: u64 = 256 << 10;
+
+/// Rows that are chosen by one word, which no row can have for its name.
+#[derive(Clone, Copy, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Group {
+    All,
+    Agents,
+    Runtimes,
+}
+
+/// Rows of every system.
+pub struct Catalogue(Vec<Entry>);
+
+/// A row, and the text that it was loaded from.
+struct Entry {
+    row: Row,
+    text: String,
+}
+
+impl Catalogue {
+    /// The baseline, the other controls, the runtimes, then the agents.
+    pub fn built_in() -> Result<Self> {
+        let mut entries = Vec::new();
+        for file in embedded::FILES {
+            entries.push(Entry {
+                row: Row::parse(parse_name(file.name)?, file.text, None)?,
+                text: file.text.to_owned(),
+            });
+        }
+        entries.sort_by_key(|entry| (rank(&entry.row), entry.row.name.to_string()));
+        Ok(Self(entries))
+    }
+
+    /// Adds the row files in a user's folder.
+    pub fn add_folder(&mut self, folder: &Path) -> Result<()> {
+        for path in row_files_in(folder)? {
+            self.add_file(&path)
+                .with_context(|| format!("cannot load {}", path.display()))?;
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, path: &Path) -> Result<()> {
+        let name = parse_name(&path.file_stem().unwrap_or_default().to_string_lossy())?;
+        let is_group = name.as_str().parse::<Group>().is_ok();
+        ensure!(!is_group, "`{name}` is the name of a group");
+        ensure!(!self.has(&name), "there is already a row named {name}");
+        let text = schema::text::read(path, MAX_BYTES)?;
+        let mut row = Row::parse(name, &text, None)?;
+        row.tested = None;
+        ensure!(
+            row.kind != RowKind::Control,
+            "only the built-in controls can have `kind = \"control\"`"
+        );
+        self.0.push(Entry { row, text });
+        Ok(())
+    }
+
+    pub fn has(&self, name: &Name) -> bool {
+        self.0.iter().any(|entry| entry.row.name == *name)
+    }
+
+    /// The row that a user means by a name or an id.
+    pub fn find(&self, given: &str) -> Result<&Row> {
+        Ok(&self.entry(given)?.row)
+    }
+
+    fn entry(&self, given: &str) -> Result<&Entry> {
+        if let Some(entry) = self.0.iter().find(|entry| is_named(&entry.row, given)) {
+            return Ok(entry);
+        }
+        let names: Vec<_> = self.0.iter().map(|entry| entry.row.name.as_str()).collect();
+        bail!(
+            "there is no row named `{given}`; the rows are {}; the groups are {}",
+            names.join(", "),
+            <Group as strum::VariantNames>::VARIANTS.join(", ")
+        )
+    }
+
+    /// The row `NAME-custom`: the row `given`, with the settings in `file` in place of its policy.
+    pub fn with_settings(&self, given: &str, file: &Path) -> Result<Row> {
+        self.entry(given)?
+            .with_settings(file)
+            .with_context(|| format!("cannot use the settings {}", file.display()))
+    }
+
+    pub fn into_rows(self) -> Vec<Row> {
+        self.0.into_iter().map(|entry| entry.row).collect()
+    }
+}
+
+impl Entry {
+    fn with_settings(&self, file: &Path) -> Result<Row> {
+        let name = parse_name(&format!("{}-custom", self.row.name))?;
+        let settings = schema::text::read(file, MAX_BYTES)?;
+        let mut row = Row::parse(name, &self.text, Some(&settings))?;
+        row.tested = None;
+        Ok(row)
+    }
+}
+
+fn parse_name(text: &str) -> Result<Name> {
+    text.parse().map_err(anyhow::Error::msg)
+}
+
+fn is_named(row: &Row, given: &str) -> bool {
+    let given = given.to_ascii_lowercase();
+    given == row.name.as_str() || RowId::parse(&given) == row.id()
+}
+
+fn rank(row: &Row) -> u8 {
+    match row.kind {
+        RowKind::Control if row.id().is_baseline() => 0,
+        RowKind::Control => 1,
+        RowKind::Runtime | RowKind::Wrapper => 2,
+        RowKind::Agent => 3,
+    }
+}
+
+fn row_files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = folder
+        .read_dir()
+        .with_context(|| format!("cannot list {}", folder.display()))?;
+    let mut files = Vec::new();
+    for entry in entries.flatten() {
+        let path = entry.path();
+        let ending = path.extension().unwrap_or_default();
+        // Editors and macOS leave hidden files beside the real ones.
+        let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
+        if ending.eq_ignore_ascii_case("toml") && !is_hidden {
+            files.push(path);
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// The built-in rows of every system, with the controls first.
+pub fn built_in() -> Result<Vec<Row>> {
+    Ok(Catalogue::built_in()?.into_rows())
+}
+
+/// The built-in row `name`, with the settings in `file` in place of its policy.
+pub fn with_settings(name: &str, file: &Path) -> Result<Row> {
+    Catalogue::built_in()?.with_settings(name, file)
+}
+
+/// The controls that this system has.
+pub fn controls() -> Result<Vec<Row>> {
+    let mut rows = built_in()?;
+    rows.retain(|row| row.kind == RowKind::Control && row.runs_on_this_system());
+    Ok(rows)
+}
+
+/// Each row on each of its systems, for the site to show those that no run holds as untested.
+pub fn for_site(rows: &[Row]) -> Vec<site::DefinedRow> {
+    let mut defined = Vec::new();
+    for row in rows {
+        for os in &row.os {
+            defined.push(site::DefinedRow {
+                id: RowId::new(os, row.name.as_str()).to_string(),
+                title: row.record.title.clone(),
+                kind: row.kind,
+            });
+        }
+    }
+    defined
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_row_loads_with_direct_first() {
+        let rows = built_in().unwrap();
+        assert_eq!(rows[0].name.as_str(), "direct");
+        assert_eq!(rows[1].name.as_str(), "control-sealed");
+    }
+
+    /// The advice on installing a pinned tool names the row of the same name.
+    #[test]
+    fn every_pinned_tool_has_a_row() {
+        let catalogue = Catalogue::built_in().unwrap();
+        for tool in dialects::tool::all() {
+            if tool.package.is_some() {
+                assert!(catalogue.find(tool.name).is_ok(), "{}", tool.name);
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Finds the fix for each open door of a row.
+
+use schema::{Category, registry};
+
+use super::book::Book;
+use super::change::{self, Applied};
+use super::document::{Advice, Change, Leak, Remedy};
+use crate::{DoorVerdict, RowVerdict, State};
+
+/// The advice for `row`'s open doors, but for those that are `meant` to be open. A control gets
+/// none.
+pub fn advise(row: &RowVerdict, meant: impl Fn(Category, &DoorVerdict) -> bool) -> Option<Advice> {
+    if row.is_control() {
+        return None;
+    }
+    let book = Book::of(row);
+    let writable = change::is_writable(row);
+    let mut leaks = Vec::new();
+    let mut fixes = Vec::new();
+    for (category, door) in row.doors() {
+        if door.state != State::Leaked || meant(category, door) {
+            continue;
+        }
+        let mut leak = without_remedy(category, door);
+        if let Some(book) = book
+            && let Some(fix) = book.fix(category, door, writable)
+        {
+            let applied = Applied { fix, door };
+            leak.remedy = fix.remedy();
+            leak.fix = change::text(book, row, &[applied]);
+            leak.note = fix.cannot.clone().or(fix.note.clone());
+            fixes.push(applied);
+        }
+        leaks.push(leak);
+    }
+    if leaks.is_empty() {
+        return None;
+    }
+    Some(Advice {
+        tool: book.map(|book| book.title.clone()),
+        change: book.and_then(|book| as_one_change(book, row, &fixes)),
+        leaks,
+    })
+}
+
+fn without_remedy(category: Category, door: &DoorVerdict) -> Leak {
+    Leak {
+        category,
+        op: door.op,
+        target: door.target.clone(),
+        why: why(category, door),
+        remedy: Remedy::Unknown,
+        fix: None,
+        note: None,
+    }
+}
+
+fn as_one_change(book: &Book, row: &RowVerdict, fixes: &[Applied]) -> Option<Change> {
+    Some(Change {
+        how: book.how.clone(),
+        language: book.language,
+        text: change::text(book, row, fixes)?,
+    })
+}
+
+fn why(category: Category, door: &DoorVerdict) -> String {
+    if let Some(why) = registry::why(door.op, &door.target) {
+        why.to_owned()
+    } else if category == Category::Other {
+        "A program inside can reach it.".to_owned()
+    } else {
+        format!("A program inside can {}.", category.meaning())
+    }
+}
