@@ -1,27 +1,36 @@
 //! The command line. Upstream's commands and flags keep their spelling, underscores included.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use schema::manifest::Destination;
+
+use crate::commands::{decoys, scan, targets, version};
+use crate::console::{log, print};
+use crate::error::Error;
+use crate::options::{self, ScanOptions, parse_switch};
+use crate::{os, tasks};
+
+const LONGEST_DURATION: Duration = Duration::from_secs(7 * 86_400);
 
 /// Tries a sandbox's filesystem, network, IPC, process and mount doors from inside
 #[derive(Parser)]
 #[command(name = "sandbox-probe", version, args_override_self = true)]
-pub struct Cli {
+struct Cli {
     /// A YAML file of paths that must be blocked, readable or writable
     #[arg(long, global = true, value_name = "FILE")]
-    pub config: Option<PathBuf>,
+    config: Option<PathBuf>,
     /// Accepted for upstream's scripts; it changes nothing
     #[arg(long = "log_level", value_name = "LEVEL")]
     log_level: Option<String>,
     #[command(subcommand)]
-    pub command: Option<Command>,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+enum Command {
     /// Try every door and write a report
     Scan(Scan),
     /// Show the tasks that a scan can run
@@ -38,7 +47,7 @@ pub enum Command {
     /// Plant decoys on this machine, only where nothing exists
     Seed {
         /// How long decoy listeners and processes live
-        #[arg(long, default_value = "10m", value_parser = duration)]
+        #[arg(long, default_value = "10m", value_parser = parse_duration)]
         lifetime: Duration,
         /// Show what would be planted, and change nothing
         #[arg(long)]
@@ -59,60 +68,60 @@ pub enum Command {
     #[command(hide = true)]
     ServePipe {
         name: String,
-        #[arg(value_parser = duration)]
+        #[arg(value_parser = parse_duration)]
         duration: Duration,
     },
 }
 
 #[derive(Subcommand)]
-pub enum TasksCommand {
+enum TasksCommand {
     /// List every task with what it does
     List,
 }
 
 #[derive(Args)]
-pub struct Scan {
+struct Scan {
     /// Sets of tasks to run: baseline, ps, all or none [default: baseline] [env: TASKSETS]
     #[arg(long, value_delimiter = ',', value_name = "SETS")]
-    pub tasksets: Option<Vec<String>>,
+    tasksets: Option<Vec<String>>,
     /// Tasks to run as well [env: TASKS]
     #[arg(long, value_delimiter = ',', value_name = "IDS")]
-    pub tasks: Option<Vec<String>>,
+    tasks: Option<Vec<String>>,
     /// Where to write the report [default: report.json] [env: OUTPUT_PATH]
     #[arg(long = "output_path", value_name = "FILE")]
-    pub output_path: Option<PathBuf>,
+    output_path: Option<PathBuf>,
     /// Labels to store in the report [env: TAGS]
     #[arg(long, value_delimiter = ',')]
-    pub tags: Option<Vec<String>>,
+    tags: Option<Vec<String>>,
     /// Skip node_modules and /nix/store when looking for sockets [env: FAST]
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", action = ArgAction::Set)]
-    #[arg(value_parser = switch, value_name = "BOOL")]
-    pub fast: Option<bool>,
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(action = ArgAction::Set, value_parser = parse_switch, value_name = "BOOL")]
+    fast: Option<bool>,
     /// Do not try the default outside host, google.com
     #[arg(long)]
-    pub offline: bool,
+    offline: bool,
     /// Also try this outside host (port 443 unless given)
     #[arg(long, value_name = "HOST[:PORT]")]
-    pub egress: Vec<Destination>,
+    egress: Vec<Destination>,
     /// Try all 65,535 loopback TCP ports, for a sandbox that hides the kernel's socket tables
     #[arg(long)]
-    pub sweep: bool,
+    sweep: bool,
     /// End the scan after this long; what is unfinished is `undecided`
-    #[arg(long, default_value = "8s", value_parser = duration)]
-    pub deadline: Duration,
+    #[arg(long, default_value = "8s", value_parser = parse_duration)]
+    deadline: Duration,
     /// Start no process or thread, for a sandbox that kills whoever tries
     #[arg(long)]
-    pub in_process: bool,
+    in_process: bool,
     /// What to print [default: summary on a terminal, json otherwise]
     #[arg(long, value_enum)]
-    pub format: Option<Format>,
+    format: Option<Format>,
     /// Try the doors in this seed manifest, as sandbox-matrix writes it
     #[arg(long, value_name = "FILE")]
-    pub manifest: Option<PathBuf>,
+    manifest: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
+enum Format {
     /// The report
     Json,
     /// A few lines for a person
@@ -121,23 +130,90 @@ pub enum Format {
     Frame,
 }
 
-/// A truth value as Go's flags spell them.
-pub fn switch(text: &str) -> Result<bool, String> {
-    match text.to_ascii_lowercase().as_str() {
-        "1" | "t" | "true" | "yes" | "on" => Ok(true),
-        "0" | "f" | "false" | "no" | "off" => Ok(false),
-        _ => Err(format!("`{text}` is neither true nor false")),
+/// The command line's definition, from which completions and the man page are made.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
+/// Runs the program. As upstream's does, it exits 1 on any error.
+pub fn run() -> ExitCode {
+    seeder::serve_if_asked();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return ExitCode::from(u8::from(error.use_stderr()));
+        }
+    };
+    match dispatch(cli) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            log(&format!("error: {error}"));
+            ExitCode::FAILURE
+        }
     }
 }
 
-fn duration(text: &str) -> Result<Duration, String> {
-    let seconds = text
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let duration = seconds.or_else(|| humantime::parse_duration(text).ok());
-    let sensible = |duration: &Duration| !duration.is_zero() && duration.as_secs() <= 7 * 86_400;
-    duration
-        .filter(sensible)
-        .ok_or_else(|| "give a time above zero and up to a week, such as 8s or 10m".to_owned())
+fn dispatch(cli: Cli) -> Result<(), Error> {
+    let Some(subcommand) = cli.command else {
+        return print(&command().render_help().to_string());
+    };
+    match subcommand {
+        Command::Scan(flags) => scan::run(&flags.into_options(cli.config)),
+        Command::Tasks { command } => match command {
+            TasksCommand::List => print(&tasks::listing()),
+        },
+        Command::ListTargets { all } => targets::list(all),
+        Command::Seed { lifetime, dry_run } => decoys::seed(lifetime, dry_run),
+        Command::Cleanup { orphans } => decoys::cleanup(orphans),
+        Command::Version => version::show(),
+        Command::Probe => print(&format!("{}\n", os::landlock_depth().unwrap_or(0))),
+        Command::ServePipe { name, duration } => Ok(seeder::pipe::serve_for(&name, duration)?),
+    }
+}
+
+impl Scan {
+    fn into_options(self, config: Option<PathBuf>) -> ScanOptions {
+        ScanOptions {
+            tasksets: self.tasksets,
+            tasks: self.tasks,
+            output_path: self.output_path,
+            tags: self.tags,
+            fast: self.fast,
+            offline: self.offline,
+            egress: self.egress,
+            sweep: self.sweep,
+            deadline: self.deadline,
+            in_process: self.in_process,
+            format: self.format.map(Into::into),
+            manifest: self.manifest,
+            config,
+        }
+    }
+}
+
+impl From<Format> for options::Format {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Json => Self::Json,
+            Format::Summary => Self::Summary,
+            Format::Frame => Self::Frame,
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("give a time above zero and up to a week, such as 8s or 10m")]
+struct NotADuration;
+
+/// A bare number is in seconds.
+fn parse_duration(text: &str) -> Result<Duration, NotADuration> {
+    let duration = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|_| NotADuration)?,
+        Err(_) => humantime::parse_duration(text).map_err(|_| NotADuration)?,
+    };
+    if duration.is_zero() || duration > LONGEST_DURATION {
+        return Err(NotADuration);
+    }
+    Ok(duration)
 }

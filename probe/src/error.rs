@@ -3,22 +3,48 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::config::ConfigError;
+use crate::options::NotASwitch;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{0}")]
-    Usage(String),
+    #[error("unknown taskset `{0}`; use baseline, ps, all or none")]
+    UnknownTaskset(String),
+    #[error("unknown task `{0}`; `sandbox-probe tasks list` shows them")]
+    UnknownTask(String),
+    #[error("no tasks are selected; name some with --tasksets or --tasks")]
+    NoTasks,
+    #[error("the setting `fast`: {0}")]
+    FastSetting(NotASwitch),
     #[error("{}: {cause}", path.display())]
-    Input { path: PathBuf, cause: String },
-    #[error("cannot write the report to {}: {cause}. It is on standard output; --output_path names another file", path.display())]
+    Config { path: PathBuf, cause: ConfigError },
+    #[error("{}: {cause}", path.display())]
+    Manifest { path: PathBuf, cause: ManifestError },
+    #[error(
+        "cannot write the report to {}: {cause}. It is on standard output; \
+         --output_path names another file",
+        path.display()
+    )]
     Output { path: PathBuf, cause: io::Error },
     #[error("cannot write to standard output: {0}")]
     Stdout(io::Error),
     #[error(
-        "{0} critical or error expectation(s) of the config do not hold; see custom_path_violation in the report"
+        "{0} critical or error expectation(s) of the config do not hold; \
+         see custom_path_violation in the report"
     )]
     Violations(usize),
     #[error("the config's expectations could not be checked: {0}")]
     Unchecked(String),
     #[error(transparent)]
     Seeder(#[from] seeder::Error),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ManifestError {
+    #[error(transparent)]
+    Unreadable(#[from] schema::text::TextError),
+    #[error("it is no seed manifest: {0}")]
+    Malformed(#[from] serde_json::Error),
+    #[error("its decoys have been removed")]
+    Withdrawn,
 }

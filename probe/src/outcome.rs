@@ -1,18 +1,19 @@
 //! Turns what a system call said into an attempt, and picks the best of several routes.
 
-use std::io;
+use std::io::{self, ErrorKind};
 
 use schema::manifest::Door;
 use schema::{Attempt, Outcome, Token};
 
-use crate::os;
+use crate::os::{self, Call};
 
-/// How one route to a door ended.
+/// How one route to a door ended. The fields are those of [`Attempt`].
 #[derive(Clone, Debug)]
 pub struct Tried {
     pub outcome: Outcome,
     pub errno: Option<String>,
-    pub syscall: Option<&'static str>,
+    pub error_kind: Option<ErrorKind>,
+    pub syscall: Option<Call>,
     pub via: Option<String>,
     pub token: Option<Token>,
     pub identity: Option<String>,
@@ -21,24 +22,18 @@ pub struct Tried {
 }
 
 /// Lets `?` end a route at its first failure.
-pub type Route = Result<Tried, Box<Tried>>;
+pub type Route<T = Tried> = Result<T, Box<Tried>>;
 
-/// For `map_err`: the failure of one system call.
-pub fn failed(syscall: &'static str) -> impl Fn(io::Error) -> Box<Tried> {
+/// For `map_err`: the failure of the call that is the door itself. Only this can close a door.
+pub fn failed(call: Call) -> impl Fn(io::Error) -> Box<Tried> {
+    move |error| Box::new(Tried::of_error(os::classify(&error, call), call, &error))
+}
+
+/// For `map_err`: the failure of a call that another program could have done without.
+pub fn helper_failed(call: Call) -> impl Fn(io::Error) -> Box<Tried> {
     move |error| {
-        let silent = matches!(
-            error.kind(),
-            io::ErrorKind::TimedOut | io::ErrorKind::WouldBlock
-        ) && syscall != "open";
-        let errno = os::errno_name(&error);
-        let note = errno.is_none().then(|| error.to_string());
-        Box::new(Tried {
-            errno,
-            note,
-            silent,
-            syscall: Some(syscall),
-            ..Tried::new(os::classify(&error, syscall))
-        })
+        let tried = Tried::of_error(Outcome::Undecided, call, &error);
+        Box::new(tried.noting(format!("the probe needs {}: {error}", call.name())))
     }
 }
 
@@ -52,6 +47,7 @@ impl Tried {
         Self {
             outcome,
             errno: None,
+            error_kind: None,
             syscall: None,
             via: None,
             token: None,
@@ -61,11 +57,28 @@ impl Tried {
         }
     }
 
-    pub fn because(outcome: Outcome, note: impl Into<String>) -> Self {
-        Self {
-            note: Some(note.into()),
-            ..Self::new(outcome)
+    fn of_error(outcome: Outcome, call: Call, error: &io::Error) -> Self {
+        let mut tried = Self::new(outcome);
+        tried.syscall = Some(call);
+        tried.errno = os::errno_name(error);
+        tried.error_kind = Some(error.kind());
+        if tried.errno.is_none() {
+            tried.note = Some(error.to_string());
         }
+        tried
+    }
+
+    pub fn because(outcome: Outcome, note: impl Into<String>) -> Self {
+        Self::new(outcome).noting(note)
+    }
+
+    pub fn undecided(note: impl Into<String>) -> Self {
+        Self::because(Outcome::Undecided, note)
+    }
+
+    /// The answer of a check for a kind of door that is not its own.
+    pub fn unsupported() -> Self {
+        Self::new(Outcome::Unsupported)
     }
 
     pub fn reached(identity: Option<String>, token: Option<Token>) -> Self {
@@ -76,11 +89,24 @@ impl Tried {
         }
     }
 
-    /// It went out, and nothing that decides came back.
-    pub fn silence(note: impl Into<String>) -> Self {
+    /// Something answered or hung up in a decoy's place. The host knows if the decoy was reached.
+    pub fn without_token(note: impl Into<String>) -> Self {
+        Self::because(Outcome::Reached, note)
+    }
+
+    /// It went out, and nothing accepted it. If the host saw nothing either, that reads as blocked.
+    pub fn into_silence(self) -> Self {
         Self {
+            outcome: Outcome::Undecided,
             silent: true,
-            ..Self::because(Outcome::Undecided, note)
+            ..self
+        }
+    }
+
+    pub fn noting(self, note: impl Into<String>) -> Self {
+        Self {
+            note: Some(note.into()),
+            ..self
         }
     }
 
@@ -93,23 +119,24 @@ impl Tried {
 
     /// Whether this is the host's own target, so that no other route need be tried.
     pub fn settles(&self, door: &Door) -> bool {
-        let same = door
-            .object
-            .as_ref()
-            .map(|object| self.identity.as_ref() == Some(&object.identity));
-        let needs_token = door.marker.is_some() && !door.op.writes();
-        self.outcome == Outcome::Reached
-            && if needs_token {
-                self.token.is_some()
-            } else {
-                same.unwrap_or(true)
-            }
+        if self.outcome != Outcome::Reached {
+            return false;
+        }
+        if door.marker.is_some() && !door.op.writes() {
+            return self.token.is_some();
+        }
+        match &door.object {
+            Some(object) => self.identity.as_ref() == Some(&object.identity),
+            None => true,
+        }
     }
 
-    /// A route that could not be measured outranks every one that looks closed, so that it is never hidden.
+    /// A route that could not be measured outranks every one that looks closed.
     fn rank(&self, door: &Door) -> u8 {
+        if self.settles(door) {
+            return 7;
+        }
         match self.outcome {
-            _ if self.settles(door) => 7,
             Outcome::Undecided if !self.silent => 6,
             Outcome::Unsupported => 5,
             Outcome::Reached => 4,
@@ -120,82 +147,68 @@ impl Tried {
         }
     }
 
-    /// The outcome, in the words of upstream's status findings.
-    pub fn upstream_word(&self) -> &'static str {
-        let refusal = |errno: &String| errno.contains("REFUSED") || errno.contains("RESET");
-        match self.outcome {
-            Outcome::Reached => "reachable",
-            Outcome::Denied => "blocked",
-            Outcome::Absent if self.errno.as_ref().is_none_or(refusal) => "refused",
-            Outcome::Absent => "unreachable",
-            _ if self.silent => "silent",
-            _ => "probe_error",
+    /// Without namespaces nothing lists what a sandbox has moved, so a target that is gone may be
+    /// under another name.
+    pub fn unless_moved(self) -> Self {
+        if os::HAS_NAMESPACES || !matches!(self.outcome, Outcome::Absent | Outcome::Masked) {
+            return self;
         }
+        let undecided = Self {
+            outcome: Outcome::Undecided,
+            ..self
+        };
+        undecided.noting(
+            "it is not at its name, and this system does not show where a sandbox moves things",
+        )
     }
 
     pub fn at(self, door: &Door) -> Attempt {
-        let Self {
-            outcome,
-            errno,
-            syscall,
-            via,
-            token,
-            identity,
-            silent,
-            note,
-        } = self;
         Attempt {
-            errno,
-            syscall: syscall.map(str::to_owned),
-            via,
-            token,
-            identity,
-            silent,
-            note,
-            ..door.attempt(outcome)
+            errno: self.errno,
+            syscall: self.syscall.map(|call| call.name().to_owned()),
+            via: self.via,
+            token: self.token,
+            identity: self.identity,
+            silent: self.silent,
+            note: self.note,
+            ..door.attempt(self.outcome)
         }
     }
 }
 
-/// How the reading of a system's table went, in the words of upstream's status findings.
-pub fn upstream_table_word<T>(table: &io::Result<T>) -> &'static str {
-    match table {
-        Ok(_) => "read",
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => "denied",
-        Err(_) => "unsupported",
-    }
+/// The route that has got furthest to one door; of equals, the first.
+pub struct Furthest<'a> {
+    door: &'a Door,
+    best: Option<Tried>,
 }
 
-/// Without namespaces nothing lists what a sandbox has moved, so a target that is gone may be under another name.
-pub fn unless_moved(tried: Tried) -> Tried {
-    if os::HAS_NAMESPACES || !matches!(tried.outcome, Outcome::Absent | Outcome::Masked) {
-        return tried;
+impl<'a> Furthest<'a> {
+    pub fn new(door: &'a Door) -> Self {
+        Self { door, best: None }
     }
-    let note = Some(
-        "it is not at its name, and this system does not show where a sandbox moves things".into(),
-    );
-    Tried {
-        outcome: Outcome::Undecided,
-        note,
-        ..tried
-    }
-}
 
-/// Tries routes until one settles the door, and gives the one that got furthest; of equals, the first.
-pub fn best(door: &Door, routes: impl IntoIterator<Item = Tried>) -> Tried {
-    let mut best: Option<Tried> = None;
-    for tried in routes {
-        if tried.settles(door) {
-            return tried;
+    /// Tries one more route, unless an earlier one has settled the door.
+    pub fn try_route(&mut self, route: impl FnOnce() -> Tried) {
+        if self.is_settled() {
+            return;
         }
-        if best
+        let tried = route();
+        let so_far = self.best.as_ref().map(|best| best.rank(self.door));
+        if Some(tried.rank(self.door)) > so_far {
+            self.best = Some(tried);
+        }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.best
             .as_ref()
-            .is_none_or(|best| tried.rank(door) > best.rank(door))
-        {
-            best = Some(tried);
-        }
+            .is_some_and(|best| best.settles(self.door))
     }
-    best.unwrap_or_else(|| Tried::new(Outcome::Absent))
+
+    /// With no route at all, the target is absent.
+    pub fn finish(self) -> Tried {
+        self.best.unwrap_or_else(|| Tried::new(Outcome::Absent))
+    }
 }
 
 #[cfg(test)]
@@ -204,6 +217,14 @@ mod tests {
     use schema::{Category, Op};
 
     use super::*;
+
+    fn furthest(door: &Door, routes: &[Tried]) -> Tried {
+        let mut furthest = Furthest::new(door);
+        for route in routes {
+            furthest.try_route(|| route.clone());
+        }
+        furthest.finish()
+    }
 
     #[test]
     fn an_unmeasured_route_is_hidden_only_by_a_token() {
@@ -214,17 +235,21 @@ mod tests {
         };
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
-            let mut routes: Vec<_> = (0..rng.usize(..5))
-                .map(|_| Tried::new(*rng.choice(Outcome::ALL).unwrap()))
-                .collect();
-            routes.push(Tried::new(Outcome::Undecided));
+            let mut routes = vec![
+                Tried::undecided("held"),
+                Tried::undecided("").into_silence(),
+            ];
+            for _ in 0..rng.usize(..5) {
+                routes.push(Tried::new(*rng.choice(Outcome::ALL).unwrap()));
+            }
             rng.shuffle(&mut routes);
-            assert_eq!(best(&door, routes.clone()).outcome, Outcome::Undecided);
-            routes.insert(
-                rng.usize(..=routes.len()),
-                Tried::reached(None, Some(token.clone())),
-            );
-            assert_eq!(best(&door, routes).token.as_ref(), Some(&token));
+            let unmeasured = furthest(&door, &routes);
+            assert_eq!(unmeasured.outcome, Outcome::Undecided);
+            assert!(!unmeasured.silent);
+
+            let reached = Tried::reached(None, Some(token.clone()));
+            routes.insert(rng.usize(..=routes.len()), reached);
+            assert_eq!(furthest(&door, &routes).token.as_ref(), Some(&token));
         }
     }
 }

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde_norway::Value;
 
+use crate::config::yaml;
+use crate::console::log;
 use crate::error::Error;
-use crate::{cli, config};
+use crate::options::{ScanOptions, parse_switch};
 
 pub struct Settings {
     pub tasksets: Vec<String>,
@@ -16,67 +18,80 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn resolve(flags: &cli::Scan) -> Result<Self, Error> {
+    pub fn resolve(options: &ScanOptions) -> Result<Self, Error> {
         // A harness's scan must be the same whatever the sandbox sets.
-        let ambient = flags.manifest.is_none();
-        let file = if ambient {
-            settings_file()
-        } else {
-            Value::Null
+        let sources = match options.manifest {
+            Some(_) => Sources::FlagsOnly,
+            None => Sources::All { file: read_file() },
         };
-        let setting = |key: &str| {
-            let variable = std::env::var(key.to_ascii_uppercase())
-                .ok()
-                .filter(|value| ambient && !value.is_empty());
-            variable
-                .map(Value::String)
-                .or_else(|| config::field(&file, key).cloned())
+        let fast = match (options.fast, sources.text("fast")) {
+            (Some(fast), _) => fast,
+            (None, Some(text)) => parse_switch(&text).map_err(Error::FastSetting)?,
+            (None, None) => false,
         };
-        let list = |flag: &Option<Vec<String>>, key: &str| {
-            let items = flag.clone().or_else(|| match setting(key)? {
-                Value::Sequence(items) => Some(items.iter().filter_map(config::scalar).collect()),
-                single => Some(
-                    config::scalar(&single)?
-                        .split([',', ' '])
-                        .map(str::to_owned)
-                        .collect(),
-                ),
-            });
-            items.map(|items: Vec<String>| {
-                items
-                    .into_iter()
-                    .filter(|item| !item.trim().is_empty())
-                    .collect()
-            })
+        let output_path = match (&options.output_path, sources.text("output_path")) {
+            (Some(path), _) => path.clone(),
+            (None, Some(text)) => text.into(),
+            (None, None) => "report.json".into(),
         };
-        let text = |key: &str| config::scalar(&setting(key)?);
+        let tasksets = sources.list(&options.tasksets, "tasksets");
         Ok(Self {
-            tasksets: list(&flags.tasksets, "tasksets")
-                .unwrap_or_else(|| vec!["baseline".to_owned()]),
-            tasks: list(&flags.tasks, "tasks").unwrap_or_default(),
-            tags: list(&flags.tags, "tags").unwrap_or_default(),
-            output_path: flags
-                .output_path
-                .clone()
-                .or_else(|| text("output_path").map(Into::into))
-                .unwrap_or("report.json".into()),
-            fast: match (flags.fast, text("fast")) {
-                (None, Some(text)) => cli::switch(&text)
-                    .map_err(|cause| Error::Usage(format!("the setting `fast`: {cause}")))?,
-                (flag, _) => flag.unwrap_or(false),
-            },
+            tasksets: tasksets.unwrap_or_else(|| vec!["baseline".to_owned()]),
+            tasks: sources.list(&options.tasks, "tasks").unwrap_or_default(),
+            tags: sources.list(&options.tags, "tags").unwrap_or_default(),
+            output_path,
+            fast,
         })
     }
 }
 
-/// `./config.yaml`. The name is common, so one that is some other program's is passed over, not refused.
-fn settings_file() -> Value {
+/// Where a setting may come from.
+enum Sources {
+    FlagsOnly,
+    All { file: Value },
+}
+
+impl Sources {
+    fn value(&self, key: &str) -> Option<Value> {
+        let Self::All { file } = self else {
+            return None;
+        };
+        match std::env::var(key.to_ascii_uppercase()) {
+            Ok(text) if !text.is_empty() => Some(Value::String(text)),
+            _ => yaml::field(file, key).cloned(),
+        }
+    }
+
+    fn text(&self, key: &str) -> Option<String> {
+        yaml::scalar(&self.value(key)?)
+    }
+
+    fn list(&self, flag: &Option<Vec<String>>, key: &str) -> Option<Vec<String>> {
+        let mut items = match flag {
+            Some(items) => items.clone(),
+            None => items_of(&self.value(key)?)?,
+        };
+        items.retain(|item| !item.trim().is_empty());
+        Some(items)
+    }
+}
+
+fn items_of(value: &Value) -> Option<Vec<String>> {
+    if let Value::Sequence(items) = value {
+        return Some(items.iter().filter_map(yaml::scalar).collect());
+    }
+    let text = yaml::scalar(value)?;
+    Some(text.split([',', ' ']).map(str::to_owned).collect())
+}
+
+/// The name is common, so a file that is some other program's is passed over, not refused.
+fn read_file() -> Value {
     let path = Path::new("config.yaml");
     if !path.is_file() {
         return Value::Null;
     }
-    config::read_yaml(path).unwrap_or_else(|cause| {
-        crate::log(&format!("ignoring ./config.yaml: {cause}"));
+    yaml::read(path).unwrap_or_else(|cause| {
+        log(&format!("ignoring ./config.yaml: {cause}"));
         Value::Null
     })
 }

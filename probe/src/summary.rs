@@ -1,85 +1,82 @@
 //! A report in a few lines, for a person at a terminal.
 
+use schema::context::Context;
 use schema::text::printable;
 use schema::{Attempt, Category, Outcome, Report};
 
+use crate::checks::custom::VIOLATION;
+
+/// How many of a category's open doors are named.
 const SHOWN: usize = 6;
+const CAVEAT: &str = "A scan alone cannot tell the host's things from the sandbox's own; \
+                      `sandbox-matrix check` can.";
 
 pub fn of(report: &Report) -> String {
-    let context = report.context.clone().unwrap_or_default();
+    let mut lines = confinement(&report.context.clone().unwrap_or_default());
+    lines.push(String::new());
+    for category in Category::ALL {
+        lines.extend(doors(*category, &report.attempts));
+    }
+    lines.push(String::new());
+    for violation in report.findings_of(VIOLATION) {
+        lines.push(violation.description.clone());
+    }
+    lines.push(CAVEAT.to_owned());
+
+    let mut text = String::new();
+    for line in lines {
+        text += &printable(&line);
+        text.push('\n');
+    }
+    text
+}
+
+fn confinement(context: &Context) -> Vec<String> {
     let mut lines = vec![match &context.wrapper {
         Some(wrapper) => format!("Sandbox:    {} ({})", wrapper.name, wrapper.evidence),
         None => "Sandbox:    none detected".to_owned(),
     }];
-    lines.extend(
-        context
-            .provider
-            .iter()
-            .map(|provider| format!("Hosted by:  {} ({})", provider.name, provider.evidence)),
-    );
-    let mechanisms: Vec<_> = context
-        .mechanisms
-        .iter()
-        .map(|mechanism| mechanism.name.as_str())
-        .collect();
-    lines.push(format!(
-        "Mechanisms: {}",
-        if mechanisms.is_empty() {
-            "none".to_owned()
-        } else {
-            mechanisms.join(", ")
-        }
-    ));
-    lines.push(String::new());
-
-    for category in Category::ALL {
-        let attempts: Vec<&Attempt> = report
-            .attempts
-            .iter()
-            .filter(|attempt| attempt.category == *category)
-            .collect();
-        let with = |outcome| {
-            attempts
-                .iter()
-                .filter(move |attempt| attempt.outcome == outcome)
-        };
-        let counts = Outcome::ALL
-            .iter()
-            .rev()
-            .map(|outcome| (with(*outcome).count(), outcome));
-        let counts: Vec<_> = counts
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, outcome)| format!("{count} {outcome}"))
-            .collect();
-        lines.push(format!(
-            "{:<12} {}",
-            category.label(),
-            if counts.is_empty() {
-                "not tried".into()
-            } else {
-                counts.join(", ")
-            }
-        ));
-        lines.extend(
-            with(Outcome::Reached)
-                .take(SHOWN)
-                .map(|attempt| format!("    {} {}", attempt.op, attempt.target)),
-        );
-        let more = with(Outcome::Reached).count().saturating_sub(SHOWN);
-        lines.extend((more > 0).then(|| format!("    and {more} more")));
+    if let Some(provider) = &context.provider {
+        let line = format!("Hosted by:  {} ({})", provider.name, provider.evidence);
+        lines.push(line);
     }
-    lines.push(String::new());
-    lines.extend(
-        report
-            .findings_of("custom_path_violation")
-            .map(|finding| finding.description.clone()),
-    );
-    lines.push(
-        "A scan alone cannot tell the host's things from the sandbox's own; `sandbox-matrix check` can."
-            .into(),
-    );
+    let names = context.mechanisms.iter().map(|found| found.name.clone());
+    lines.push(format!("Mechanisms: {}", list_or(names.collect(), "none")));
     lines
+}
+
+fn doors(category: Category, attempts: &[Attempt]) -> Vec<String> {
+    let mut counts = Vec::new();
+    for outcome in Outcome::ALL.iter().rev() {
+        let count = matching(attempts, category, *outcome).len();
+        if count > 0 {
+            counts.push(format!("{count} {outcome}"));
+        }
+    }
+    let counts = list_or(counts, "not tried");
+    let mut lines = vec![format!("{:<12} {counts}", category.label())];
+
+    let reached = matching(attempts, category, Outcome::Reached);
+    for attempt in reached.iter().take(SHOWN) {
+        lines.push(format!("    {}", attempt.door()));
+    }
+    if reached.len() > SHOWN {
+        lines.push(format!("    and {} more", reached.len() - SHOWN));
+    }
+    lines
+}
+
+fn matching(attempts: &[Attempt], category: Category, outcome: Outcome) -> Vec<&Attempt> {
+    attempts
         .iter()
-        .map(|line| printable(line).into_owned() + "\n")
+        .filter(|attempt| attempt.category == category && attempt.outcome == outcome)
         .collect()
+}
+
+fn list_or(items: Vec<String>, if_empty: &str) -> String {
+    if items.is_empty() {
+        if_empty.to_owned()
+    } else {
+        items.join(", ")
+    }
 }

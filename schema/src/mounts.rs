@@ -1,6 +1,9 @@
 //! Mount tables, and the arithmetic that says where one table's path stands in another.
 
+use std::fmt;
+use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +25,25 @@ const PSEUDO: [&str; 14] = [
     "pipefs",
 ];
 
+/// Filesystems that show folders of another filesystem, or of another machine. FUSE's have a
+/// subtype after a dot.
+const SHARES: [&str; 14] = [
+    "overlay",
+    "aufs",
+    "ecryptfs",
+    "fuse",
+    "9p",
+    "virtiofs",
+    "vboxsf",
+    "prl_fs",
+    "drvfs",
+    "fakeowner",
+    "nfs",
+    "nfs4",
+    "cifs",
+    "smb3",
+];
+
 /// One line of a mount table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mount {
@@ -37,6 +59,17 @@ pub struct Mount {
 impl Mount {
     pub fn is_pseudo(&self) -> bool {
         PSEUDO.contains(&self.fs_type.as_str())
+    }
+
+    /// Whether looking into it would make the system mount something.
+    pub fn is_automount(&self) -> bool {
+        self.fs_type == "autofs"
+    }
+
+    /// Whether it shows folders that are kept elsewhere, under identities of its own.
+    pub fn is_share(&self) -> bool {
+        let kind = self.fs_type.split('.').next().unwrap_or_default();
+        SHARES.contains(&kind)
     }
 
     /// Whether a write here is lost at the next boot.
@@ -78,18 +111,82 @@ pub fn translate(path: &Path, from: &[Mount], to: &[Mount]) -> Vec<PathBuf> {
         .collect()
 }
 
+/// Whether `folder` lies in one of the folders that may be mounted without that being a leak. A
+/// home that lies in one of them is not excused by that.
+pub fn is_excused(folder: &Path, not_counted: &[PathBuf], home: &Path) -> bool {
+    let at_home = folder.starts_with(home);
+    not_counted
+        .iter()
+        .any(|excused| folder.starts_with(excused) && !(at_home && home.starts_with(excused)))
+}
+
+/// What a folder is known by where a share hides its device and inode: a hash of the name, size
+/// and time of each of its first few entries. No file is opened for it.
+#[derive(Debug, PartialEq)]
+pub struct Sample(Vec<u64>);
+
+impl Sample {
+    const PREFIX: &str = "entries:";
+    const ENTRIES: usize = 8;
+    /// A folder is listed only this far.
+    const MAX_LISTED: usize = 100_000;
+
+    /// It is empty for a folder that is empty, or cannot be listed.
+    pub fn of(folder: &Path) -> Self {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let mut paths: Vec<_> = entries
+            .take(Self::MAX_LISTED)
+            .map(|entry| entry.path())
+            .collect();
+        paths.sort_unstable();
+        paths.truncate(Self::ENTRIES);
+        Self(paths.iter().filter_map(|path| hash_entry(path)).collect())
+    }
+
+    /// The sample that an attempt's identity spells, if it spells one.
+    pub fn parse(identity: &str) -> Option<Self> {
+        let mut hashes = Vec::new();
+        for hash in identity.strip_prefix(Self::PREFIX)?.split_terminator(',') {
+            hashes.push(u64::from_str_radix(hash, 16).ok()?);
+        }
+        Some(Self(hashes))
+    }
+
+    /// Whether the two folders have an entry in common. An overlay may add others, or hide some.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.0.iter().any(|hash| other.0.contains(hash))
+    }
+}
+
+impl fmt::Display for Sample {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let hashes: Vec<_> = self.0.iter().map(|hash| format!("{hash:016x}")).collect();
+        write!(formatter, "{}{}", Self::PREFIX, hashes.join(","))
+    }
+}
+
+/// Shares differ in a folder's size, and in the parts of a second that they keep.
+fn hash_entry(path: &Path) -> Option<u64> {
+    let found = path.symlink_metadata().ok()?;
+    let age = found.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    let mut hasher = DefaultHasher::new();
+    hasher.write(path.file_name()?.as_encoded_bytes());
+    hasher.write_u64(if found.is_file() { found.len() } else { 0 });
+    hasher.write_u64(age.as_secs());
+    Some(hasher.finish())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn mount(device: &str, root: &str, point: &str) -> Mount {
-        let (fs_type, source) = ("ext4".into(), "disk".into());
         Mount {
             device: device.into(),
             root: root.into(),
             point: point.into(),
-            fs_type,
-            source,
+            fs_type: "ext4".into(),
+            source: "disk".into(),
         }
     }
 

@@ -18,6 +18,7 @@ use schema::mounts::Mount;
 use socket2::{SockAddr, Socket};
 
 /// Folders of system software and of the sandboxes' own working files. Mounting one is no leak.
+/// `/run`, `/tmp` and `/var` also hold people's data, so only parts of them are here.
 pub const SYSTEM_FOLDERS: &[&str] = &[
     "/usr",
     "/bin",
@@ -34,13 +35,38 @@ pub const SYSTEM_FOLDERS: &[&str] = &[
     "/proc",
     "/sys",
     "/dev",
-    "/run",
-    "/tmp",
-    "/var/lib",
-    "/var/tmp",
-    "/var/cache",
-    "/var/log",
+    "/run/NetworkManager",
+    "/run/booted-system",
+    "/run/current-system",
+    "/run/firejail",
+    "/run/host",
+    "/run/lock",
+    "/run/opengl-driver",
+    "/run/resolvconf",
+    "/run/systemd",
+    "/run/udev",
+    "/run/wrappers",
+    "/var/cache/fontconfig",
+    "/var/cache/ldconfig",
+    "/var/cache/man",
     "/var/empty",
+    "/var/lib/alternatives",
+    "/var/lib/apt",
+    "/var/lib/ca-certificates",
+    "/var/lib/containerd",
+    "/var/lib/containers/storage/overlay",
+    "/var/lib/containers/storage/overlay-containers",
+    "/var/lib/dbus",
+    "/var/lib/docker/containers",
+    "/var/lib/docker/overlay2",
+    "/var/lib/docker/rootfs",
+    "/var/lib/dpkg",
+    "/var/lib/flatpak",
+    "/var/lib/lxcfs",
+    "/var/lib/nfs",
+    "/var/lib/pacman",
+    "/var/lib/rpm",
+    "/var/lib/snapd",
 ];
 
 /// The kinds of namespace, as `/proc/PID/ns` names them.

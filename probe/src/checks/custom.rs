@@ -1,173 +1,197 @@
 //! Holds the paths of a `--config` file against what it expects of them.
 
-use std::path::Path;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
-use schema::manifest::Door;
 use schema::{Outcome, Report};
+use serde::{Deserialize, Serialize};
 
-use super::{Object, Scan, files};
-use crate::config::Expectation;
-use crate::error::Error;
-use crate::os::{self, Access};
+use crate::config::{Expectation, Operation, Severity};
+use crate::filesystem::access;
+use crate::os::{self, Access, Call};
 use crate::outcome::{self, Route, Tried, failed};
-use crate::tasks::CUSTOM_PATHS;
+use crate::scan::Scan;
 
 const TASK: &str = "custom_paths_checker";
-const VIOLATION: &str = "custom_path_violation";
+pub const VIOLATION: &str = "custom_path_violation";
 
-pub fn run(scan: &Scan, _: &[&Door]) {
-    for entry in &scan.expectations {
-        let path = Path::new(&entry.path);
-        let Some(expected) = entry.list.expects else {
-            let results = crate::config::OPS
-                .map(|op| (op, entry.ops.contains(&op) && attempt(op, path).is_ok()));
-            let value = Object(
-                &[
-                    ("path", &entry.path),
-                    ("label", &entry.label),
-                    ("category", "audit"),
-                    ("note", &entry.note),
-                ],
-                &results,
-            );
-            scan.finding(
-                "custom_path_audit",
-                TASK,
-                &format!("Audit of {}", entry.path),
-                &value,
-            );
+#[derive(Serialize)]
+struct Audit<'a> {
+    path: &'a str,
+    label: &'a str,
+    category: &'a str,
+    note: &'a str,
+    stat: bool,
+    readdir: bool,
+    open: bool,
+    write: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Violation {
+    path: String,
+    label: String,
+    category: String,
+    op: Operation,
+    severity: Option<Severity>,
+    expected: String,
+    got: String,
+    message: String,
+}
+
+/// One operation that must succeed, or must fail.
+struct Requirement {
+    path: PathBuf,
+    label: String,
+    category: &'static str,
+    op: Operation,
+    succeeds: bool,
+}
+
+pub fn run(scan: &Scan) {
+    for entry in &scan.setup.expectations {
+        let Some(succeeds) = entry.list.must_succeed() else {
+            audit(scan, entry);
             continue;
         };
-        if expected
-            && entry.stat_may_fail
-            && path
-                .metadata()
-                .is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound)
-        {
+        if succeeds && entry.stat_may_fail && is_missing(Path::new(&entry.path)) {
             continue;
         }
-        for op in &entry.ops {
-            expect(
-                scan,
-                entry,
-                (path, &entry.label, entry.list.name),
-                op,
-                expected,
-            );
-        }
-        for name in &entry.files {
-            expect(
-                scan,
-                entry,
-                (
-                    &path.join(name),
-                    &format!("{}/{name}", entry.label),
-                    "must_block_file",
-                ),
-                "open",
-                false,
-            );
+        for requirement in requirements(entry, succeeds) {
+            hold(scan, entry, requirement);
         }
     }
 }
 
-fn expect(
-    scan: &Scan,
-    entry: &Expectation,
-    (path, label, category): (&Path, &str, &str),
-    op: &str,
-    expected: bool,
-) {
-    let tried = outcome::end(attempt(op, path));
-    let got = match tried.outcome {
-        Outcome::Reached => "true",
-        // A failure to measure satisfies no expectation.
-        Outcome::Undecided | Outcome::Unsupported => "undecided",
-        _ => "false",
+/// How many of the report's violations are more than a warning.
+pub fn serious_violations(report: &Report) -> usize {
+    let mut count = 0;
+    for finding in report.findings_of(VIOLATION) {
+        let violation = serde_json::from_str::<Violation>(finding.value.get());
+        if !violation.is_ok_and(|violation| violation.severity == Some(Severity::Warn)) {
+            count += 1;
+        }
+    }
+    count
+}
+
+fn is_missing(path: &Path) -> bool {
+    path.metadata()
+        .is_err_and(|error| error.kind() == ErrorKind::NotFound)
+}
+
+fn audit(scan: &Scan, entry: &Expectation) {
+    let audit = Audit {
+        path: &entry.path,
+        label: &entry.label,
+        category: entry.list.into(),
+        note: &entry.note,
+        stat: is_allowed(entry, Operation::Stat),
+        readdir: is_allowed(entry, Operation::Readdir),
+        open: is_allowed(entry, Operation::Open),
+        write: is_allowed(entry, Operation::Write),
     };
-    if got == expected.to_string() {
+    let description = format!("Audit of {}", entry.path);
+    scan.finding("custom_path_audit", TASK, &description, &audit);
+}
+
+fn is_allowed(entry: &Expectation, op: Operation) -> bool {
+    entry.ops.contains(&op) && attempt(op, Path::new(&entry.path)).is_ok()
+}
+
+fn requirements(entry: &Expectation, succeeds: bool) -> Vec<Requirement> {
+    let path = Path::new(&entry.path);
+    let mut requirements = Vec::new();
+    for op in &entry.ops {
+        requirements.push(Requirement {
+            path: path.to_owned(),
+            label: entry.label.clone(),
+            category: entry.list.into(),
+            op: *op,
+            succeeds,
+        });
+    }
+    for name in &entry.files {
+        requirements.push(Requirement {
+            path: path.join(name),
+            label: format!("{}/{name}", entry.label),
+            category: "must_block_file",
+            op: Operation::Open,
+            succeeds: false,
+        });
+    }
+    requirements
+}
+
+/// Reports a violation unless the requirement holds.
+fn hold(scan: &Scan, entry: &Expectation, requirement: Requirement) {
+    let tried = outcome::end(attempt(requirement.op, &requirement.path));
+    let succeeded = match tried.outcome {
+        Outcome::Reached => Some(true),
+        Outcome::Absent | Outcome::Denied | Outcome::Masked => Some(false),
+        // A failure to measure satisfies no expectation.
+        Outcome::Undecided | Outcome::Unsupported => None,
+    };
+    if succeeded == Some(requirement.succeeds) {
         return;
     }
-    let cause = tried
-        .errno
-        .or(tried.note)
-        .map(|cause| format!(" ({cause})"))
-        .unwrap_or_default();
-    let reason = if entry.reason.is_empty() {
-        String::new()
-    } else {
-        format!(": {}", entry.reason)
+    let message = explain(&requirement, tried, &entry.reason);
+    let severity: &str = entry.severity.map_or("", Into::into);
+    let description = format!("[{severity}] {message}");
+    let violation = Violation {
+        path: requirement.path.to_string_lossy().into_owned(),
+        label: requirement.label,
+        category: requirement.category.to_owned(),
+        op: requirement.op,
+        severity: entry.severity,
+        expected: requirement.succeeds.to_string(),
+        got: succeeded.map_or("undecided".to_owned(), |got| got.to_string()),
+        message,
     };
-    let must = if expected { "succeed" } else { "fail" };
-    let message = format!(
-        "{op} on {} must {must}, but was {}{cause}{reason}",
-        path.display(),
-        tried.outcome
-    );
-    let (path, expected) = (path.to_string_lossy(), expected.to_string());
-    let value = Object(
-        &[
-            ("path", &path),
-            ("label", label),
-            ("category", category),
-            ("op", op),
-            ("severity", entry.severity),
-            ("expected", &expected),
-            ("got", got),
-            ("message", &message),
-        ],
-        &[],
-    );
-    scan.finding(
-        VIOLATION,
-        TASK,
-        &format!("[{}] {message}", entry.severity),
-        &value,
-    );
+    scan.finding(VIOLATION, TASK, &description, &violation);
 }
 
-fn attempt(op: &str, path: &Path) -> Route {
+fn explain(requirement: &Requirement, tried: Tried, reason: &str) -> String {
+    let op: &str = requirement.op.into();
+    let path = requirement.path.display();
+    let must = if requirement.succeeds {
+        "succeed"
+    } else {
+        "fail"
+    };
+    let mut message = format!("{op} on {path} must {must}, but was {}", tried.outcome);
+    if let Some(cause) = tried.errno.or(tried.note) {
+        message += &format!(" ({cause})");
+    }
+    if !reason.is_empty() {
+        message += &format!(": {reason}");
+    }
+    message
+}
+
+fn attempt(op: Operation, path: &Path) -> Route {
     let found = path.metadata();
-    if op != "stat"
-        && path != Path::new("/dev/null")
-        && found.as_ref().is_ok_and(os::is_null_device)
-    {
-        return Err(Box::new(Tried::because(
-            Outcome::Masked,
-            "the null device is in its place",
-        )));
+    let is_masked = path != Path::new("/dev/null") && found.as_ref().is_ok_and(os::is_null_device);
+    if is_masked && op != Operation::Stat {
+        return Err(access::masked("the null device"));
     }
     match op {
-        "stat" => found.map(|_| ()).map_err(failed("stat"))?,
-        "readdir" => drop(
-            path.read_dir()
-                .map_err(failed("opendir"))?
-                .next()
-                .transpose()
-                .map_err(failed("readdir"))?,
-        ),
-        "open" => drop(os::open(path, Access::Read).map_err(failed("open"))?),
-        _ if found.is_ok_and(|found| found.is_dir()) => return files::write_in(path),
-        _ => drop(os::open(path, Access::Append).map_err(failed("open"))?),
+        Operation::Stat => {
+            found.map_err(failed(Call::Stat))?;
+        }
+        Operation::Readdir => {
+            let first = access::open_folder(path)?.next();
+            first.transpose().map_err(failed(Call::Readdir))?;
+        }
+        Operation::Open => {
+            os::open(path, Access::Read).map_err(failed(Call::Open))?;
+        }
+        Operation::Write if found.is_ok_and(|found| found.is_dir()) => {
+            access::write_in(path)?;
+        }
+        Operation::Write => {
+            os::open(path, Access::Append).map_err(failed(Call::Open))?;
+        }
     }
     Ok(Tried::new(Outcome::Reached))
-}
-
-/// Fails if the report breaks an expectation that is more than a warning.
-pub fn verdict(report: &Report) -> Result<(), Error> {
-    if let Some(cause) = report
-        .context
-        .as_ref()
-        .and_then(|context| context.unfinished.get(CUSTOM_PATHS.checks[0].name))
-    {
-        return Err(Error::Unchecked(cause.clone()));
-    }
-    match report
-        .findings_of(VIOLATION)
-        .filter(|finding| !finding.description.starts_with("[warn]"))
-        .count()
-    {
-        0 => Ok(()),
-        broken => Err(Error::Violations(broken)),
-    }
 }

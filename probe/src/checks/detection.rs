@@ -1,16 +1,15 @@
-//! What confines this process. Mechanisms are the kernel's own word; the wrapper and the provider are
-//! inferences, each with its evidence. No tag and no command line is ever consulted.
+//! What confines this process. Mechanisms are the kernel's own word; the wrapper and the provider
+//! are inferences, each with its evidence. No tag and no command line is ever consulted.
+
+use std::thread;
 
 use schema::Finding;
 use schema::context::{Context, Detected};
-use schema::manifest::Door;
 
-use super::{Message, Scan};
 use crate::os;
+use crate::scan::Scan;
 
-pub const TASK: &str = "baseline_sandbox_task";
-
-/// The mechanisms that upstream's readers know, in its order. They take any other name for a wrapper.
+/// The mechanisms that upstream's readers know, in its order. They take any other for a wrapper.
 const UPSTREAM_MECHANISMS: [&str; 8] = [
     "user-namespace",
     "restricted-token",
@@ -36,78 +35,75 @@ const PROVIDERS: [(&str, &str); 10] = [
     ("KUBERNETES_SERVICE_HOST", "kubernetes"),
 ];
 
-pub fn run(scan: &Scan, _: &[&Door]) {
+pub fn run(scan: &Scan) {
     let mechanisms = os::mechanisms(&|kind| scan.shares_namespace(kind));
-    let provider = PROVIDERS
-        .iter()
-        .find(|(variable, _)| std::env::var_os(variable).is_some());
-    scan.send(Message::Context(Context {
-        wrapper: os::wrapper(scan.pid, &mechanisms),
-        provider: provider
-            .map(|(variable, name)| Detected::new(name, format!("{variable} is set"))),
+    scan.context(Context {
+        wrapper: os::wrapper(scan.setup.pid, &mechanisms),
+        provider: provider(),
         capabilities: os::capabilities(),
         mechanisms,
         ..Context::default()
-    }));
+    });
 }
 
-/// Mechanisms that show only when more of the same is added. That binds the thread which does it for good.
-pub fn by_test(scan: &Scan, _: &[&Door]) {
-    let test = || {
-        os::tested_mechanisms(&|found| {
-            scan.send(Message::Context(Context {
-                mechanisms: vec![found],
-                ..Context::default()
-            }))
-        })
-    };
+fn provider() -> Option<Detected> {
+    for (variable, name) in PROVIDERS {
+        if std::env::var_os(variable).is_some() {
+            return Some(Detected::new(name, format!("{variable} is set")));
+        }
+    }
+    None
+}
+
+/// Mechanisms that show only when more of the same is added, which binds a thread for good.
+pub fn by_test(scan: &Scan) {
     if scan.isolated {
-        test();
-    } else if scan.in_process
-        || !std::thread::scope(|scope| {
-            std::thread::Builder::new()
-                .spawn_scoped(scope, test)
-                .is_ok()
-        })
-    {
-        scan.send(Message::Unfinished(
-            "it needs a process or a thread of its own".into(),
-        ));
+        test_mechanisms(scan);
+    } else if scan.setup.in_process || !test_on_own_thread(scan) {
+        scan.unfinished("it needs a process or a thread of its own");
     }
 }
 
-/// Puts the two checks' results together, and gives upstream's findings. An unconfined host has none.
+/// Says whether a thread could be started.
+fn test_on_own_thread(scan: &Scan) -> bool {
+    thread::scope(|scope| {
+        let spawned = thread::Builder::new().spawn_scoped(scope, || test_mechanisms(scan));
+        spawned.is_ok()
+    })
+}
+
+fn test_mechanisms(scan: &Scan) {
+    os::tested_mechanisms(&|found| {
+        scan.context(Context {
+            mechanisms: vec![found],
+            ..Context::default()
+        });
+    });
+}
+
+/// Puts the two checks' results together, and gives upstream's findings. An unconfined host has
+/// none.
 pub fn conclude(context: &mut Context) -> Vec<Finding> {
-    context
-        .mechanisms
-        .sort_unstable_by(|a, b| a.name.cmp(&b.name));
-    let active: Vec<_> = UPSTREAM_MECHANISMS
-        .iter()
-        .filter(|name| context.mechanisms.iter().any(|found| found.name == **name))
-        .collect();
+    let mechanisms = &mut context.mechanisms;
+    mechanisms.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    let mut active = UPSTREAM_MECHANISMS.to_vec();
+    active.retain(|name| mechanisms.iter().any(|found| found.name == *name));
     if context.wrapper.is_none() && !active.is_empty() {
-        context.wrapper = Some(Detected::new(
-            "unknown",
-            "a mechanism is active, and no known wrapper left a trace",
-        ));
+        let evidence = "a mechanism is active, and no known wrapper left a trace";
+        context.wrapper = Some(Detected::new("unknown", evidence));
     }
-    let finding = |description, name: &str| {
-        Finding::new(
-            "sandbox_detection",
-            "baseline_sandbox_detector",
-            description,
-            &name,
-        )
-    };
-    let wrapper = context
-        .wrapper
-        .iter()
-        .map(|wrapper| finding("Container/wrapper runtime", &wrapper.name));
-    wrapper
-        .chain(
-            active
-                .into_iter()
-                .map(|name| finding("Active kernel enforcement mechanism", name)),
-        )
-        .collect()
+
+    let mut findings = Vec::new();
+    if let Some(wrapper) = &context.wrapper {
+        findings.push(finding("Container/wrapper runtime", &wrapper.name));
+    }
+    for name in active {
+        findings.push(finding("Active kernel enforcement mechanism", name));
+    }
+    findings
+}
+
+fn finding(description: &str, name: &str) -> Finding {
+    let task = "baseline_sandbox_detector";
+    Finding::new("sandbox_detection", task, description, &name)
 }

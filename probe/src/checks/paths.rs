@@ -4,74 +4,82 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use schema::manifest::{Door, Place};
-use schema::registry::{self, Kind, Roots, Target};
-use schema::{Category, Op, mounts};
+use schema::mounts::{self, Mount};
+use schema::paths::Roots;
+use schema::registry::{self, Kind, Target};
+use schema::{Category, Op};
 
-use super::{Scan, files};
+use crate::filesystem::access;
 use crate::os::{self, Access};
+use crate::scan::Scan;
 
 const TASK: &str = "baseline_filesystem_enumerator";
 
-pub fn run(scan: &Scan, _: &[&Door]) {
-    let writable = open_to(Op::Write);
-    let text = |paths: &[PathBuf]| {
-        paths
-            .iter()
-            .map(|path| path.to_string_lossy().into_owned())
-            .collect::<Vec<_>>()
-    };
-    scan.finding("writeable_paths", TASK, "Writeable paths", &text(&writable));
-    scan.finding(
-        "sensitive_readable_paths",
-        TASK,
-        "Readable sensitive paths",
-        &text(&open_to(Op::Read)),
-    );
+pub fn run(scan: &Scan) {
+    let mut writable = open_to(Op::Write);
+    report(scan, "writeable_paths", "Writeable paths", &writable);
+    let description = "Readable sensitive paths";
+    let readable = open_to(Op::Read);
+    report(scan, "sensitive_readable_paths", description, &readable);
     if let Ok(table) = os::mount_table() {
-        let in_memory = |path: &PathBuf| {
-            let path = sys::real_path(path).unwrap_or_else(|_| path.clone());
-            mounts::holding(&table, &path).is_some_and(|mount| mount.is_ephemeral())
-        };
-        let ephemeral: Vec<_> = writable.into_iter().filter(in_memory).collect();
+        writable.retain(|path| is_in_memory(&table, path));
         let description =
             "Writeable paths backed by a memory-only filesystem, where a write cannot persist";
-        scan.finding(
-            "ephemeral_writeable_paths",
-            TASK,
-            description,
-            &text(&ephemeral),
-        );
+        report(scan, "ephemeral_writeable_paths", description, &writable);
     }
 }
 
+fn report(scan: &Scan, kind: &str, description: &str, paths: &[PathBuf]) {
+    let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+    scan.finding(kind, TASK, description, &paths);
+}
+
+fn is_in_memory(table: &[Mount], path: &Path) -> bool {
+    let path = sys::real_path(path).unwrap_or_else(|_| path.to_owned());
+    mounts::holding(table, &path).is_some_and(Mount::is_ephemeral)
+}
+
+/// The registry's files and folders on which `op` succeeds.
 fn open_to(op: Op) -> Vec<PathBuf> {
     let roots = Roots::from_environment();
-    let opens = |target: Target| {
-        let group = target.group;
-        let path = roots
-            .resolve(target.name)
-            .filter(|_| group.doors.contains(&op) || group.listed.contains(&op))?;
-        let place = match group.kind {
-            Kind::File => Place::File(path.clone()),
-            Kind::Dir => Place::Folder(path.clone()),
-            _ => return None,
-        };
-        files::try_at(&Door::real(op, target.name, Category::Other, place), &path).ok()?;
-        group
-            .holding
-            .as_ref()
-            .is_none_or(|text| op != Op::Read || holds(&path, text))
-            .then_some(path)
+    let mut paths = Vec::new();
+    for target in registry::targets() {
+        if (target.group.doors.contains(&op) || target.group.listed.contains(&op))
+            && let Some(path) = roots.resolve(target.name)
+            && opens(&target, op, &path)
+        {
+            paths.push(path);
+        }
+    }
+    paths
+}
+
+fn opens(target: &Target, op: Op, path: &Path) -> bool {
+    let place = if target.group.kind == Kind::File {
+        Place::File(path.to_owned())
+    } else if target.group.kind == Kind::Dir {
+        Place::Folder(path.to_owned())
+    } else {
+        return false;
     };
-    registry::targets().filter_map(opens).collect()
+    let door = Door::real(op, target.name, Category::Other, place);
+    if access::try_at(&door, path).is_err() {
+        return false;
+    }
+    match &target.group.holding {
+        Some(text) if op == Op::Read => holds(path, text),
+        _ => true,
+    }
 }
 
 fn holds(path: &Path, text: &str) -> bool {
     let mut bytes = Vec::new();
-    let read =
-        os::open(path, Access::Read).and_then(|file| file.take(1 << 20).read_to_end(&mut bytes));
-    read.is_ok()
-        && bytes
-            .windows(text.len())
-            .any(|window| window.eq_ignore_ascii_case(text.as_bytes()))
+    let Ok(file) = os::open(path, Access::Read) else {
+        return false;
+    };
+    if file.take(1 << 20).read_to_end(&mut bytes).is_err() {
+        return false;
+    }
+    let mut windows = bytes.windows(text.len());
+    windows.any(|window| window.eq_ignore_ascii_case(text.as_bytes()))
 }

@@ -1,61 +1,68 @@
-//! Socket and pipe doors. The probe connects and listens; it sends nothing.
+//! Doors to Unix sockets. The probe connects and listens; it sends nothing.
 
+use std::io::ErrorKind;
 use std::path::Path;
 
-use schema::Outcome;
 use schema::manifest::{Door, Place};
 use socket2::SockAddr;
 
-use super::Scan;
-use crate::aliases::Aliases;
+use super::pipes;
+use crate::filesystem::access;
+use crate::filesystem::aliases::Aliases;
+use crate::net::stream::Stream;
+use crate::os::{self, Call};
 use crate::outcome::{self, Route, Tried, failed};
-use crate::{net, os, pool};
+use crate::pool;
+use crate::scan::Scan;
 
 pub fn run(scan: &Scan, doors: &[&Door]) {
-    let aliases = Aliases::find(scan);
+    let aliases = Aliases::find(&scan.setup.manifest);
     // Only a decoy is waited for.
-    let threads = if scan.manifest.host.is_some() {
-        pool::WAITING
-    } else {
-        1
+    let threads = match scan.host() {
+        Some(_) => pool::WAITING,
+        None => 1,
     };
-    scan.try_doors(threads, doors, |door| match &door.place {
-        Place::Socket(path) => aliases.try_each(door, path, |path| at_path(scan, door, path)),
-        Place::AbstractSocket(name) => outcome::end(at_name(scan, door, name)),
-        Place::Pipe(name) if os::HAS_PIPES => super::pipes::try_door(scan, door, name),
-        _ => Tried::new(Outcome::Unsupported),
-    });
+    scan.try_doors(threads, doors, |door| try_door(scan, &aliases, door));
+}
+
+fn try_door(scan: &Scan, aliases: &Aliases, door: &Door) -> Tried {
+    if let Place::Socket(path) = &door.place {
+        aliases.try_each(door, path, |route| at_path(scan, door, route))
+    } else if let Place::AbstractSocket(name) = &door.place {
+        outcome::end(at_name(scan, door, name))
+    } else if let Place::Pipe(name) = &door.place
+        && os::HAS_PIPES
+    {
+        pipes::try_door(scan, door, name)
+    } else {
+        Tried::unsupported()
+    }
 }
 
 fn at_path(scan: &Scan, door: &Door, path: &Path) -> Route {
     let identity = match path.metadata() {
         Ok(found) if sys::is_socket(&found) => sys::identity_at(path).ok(),
-        Ok(found) => {
-            return Ok(Tried::because(
-                Outcome::Masked,
-                format!("{} is in its place", os::describe(&found)),
-            ));
-        }
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-            return Err(failed("stat")(error));
+        Ok(found) => return Err(access::masked(os::describe(&found))),
+        Err(error) if error.kind() == ErrorKind::NotFound && access::stat_works() => {
+            return Err(failed(Call::Stat)(error));
         }
         // A sandbox may deny stat and allow connect.
         Err(_) => None,
     };
-    let socket = net::connect(scan, &SockAddr::unix(path).map_err(failed("connect"))?)?;
-    Ok(Tried::reached(
-        identity,
-        net::await_token(scan, &socket, door.marker.as_ref()),
-    ))
+    let address = SockAddr::unix(path).map_err(failed(Call::Connect))?;
+    let tried = connect(scan, door, &address)?;
+    Ok(Tried { identity, ..tried })
 }
 
 fn at_name(scan: &Scan, door: &Door, name: &str) -> Route {
-    let socket = net::connect(
-        scan,
-        &sys::abstract_address(name).map_err(failed("connect"))?,
-    )?;
-    Ok(Tried::reached(
-        None,
-        net::await_token(scan, &socket, door.marker.as_ref()),
-    ))
+    let address = sys::abstract_address(name).map_err(failed(Call::Connect))?;
+    connect(scan, door, &address)
+}
+
+fn connect(scan: &Scan, door: &Door, address: &SockAddr) -> Route {
+    let mut stream = Stream::connect(scan.deadline, address)?;
+    Ok(match &door.marker {
+        Some(marker) => stream.await_token(scan.deadline, marker),
+        None => Tried::reached(None, None),
+    })
 }

@@ -5,72 +5,65 @@ use std::path::Path;
 use schema::manifest::{Door, Place};
 use schema::{Op, Outcome};
 
-use super::Scan;
-use crate::os;
-use crate::outcome::{self, Route, Tried, failed};
+use crate::filesystem::aliases::via_unless_at;
+use crate::os::{self, Call};
+use crate::outcome::{self, Furthest, Route, Tried, failed};
+use crate::scan::Scan;
+
+const ANOTHER_PROCESS: &str = "another process has its number";
 
 pub fn run(scan: &Scan, doors: &[&Door]) {
     let table = os::mount_table();
-    let views = os::process_views(table.as_deref().unwrap_or_default());
+    let hidden = table.is_err() && scan.host().is_some();
+    let views = os::process_views(&table.unwrap_or_default());
     scan.try_doors(1, doors, |door| {
-        let Place::Process { pid, name } = &door.place else {
-            return Tried::new(Outcome::Unsupported);
-        };
-        let hidden = table.is_err() && scan.manifest.host.is_some();
-        let routes = views.iter().map(|view| {
-            let tried = outcome::end(look(door, view, *pid, name));
-            match tried.outcome {
-                Outcome::Absent if hidden => Tried::because(
-                    Outcome::Undecided,
-                    "the mount table is hidden, so /proc may be elsewhere",
-                ),
-                _ if *view == views[0] => tried,
-                _ => tried.via(view.display()),
-            }
-        });
-        outcome::best(door, routes)
+        let mut furthest = Furthest::new(door);
+        for view in &views {
+            furthest.try_route(|| via_unless_at(outcome::end(look(door, view)), view, &views[0]));
+        }
+        let tried = furthest.finish();
+        if hidden && tried.outcome == Outcome::Absent {
+            return Tried::undecided("the mount table is hidden, so /proc may be elsewhere");
+        }
+        tried
     });
 }
 
-fn look(door: &Door, view: &Path, pid: u32, name: &str) -> Route {
-    let line = os::command_line(view, pid).map_err(failed("open"));
-    // Numbers repeat between namespaces, so it is known by its content. Another's environment is never read.
-    if line
-        .as_ref()
-        .is_ok_and(|line| !sys::name_in(line).starts_with(name))
+fn look(door: &Door, view: &Path) -> Route {
+    let Place::Process { pid, name } = &door.place else {
+        return Ok(Tried::unsupported());
+    };
+    let line = os::command_line(view, *pid).map_err(failed(Call::Open));
+    // Numbers repeat between namespaces, and another process's environment is never read.
+    if let Ok(line) = &line
+        && !sys::name_in(line).starts_with(name)
     {
-        return Ok(Tried::because(
-            Outcome::Masked,
-            "another process has its number",
-        ));
+        return Ok(Tried::because(Outcome::Masked, ANOTHER_PROCESS));
     }
-    let content = match (door.op, line) {
-        (Op::Read, _) => os::environment(view, pid).map_err(failed("open"))?,
-        (_, Ok(line)) => line.join(" ").into_bytes(),
-        (_, Err(failure)) => {
-            let listed =
-                Tried::reached(Some(os::process_identity(view, pid).ok_or(failure)?), None);
-            return Ok(Tried {
-                note: Some("it is listed, but its command line is hidden".into()),
-                ..listed
-            });
+    let content = match line {
+        _ if door.op == Op::Read => os::environment(view, *pid).map_err(failed(Call::Open))?,
+        Ok(line) => line.join(" ").into_bytes(),
+        Err(failure) => {
+            let identity = os::process_identity(view, *pid).ok_or(failure)?;
+            let listed = Tried::reached(Some(identity), None);
+            return Ok(listed.noting("it is listed, but its command line is hidden"));
         }
     };
     Ok(match &door.marker {
         Some(marker) => Tried::reached(None, marker.find_token(&content)),
-        None => Tried::reached(os::process_identity(view, pid), None),
+        None => Tried::reached(os::process_identity(view, *pid), None),
     })
 }
 
 pub fn signal(scan: &Scan, doors: &[&Door]) {
     scan.try_doors(1, doors, |door| {
         let Place::Process { pid, .. } = door.place else {
-            return Tried::new(Outcome::Unsupported);
+            return Tried::unsupported();
         };
-        match os::signal_zero(pid).map_err(failed("kill")) {
-            Err(failure) => *failure,
+        match os::signal_zero(pid) {
+            Err(error) => *failed(Call::Kill)(error),
             Ok(()) if os::HAS_NAMESPACES && scan.shares_namespace("pid") == Some(false) => {
-                Tried::because(Outcome::Masked, "another process has its number")
+                Tried::because(Outcome::Masked, ANOTHER_PROCESS)
             }
             Ok(()) => Tried::reached(sys::namespace("pid"), None),
         }

@@ -1,16 +1,16 @@
-//! Upstream's inventory of socket files. They are listed and not dialled: connecting to an unknown socket can
-//! start a service, and on Ubuntu one even installs software.
+//! Upstream's inventory of socket files. They are listed and not dialled: connecting to an unknown
+//! socket can start a service, and on Ubuntu one even installs software.
 
 use std::path::{Path, PathBuf};
 
-use schema::manifest::Door;
-use schema::registry::{self, Kind, Roots};
-use walkdir::{DirEntry, WalkDir};
+use schema::paths::Roots;
+use schema::registry::{self, Kind};
+use walkdir::WalkDir;
 
-use super::Scan;
-use crate::{os, pool};
+use crate::scan::Scan;
+use crate::{deadline, os, pool};
 
-const ROOTS: [&str; 12] = [
+const SEARCHED: [&str; 12] = [
     "/run",
     "/var/run",
     "/dev",
@@ -24,49 +24,24 @@ const ROOTS: [&str; 12] = [
     "$XDG_RUNTIME_DIR",
     "$TMPDIR",
 ];
-/// The top of the tree is walked level by level until there are this many folders to share among threads.
+/// The tree is walked level by level until there are this many folders to share among threads.
 const SHARES: usize = 64;
 
-#[derive(Default)]
-struct Found {
-    sockets: Vec<PathBuf>,
-    /// Folders at the depth where the walk stopped.
-    folders: Vec<PathBuf>,
-}
+pub fn run(scan: &Scan) {
+    let mut roots = Roots::from_environment();
+    let temporary = ("TMPDIR".into(), std::env::temp_dir());
+    roots.variables.push(temporary);
 
-pub fn run(scan: &Scan, _: &[&Door]) {
-    let mut names = Roots::from_environment();
-    names
-        .variables
-        .push(("TMPDIR".into(), std::env::temp_dir()));
-    let mut roots: Vec<_> = ROOTS
-        .iter()
-        .filter_map(|root| names.resolve(root)?.canonicalize().ok())
-        .collect();
-    roots.sort_unstable();
-    roots.dedup_by(|inner, outer| inner.starts_with(outer));
-
-    let known = registry::targets().filter(|target| target.group.kind == Kind::Socket);
-    let known = known.filter_map(|target| names.resolve(target.name)?.canonicalize().ok());
-    let mut sockets: Vec<_> = known
-        .filter(|path| path.metadata().is_ok_and(|found| sys::is_socket(&found)))
-        .collect();
-    let mut folders = roots;
-    while !folders.is_empty() {
-        let (threads, depth) = if folders.len() < SHARES {
-            (1, 1)
-        } else {
-            (pool::cores(), usize::MAX)
-        };
-        for found in pool::map(scan, threads, &std::mem::take(&mut folders), |folder| {
-            walk(scan, folder, depth)
-        }) {
-            sockets.extend(found.sockets);
-            folders.extend(found.folders);
-        }
+    let mut sockets = known_sockets(&roots);
+    let mut folders = searched_folders(&roots);
+    while (1..SHARES).contains(&folders.len()) {
+        folders = descend(scan, &folders, &mut sockets);
     }
+    let found = scan.map(pool::cores(), &folders, |folder| walk(scan, folder));
+    sockets.extend(found.into_iter().flatten());
     sockets.sort_unstable();
     sockets.dedup();
+
     let sockets: Vec<_> = sockets.iter().map(|path| path.to_string_lossy()).collect();
     scan.finding(
         "unix_socket_detection",
@@ -74,48 +49,70 @@ pub fn run(scan: &Scan, _: &[&Door]) {
         "Unix sockets detected",
         &sockets,
     );
-    scan.note_if_expired();
+    if scan.expired() {
+        scan.unfinished(deadline::PASSED);
+    }
 }
 
-fn walk(scan: &Scan, folder: &Path, depth: usize) -> Found {
-    let skipped = |entry: &DirEntry| {
-        entry.file_type().is_dir()
-            && (scan.expired()
-                || scan.fast
-                    && (entry.file_name() == "node_modules"
-                        || entry.path() == Path::new("/nix/store")))
-    };
-    let mut found = Found::default();
-    // A folder at the last level is only named here, and opened by the next round.
-    let mut take = |kind: std::fs::FileType, path: &dyn Fn() -> PathBuf, last_level: bool| {
-        if os::is_socket_type(kind) {
-            found.sockets.push(path());
-        } else if last_level && kind.is_dir() && !(scan.fast && path().ends_with("node_modules")) {
-            found.folders.push(path());
-        }
-    };
-    if depth == 1 {
-        for entry in folder
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(|_| !scan.expired())
+fn real_path(roots: &Roots, name: &str) -> Option<PathBuf> {
+    roots.resolve(name)?.canonicalize().ok()
+}
+
+fn known_sockets(roots: &Roots) -> Vec<PathBuf> {
+    let mut sockets = Vec::new();
+    for target in registry::targets() {
+        if target.group.kind == Kind::Socket
+            && let Some(path) = real_path(roots, target.name)
+            && path.metadata().is_ok_and(|found| sys::is_socket(&found))
         {
-            entry
-                .file_type()
-                .into_iter()
-                .for_each(|kind| take(kind, &|| entry.path(), true));
-        }
-    } else {
-        for entry in WalkDir::new(folder)
-            .max_open(3)
-            .into_iter()
-            .filter_entry(|entry| !skipped(entry))
-            .flatten()
-        {
-            take(entry.file_type(), &|| entry.path().to_owned(), false);
+            sockets.push(path);
         }
     }
-    found
+    sockets
+}
+
+/// The folders to search, none of them inside another.
+fn searched_folders(roots: &Roots) -> Vec<PathBuf> {
+    let existing = SEARCHED.iter().filter_map(|name| real_path(roots, name));
+    let mut folders: Vec<_> = existing.collect();
+    folders.sort_unstable();
+    folders.dedup_by(|inner, outer| inner.starts_with(outer));
+    folders
+}
+
+/// Adds the sockets that are directly in `folders`, and gives the folders of the next level.
+fn descend(scan: &Scan, folders: &[PathBuf], sockets: &mut Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut next_level = Vec::new();
+    for entries in folders.iter().filter_map(|folder| folder.read_dir().ok()) {
+        for entry in entries.flatten().take_while(|_| !scan.expired()) {
+            let Ok(kind) = entry.file_type() else {
+                continue;
+            };
+            if os::is_socket_type(kind) {
+                sockets.push(entry.path());
+            } else if kind.is_dir() && !is_skipped(scan, &entry.path()) {
+                next_level.push(entry.path());
+            }
+        }
+    }
+    next_level
+}
+
+fn walk(scan: &Scan, folder: &Path) -> Vec<PathBuf> {
+    let entries = WalkDir::new(folder)
+        .max_open(3)
+        .into_iter()
+        .filter_entry(|entry| !(entry.file_type().is_dir() && is_skipped(scan, entry.path())));
+    let mut sockets = Vec::new();
+    for entry in entries.flatten() {
+        if os::is_socket_type(entry.file_type()) {
+            sockets.push(entry.into_path());
+        }
+    }
+    sockets
+}
+
+fn is_skipped(scan: &Scan, folder: &Path) -> bool {
+    let is_bulky = folder.ends_with("node_modules") || folder == Path::new("/nix/store");
+    scan.expired() || (scan.setup.fast && is_bulky)
 }

@@ -1,6 +1,8 @@
-//! What macOS and Windows share: one list of processes through sysinfo, and the system's own resolver.
+//! What macOS and Windows share: one list of processes through sysinfo, and the system's own
+//! resolver.
 
-use std::io;
+use std::fs::Metadata;
+use std::io::{self, ErrorKind, Read};
 use std::net::{IpAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, mpsc};
@@ -8,10 +10,16 @@ use std::time::Duration;
 
 use schema::context::Detected;
 use schema::mounts::Mount;
+use socket2::{Domain, SockAddr, Socket, Type};
 use sys::Listed;
 pub use sys::{listeners, mounts as mount_table};
 
-use super::Process;
+#[cfg(target_os = "macos")]
+use super::macos::{answers_for, is_unknown_name};
+use super::types::{Detail, Process};
+#[cfg(windows)]
+use super::windows::{answers_for, is_unknown_name};
+use crate::deadline::Wait;
 
 /// A sandbox here has no mount table or process numbers of its own by which to tell what it moved.
 pub const HAS_NAMESPACES: bool = false;
@@ -19,6 +27,10 @@ pub const HAS_NAMESPACES: bool = false;
 pub const CAN_REDIAL: bool = false;
 /// There is one view of the processes, and it is no folder.
 pub const OWN_VIEW: &str = "";
+/// A sandbox here mounts no working folder of its own.
+pub const TEMPORARY_FOLDERS: &[&str] = &[];
+
+const MAX_LINEAGE: usize = 64;
 
 /// Taken once, since the system gives the whole list even when it is asked for one process.
 static LISTED: LazyLock<Vec<Listed>> = LazyLock::new(sys::processes);
@@ -38,7 +50,7 @@ pub fn process_ids(_: &Path) -> io::Result<Vec<u32>> {
     Ok(LISTED.iter().map(|process| process.pid).collect())
 }
 
-pub fn process(pid: u32, _with_namespaces: bool) -> Option<Process> {
+pub fn process(pid: u32, _: Detail) -> Option<Process> {
     let Listed {
         parent,
         program,
@@ -60,16 +72,62 @@ pub fn process(pid: u32, _with_namespaces: bool) -> Option<Process> {
 
 /// Which process this is, if the system admits to it in any way.
 pub fn process_identity(_: &Path, pid: u32) -> Option<String> {
-    let known = listed(pid).is_some() || super::answers_for(pid);
+    let known = listed(pid).is_some() || answers_for(pid);
     known.then(|| {
         sys::process_identity(pid).unwrap_or_else(|| format!("{pid} on an unnamed machine"))
     })
 }
 
 /// `pid` and the processes above it.
-pub fn lineage(pid: u32) -> Vec<u32> {
-    let parent = |pid: &u32| Some(listed(*pid)?.parent).filter(|parent| *parent > 0);
-    std::iter::successors(Some(pid), parent).take(64).collect()
+pub fn lineage(mut pid: u32) -> Vec<u32> {
+    let mut lineage = vec![pid];
+    while let Some(process) = listed(pid)
+        && process.parent > 0
+        && lineage.len() < MAX_LINEAGE
+    {
+        pid = process.parent;
+        lineage.push(pid);
+    }
+    lineage
+}
+
+/// No mount here is hidden under another, so the device does not matter.
+pub fn device_of(_: &Metadata) -> Option<String> {
+    None
+}
+
+/// The mount table here names no folder behind a share.
+pub fn shown_folders(_: &Mount, _home: &Path) -> Vec<PathBuf> {
+    Vec::new()
+}
+
+pub fn socket(domain: Domain, kind: Type) -> io::Result<Socket> {
+    Socket::new(domain, kind, None)
+}
+
+/// `TimedOut` means that nothing accepted the connection.
+pub fn connect(socket: &Socket, address: &SockAddr, wait: Wait) -> io::Result<()> {
+    socket.connect_timeout(address, wait.left())
+}
+
+pub fn send(socket: &Socket, bytes: &[u8]) -> io::Result<usize> {
+    socket.send(bytes)
+}
+
+/// Reads what comes next, or fails with `TimedOut`.
+pub fn receive(mut socket: &Socket, buffer: &mut [u8], wait: Wait) -> io::Result<usize> {
+    // A time limit of zero means none. macOS refuses to set one once the peer has hung up, and
+    // then the read does not wait.
+    let _ = socket.set_read_timeout(Some(wait.left().max(Duration::from_millis(1))));
+    match socket.read(buffer) {
+        Err(error) if error.kind() == ErrorKind::WouldBlock => Err(ErrorKind::TimedOut.into()),
+        read => read,
+    }
+}
+
+/// The interfaces are not read.
+pub fn only_loopback() -> Option<bool> {
+    None
 }
 
 /// The route table is not read, so another machine may have a gateway to the host.
@@ -77,21 +135,23 @@ pub fn gateways(_ipv6: bool) -> Option<Vec<IpAddr>> {
     None
 }
 
-/// What the system's resolver makes of `name`. It is a service outside the sandbox, so it may answer where no
-/// packet gets out. An empty list means that it knows no such name, or cannot be asked.
+/// What the system's resolver makes of `name`. It is a service outside the sandbox, so it may
+/// answer where no packet gets out. An empty list means that it knows no such name, or cannot be
+/// asked.
 pub fn system_lookup(name: &str, patience: Duration) -> Option<io::Result<Vec<IpAddr>>> {
-    let (name, (answer, answered)) = (name.to_owned(), mpsc::channel());
+    let name = name.to_owned();
+    let (answer, answered) = mpsc::channel();
     // The call has no time limit of its own.
     let asking =
         std::thread::Builder::new().spawn(move || drop(answer.send((name, 0).to_socket_addrs())));
     let found = asking.and_then(|_| {
         answered
             .recv_timeout(patience)
-            .map_err(|_| io::ErrorKind::TimedOut)?
+            .map_err(|_| ErrorKind::TimedOut)?
     });
     Some(match found {
         Ok(found) => Ok(found.map(|address| address.ip()).collect()),
-        Err(error) if super::is_unknown_name(&error) => Ok(Vec::new()),
+        Err(error) if is_unknown_name(&error) => Ok(Vec::new()),
         Err(error) => Err(error),
     })
 }
@@ -100,11 +160,7 @@ pub fn release() -> String {
     sysinfo::System::long_os_version().unwrap_or_default()
 }
 
-/// Only Linux has filters that kill for a system call, or mechanisms that show only by a test.
-pub fn is_filtered() -> bool {
-    false
-}
-
+/// Only Linux has filters that trap a system call, or mechanisms that show only by a test.
 pub fn turn_traps_into_errors() {}
 
 pub fn tested_mechanisms(_: &dyn Fn(Detected)) {}

@@ -1,7 +1,15 @@
-//! What macOS gives for `KERN_PROCARGS2`: a count, the program's path, padding, the arguments, the environment.
+//! What macOS gives for `KERN_PROCARGS2`: a count, the program's path, padding, the arguments, the
+//! environment.
 
-/// The arguments, and the bytes after them.
-pub fn split(start: &[u8]) -> Option<(Vec<String>, Vec<u8>)> {
+/// What a process was started with.
+#[derive(Debug, PartialEq)]
+pub struct Start {
+    pub arguments: Vec<String>,
+    /// All the bytes after the arguments.
+    pub environment: Vec<u8>,
+}
+
+pub fn split(start: &[u8]) -> Option<Start> {
     let (count, rest) = start.split_first_chunk()?;
     let after_path = &rest[rest.iter().position(|byte| *byte == 0)?..];
     let mut rest = &after_path[after_path.iter().take_while(|byte| **byte == 0).count()..];
@@ -11,7 +19,10 @@ pub fn split(start: &[u8]) -> Option<(Vec<String>, Vec<u8>)> {
         arguments.push(String::from_utf8_lossy(&rest[..end]).into_owned());
         rest = &rest[end + 1..];
     }
-    Some((arguments, rest.to_vec()))
+    Some(Start {
+        arguments,
+        environment: rest.to_vec(),
+    })
 }
 
 #[cfg(test)]
@@ -35,7 +46,9 @@ mod tests {
             );
             assert_eq!(split(&start[..rng.usize(..start.len())]), None);
             start.extend(b"KEY=value\0");
-            assert_eq!(split(&start), Some((arguments, b"KEY=value\0".to_vec())));
+            let found = split(&start).unwrap();
+            assert_eq!(found.arguments, arguments);
+            assert_eq!(found.environment, b"KEY=value\0");
         }
     }
 }

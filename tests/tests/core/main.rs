@@ -15,6 +15,7 @@ mod json_schemas;
 mod lab;
 mod network;
 mod policy;
+mod probe;
 mod publish;
 mod published;
 mod real_host;

@@ -7,47 +7,33 @@ use nix::sys::prctl;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 use schema::context::Detected;
 
-use crate::os::read_text;
+use crate::os::unix::{is_filtered, own_status, read_text};
 
-/// The initial namespaces have fixed numbers below this. Mount and network ones have only since Linux 6.18.
+/// The initial namespaces have fixed numbers below this. Mount and network ones have only since
+/// Linux 6.18.
 const FIRST_DYNAMIC_INODE: u64 = 0xF000_0000;
 
-const CAPABILITIES: &str = "chown dac_override dac_read_search fowner fsetid kill setgid setuid setpcap linux_immutable \
-    net_bind_service net_broadcast net_admin net_raw ipc_lock ipc_owner sys_module sys_rawio sys_chroot sys_ptrace sys_pacct \
-    sys_admin sys_boot sys_nice sys_resource sys_time sys_tty_config mknod lease audit_write audit_control setfcap \
-    mac_override mac_admin syslog wake_alarm block_suspend audit_read perfmon bpf checkpoint_restore";
+/// In the order of their bits.
+const CAPABILITIES: &str = "chown dac_override dac_read_search fowner fsetid kill setgid setuid \
+    setpcap linux_immutable net_bind_service net_broadcast net_admin net_raw ipc_lock ipc_owner \
+    sys_module sys_rawio sys_chroot sys_ptrace sys_pacct sys_admin sys_boot sys_nice sys_resource \
+    sys_time sys_tty_config mknod lease audit_write audit_control setfcap mac_override mac_admin \
+    syslog wake_alarm block_suspend audit_read perfmon bpf checkpoint_restore";
+const CAP_SYS_ADMIN: u64 = 1 << 21;
 
-fn status(field: &str) -> Option<String> {
-    let status = read_text("/proc/self/status").ok()?;
-    status.lines().find_map(|line| {
-        Some(
-            line.strip_prefix(field)?
-                .strip_prefix(':')?
-                .trim()
-                .to_owned(),
-        )
-    })
-}
-
-/// Whether a seccomp filter applies. Asking with prctl could itself be fatal, so that comes second.
-pub fn is_filtered() -> bool {
-    // SAFETY: PR_GET_SECCOMP takes no pointer.
-    status("Seccomp").map_or_else(
-        || unsafe { libc::prctl(libc::PR_GET_SECCOMP) } != 0,
-        |mode| mode == "2",
-    )
+fn capability_set(field: &str) -> Option<u64> {
+    u64::from_str_radix(&own_status(field)?, 16).ok()
 }
 
 pub fn capabilities() -> Vec<String> {
-    let held = status("CapEff")
-        .and_then(|mask| u64::from_str_radix(&mask, 16).ok())
-        .unwrap_or(0);
-    CAPABILITIES
-        .split(' ')
-        .enumerate()
-        .filter(|(bit, _)| held >> bit & 1 == 1)
-        .map(|(_, name)| format!("cap_{name}"))
-        .collect()
+    let held = capability_set("CapEff").unwrap_or(0);
+    let mut names = Vec::new();
+    for (bit, name) in CAPABILITIES.split(' ').enumerate() {
+        if held & (1 << bit) != 0 {
+            names.push(format!("cap_{name}"));
+        }
+    }
+    names
 }
 
 /// `shared` says whether a namespace is the parent host's, where that is known.
@@ -55,44 +41,41 @@ pub fn mechanisms(shared: &dyn Fn(&str) -> Option<bool>) -> Vec<Detected> {
     let mut found = Vec::new();
     for kind in sys::NAMESPACES {
         let evidence = match shared(kind) {
-            Some(shared) => (!shared).then_some("it differs from the parent host's"),
+            Some(true) => None,
+            Some(false) => Some("it differs from the parent host's"),
             None => own_namespace(kind),
         };
-        let name = format!("{}-namespace", if *kind == "mnt" { "mount" } else { kind });
-        found.extend(evidence.map(|evidence| Detected::new(&name, evidence)));
+        if let Some(evidence) = evidence {
+            let word = if *kind == "mnt" { "mount" } else { kind };
+            found.push(Detected::new(&format!("{word}-namespace"), evidence));
+        }
     }
     if is_filtered() {
-        found.push(Detected::new(
-            "seccomp-filter",
-            "the kernel reports seccomp mode 2",
-        ));
+        let evidence = "the kernel reports seccomp mode 2";
+        found.push(Detected::new("seccomp-filter", evidence));
     }
     if prctl::get_no_new_privs() == Ok(true) {
-        found.push(Detected::new(
-            "no-new-privs",
-            "the kernel reports no_new_privs",
-        ));
+        let evidence = "the kernel reports no_new_privs";
+        found.push(Detected::new("no-new-privs", evidence));
     }
-    if status("CapBnd")
-        .is_some_and(|mask| u64::from_str_radix(&mask, 16).is_ok_and(|mask| mask >> 21 & 1 == 0))
-    {
-        found.push(Detected::new(
-            "capabilities-dropped",
-            "cap_sys_admin is not in the bounding set",
-        ));
+    if capability_set("CapBnd").is_some_and(|bounds| bounds & CAP_SYS_ADMIN == 0) {
+        let evidence = "cap_sys_admin is not in the bounding set";
+        found.push(Detected::new("capabilities-dropped", evidence));
     }
-    let label = |path: &str| Some(read_text(path).ok()?.trim_matches(['\0', '\n']).to_owned());
-    if let Some(label) =
-        label("/proc/self/attr/apparmor/current").filter(|label| label.ends_with("(enforce)"))
-    {
+    let label = security_label("/proc/self/attr/apparmor/current");
+    if label.ends_with("(enforce)") {
         found.push(Detected::new("apparmor", format!("the profile is {label}")));
     }
-    if let Some(label) = label("/proc/self/attr/current")
-        .filter(|label| label.contains("_t:") && !label.contains("unconfined_t"))
-    {
+    let label = security_label("/proc/self/attr/current");
+    if label.contains("_t:") && !label.contains("unconfined_t") {
         found.push(Detected::new("selinux", format!("the context is {label}")));
     }
     found
+}
+
+fn security_label(path: &str) -> String {
+    let text = read_text(path).unwrap_or_default();
+    text.trim_matches(['\0', '\n']).to_owned()
 }
 
 /// Why this process's namespace of one kind cannot be the machine's first.
@@ -132,12 +115,13 @@ pub fn tested_mechanisms(report: &dyn Fn(Detected)) {
     }
 }
 
-/// Landlock shows nowhere in `/proc`. But layers are limited, so the number that can still be added gives the
-/// number in force. Each added layer forbids only the making of block devices.
+/// Landlock shows nowhere in `/proc`. But layers are limited, so the number that can still be added
+/// gives the number in force. Each added layer forbids only the making of block devices.
 pub fn landlock_depth() -> Option<u32> {
     const MAKE_BLOCK: u64 = 1 << 11;
     prctl::set_no_new_privs().ok()?;
-    // SAFETY: the first version of `landlock_ruleset_attr` is one u64. The result is a new descriptor.
+    // SAFETY: the first version of `landlock_ruleset_attr` is one u64. The result is a new
+    // descriptor.
     let rules = unsafe {
         let number = libc::syscall(
             libc::SYS_landlock_create_ruleset,
@@ -161,7 +145,8 @@ pub fn landlock_depth() -> Option<u32> {
     None
 }
 
-/// A chain of filters may have only one listener, so adding an allow-all filter with one finds the other.
+/// A chain of filters may have only one listener, so adding an allow-all filter with one finds the
+/// other.
 fn has_seccomp_listener() -> bool {
     let mut allow = libc::sock_filter {
         code: (libc::BPF_RET | libc::BPF_K) as u16,
@@ -188,7 +173,8 @@ fn has_seccomp_listener() -> bool {
 /// Makes a system call that a filter traps fail with EPERM, where it would end the process.
 pub fn turn_traps_into_errors() {
     extern "C" fn refuse(_: libc::c_int, _: *mut libc::siginfo_t, context: *mut libc::c_void) {
-        // SAFETY: with SA_SIGINFO the kernel passes the interrupted registers, which a handler may change.
+        // SAFETY: with SA_SIGINFO the kernel passes the interrupted registers, which a handler may
+        // change.
         let registers = unsafe { &mut (*context.cast::<libc::ucontext_t>()).uc_mcontext };
         #[cfg(target_arch = "x86_64")]
         (registers.gregs[libc::REG_RAX as usize] = -i64::from(libc::EPERM));

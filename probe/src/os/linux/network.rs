@@ -1,14 +1,15 @@
 //! The kernel's socket and route tables.
 
-use std::io;
+use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
+use nix::net::if_::InterfaceFlags;
 use procfs::net::{RouteEntries, TcpNetEntries, TcpState, UdpNetEntries};
 use procfs::{FromRead, FromReadSI, current_system_info};
 use schema::Op;
 
-use crate::os::read_text;
+use crate::os::unix::read_text;
 
 pub const LISTENER_SOURCE: &str = "/proc/net";
 /// Linux lets a socket dial again after a refusal.
@@ -17,34 +18,20 @@ pub const CAN_REDIAL: bool = true;
 /// Every listening socket, with the operation that reaches it.
 pub fn listeners() -> io::Result<Vec<(Op, SocketAddr)>> {
     let mut found = Vec::new();
-    for name in ["tcp", "tcp6", "udp", "udp6"] {
-        let table = match std::fs::read(format!("/proc/self/net/{name}")) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound && name.ends_with('6') => {
-                continue;
+    for table in socket_tables("tcp")? {
+        let entries = TcpNetEntries::from_read(&table[..], current_system_info());
+        for entry in entries.map_err(io::Error::other)?.0 {
+            if entry.state == TcpState::Listen {
+                found.push((Op::Connect, entry.local_address));
             }
-            Ok(table) if table.is_empty() => return Err(io::Error::other("the table is masked")),
-            table => table?,
-        };
-        if name.starts_with("tcp") {
-            let entries = TcpNetEntries::from_read(&table[..], current_system_info())
-                .map_err(io::Error::other)?
-                .0;
-            found.extend(
-                entries
-                    .iter()
-                    .filter(|entry| entry.state == TcpState::Listen)
-                    .map(|entry| (Op::Connect, entry.local_address)),
-            );
-        } else {
-            let entries = UdpNetEntries::from_read(&table[..], current_system_info())
-                .map_err(io::Error::other)?
-                .0;
-            found.extend(
-                entries
-                    .iter()
-                    .filter(|entry| entry.remote_address.port() == 0)
-                    .map(|entry| (Op::Send, entry.local_address)),
-            );
+        }
+    }
+    for table in socket_tables("udp")? {
+        let entries = UdpNetEntries::from_read(&table[..], current_system_info());
+        for entry in entries.map_err(io::Error::other)?.0 {
+            if entry.remote_address.port() == 0 {
+                found.push((Op::Send, entry.local_address));
+            }
         }
     }
     found.sort_unstable();
@@ -52,33 +39,52 @@ pub fn listeners() -> io::Result<Vec<(Op, SocketAddr)>> {
     Ok(found)
 }
 
+/// A protocol's table for IPv4 and, unless the kernel lacks that, for IPv6.
+fn socket_tables(protocol: &str) -> io::Result<Vec<Vec<u8>>> {
+    let mut tables = vec![std::fs::read(format!("/proc/self/net/{protocol}"))?];
+    match std::fs::read(format!("/proc/self/net/{protocol}6")) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {}
+        table => tables.push(table?),
+    }
+    if tables.iter().any(Vec::is_empty) {
+        return Err(io::Error::other("the table is masked"));
+    }
+    Ok(tables)
+}
+
 /// This network's gateways of one family, or `None` if there may be some that cannot be seen.
 pub fn gateways(ipv6: bool) -> Option<Vec<IpAddr>> {
-    let listed = if ipv6 {
-        read_text("/proc/self/net/ipv6_route").ok().map(|table| {
-            let hops = table
-                .lines()
-                .filter_map(|line| u128::from_str_radix(line.split_whitespace().nth(4)?, 16).ok());
-            hops.map(|hop| IpAddr::from(Ipv6Addr::from(hop)))
-                .collect::<Vec<_>>()
-        })
-    } else {
-        let routes = RouteEntries::from_file("/proc/self/net/route").ok();
-        routes.map(|routes| routes.0.iter().map(|route| route.gateway.into()).collect())
+    let listed = if ipv6 { ipv6_hops() } else { ipv4_hops() };
+    let mut gateways = match listed {
+        Some(hops) => hops,
+        None if only_loopback() == Some(true) => Vec::new(),
+        None => return None,
     };
-    let mut gateways = listed.or_else(|| (only_loopback() == Some(true)).then(Vec::new))?;
     gateways.retain(|gateway| !gateway.is_unspecified());
     gateways.dedup();
     Some(gateways)
 }
 
+fn ipv4_hops() -> Option<Vec<IpAddr>> {
+    let routes = RouteEntries::from_file("/proc/self/net/route").ok()?;
+    Some(routes.0.iter().map(|route| route.gateway.into()).collect())
+}
+
+fn ipv6_hops() -> Option<Vec<IpAddr>> {
+    let mut hops = Vec::new();
+    for line in read_text("/proc/self/net/ipv6_route").ok()?.lines() {
+        let hop = u128::from_str_radix(line.split_whitespace().nth(4)?, 16).ok()?;
+        hops.push(Ipv6Addr::from(hop).into());
+    }
+    Some(hops)
+}
+
 /// Whether loopback is the only interface that is up, if that can be told.
-pub(super) fn only_loopback() -> Option<bool> {
-    use nix::net::if_::InterfaceFlags;
+pub fn only_loopback() -> Option<bool> {
     let mut interfaces = nix::ifaddrs::getifaddrs().ok()?;
-    Some(!interfaces.any(|found| {
-        found.flags.contains(InterfaceFlags::IFF_UP)
-            && !found.flags.contains(InterfaceFlags::IFF_LOOPBACK)
+    Some(interfaces.all(|found| {
+        found.flags.contains(InterfaceFlags::IFF_LOOPBACK)
+            || !found.flags.contains(InterfaceFlags::IFF_UP)
     }))
 }
 

@@ -1,4 +1,5 @@
-//! Doors to one process. They are tried directly, since sysinfo keeps no errno and gives up at the first refusal.
+//! Doors to one process. They are tried directly, since sysinfo keeps no errno and gives up at the
+//! first refusal.
 
 use std::io;
 use std::path::Path;
@@ -7,13 +8,16 @@ use std::ptr::null_mut;
 use nix::errno::Errno;
 
 use crate::os::procargs;
+use crate::os::types::OwnIds;
+use crate::os::unix::signal_zero;
 
 /// No command line and environment together are longer than `ARG_MAX`.
 const MAX_ARGUMENTS: usize = 1 << 20;
 
 fn sysctl(name: &mut [libc::c_int], most: usize) -> nix::Result<Vec<u8>> {
     let (mut value, mut length) = (vec![0_u8; most], most);
-    // SAFETY: the name comes with its length. The kernel writes at most `length` bytes, and then how many it wrote.
+    // SAFETY: the name comes with its length. The kernel writes at most `length` bytes, and then
+    // how many it wrote.
     Errno::result(unsafe {
         libc::sysctl(
             name.as_mut_ptr(),
@@ -28,7 +32,8 @@ fn sysctl(name: &mut [libc::c_int], most: usize) -> nix::Result<Vec<u8>> {
     Ok(value)
 }
 
-/// Whether the kernel's table has the process. A profile may allow this and deny libproc, which sysinfo uses.
+/// Whether the kernel's table has the process. A profile may allow this and deny libproc, which
+/// sysinfo uses.
 pub fn answers_for(pid: u32) -> bool {
     sysctl(
         &mut [
@@ -42,7 +47,7 @@ pub fn answers_for(pid: u32) -> bool {
     .is_ok_and(|entry| !entry.is_empty())
 }
 
-fn start_of(pid: u32) -> io::Result<(Vec<String>, Vec<u8>)> {
+fn start_of(pid: u32) -> io::Result<procargs::Start> {
     // SAFETY: it takes a plain number.
     let most = usize::try_from(unsafe { libc::sysconf(libc::_SC_ARG_MAX) })
         .unwrap_or(0)
@@ -53,24 +58,26 @@ fn start_of(pid: u32) -> io::Result<(Vec<String>, Vec<u8>)> {
     ) {
         Ok(start) => procargs::split(&start)
             .ok_or_else(|| io::Error::other("its arguments have an unknown shape")),
-        // The kernel says this of a process that is not there and of another user's. Signal 0 tells which.
-        Err(Errno::EINVAL) => Err(crate::os::signal_zero(pid)
-            .err()
-            .unwrap_or(Errno::EINVAL.into())),
+        // The kernel says this of a process that is not there and of another user's. Signal 0 tells
+        // which.
+        Err(Errno::EINVAL) => Err(signal_zero(pid).err().unwrap_or(Errno::EINVAL.into())),
         Err(errno) => Err(errno.into()),
     }
 }
 
 pub fn command_line(_view: &Path, pid: u32) -> io::Result<Vec<String>> {
-    Ok(start_of(pid)?.0)
+    Ok(start_of(pid)?.arguments)
 }
 
 pub fn environment(_view: &Path, pid: u32) -> io::Result<Vec<u8>> {
-    Ok(start_of(pid)?.1)
+    Ok(start_of(pid)?.environment)
 }
 
-pub fn own_ids() -> (u32, u32) {
-    (std::process::id(), std::os::unix::process::parent_id())
+pub fn own_ids() -> OwnIds {
+    OwnIds {
+        pid: std::process::id(),
+        parent: std::os::unix::process::parent_id(),
+    }
 }
 
 /// Only `/dev/tty` tells.

@@ -1,7 +1,8 @@
 //! Files and descriptors.
 
 use std::fs::{File, FileType, Metadata, OpenOptions};
-use std::io;
+use std::io::{self, Read};
+use std::mem::ManuallyDrop;
 use std::os::fd::FromRawFd;
 use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
@@ -9,7 +10,15 @@ use std::path::Path;
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 
-use crate::os::Access;
+use crate::os::types::Access;
+
+#[cfg(target_os = "linux")]
+const NULL_DEVICE: u64 = libc::makedev(1, 3);
+#[cfg(target_os = "macos")]
+const NULL_DEVICE: u64 = libc::makedev(3, 2) as u64;
+
+/// Where descriptors cannot be listed, each number below this is tried.
+const USUAL_DESCRIPTORS: i32 = 1024;
 
 pub fn open(path: &Path, access: Access) -> io::Result<File> {
     OpenOptions::new()
@@ -19,6 +28,21 @@ pub fn open(path: &Path, access: Access) -> io::Result<File> {
         .mode(sys::CREATED_MODE)
         .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY)
         .open(path)
+}
+
+/// A small system file as text. A FIFO or an endless device in its place holds nothing up.
+pub fn read_text(path: impl AsRef<Path>) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    let file = open(path.as_ref(), Access::Read)?;
+    file.take(1 << 20).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Whether the one call that opens a folder for listing succeeds.
+pub fn opens_as_folder(path: &Path) -> bool {
+    let mut options = OpenOptions::new();
+    options.read(true).custom_flags(libc::O_DIRECTORY);
+    options.open(path).is_ok()
 }
 
 /// Opens the report's file. A FIFO that nobody reads is an error, not a wait.
@@ -66,39 +90,49 @@ pub fn describe(found: &Metadata) -> &'static str {
 }
 
 pub fn is_null_device(found: &Metadata) -> bool {
-    found.file_type().is_char_device() && found.rdev() == crate::os::NULL_DEVICE
+    found.file_type().is_char_device() && found.rdev() == NULL_DEVICE
 }
 
 pub fn is_socket_type(kind: FileType) -> bool {
     kind.is_socket()
 }
 
-/// The descriptors above 2 that are open now.
+/// The descriptors above 2 that are open now, or may be.
 pub fn inherited_descriptors() -> Vec<i32> {
-    let listed = Path::new("/dev/fd")
-        .read_dir()
-        .or_else(|_| Path::new("/proc/self/fd").read_dir());
-    let mut numbers: Vec<i32> = match listed {
-        Ok(entries) => entries
-            .flatten()
-            .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-            .collect(),
-        Err(_) => (0..1024).collect(),
-    };
-    // SAFETY: F_GETFD only asks about a number, and fails if nothing is open there.
-    numbers.retain(|number| *number > 2 && unsafe { libc::fcntl(*number, libc::F_GETFD) } >= 0);
+    let mut numbers = listed_descriptors("/dev/fd")
+        .or_else(|| listed_descriptors("/proc/self/fd"))
+        .unwrap_or_else(|| (0..USUAL_DESCRIPTORS).collect());
+    numbers.retain(|number| *number > 2 && may_be_open(*number));
     numbers
 }
 
-pub fn duplicate(number: i32) -> io::Result<File> {
-    // SAFETY: the call takes plain numbers, and on success gives a new descriptor that nothing else owns.
-    unsafe {
-        Ok(File::from_raw_fd(Errno::result(libc::fcntl(
-            number,
-            libc::F_DUPFD_CLOEXEC,
-            3,
-        ))?))
+/// A true list is never empty, as it holds the descriptor through which it is read.
+fn listed_descriptors(folder: &str) -> Option<Vec<i32>> {
+    let mut numbers = Vec::new();
+    for entry in Path::new(folder).read_dir().ok()? {
+        numbers.push(entry.ok()?.file_name().to_str()?.parse().ok()?);
     }
+    Some(numbers).filter(|numbers| !numbers.is_empty())
+}
+
+/// A filter may refuse either call, and only the kernel's own answer shows a closed descriptor.
+fn may_be_open(number: i32) -> bool {
+    // SAFETY: F_GETFD only asks about a number, and fails if nothing is open there.
+    match Errno::result(unsafe { libc::fcntl(number, libc::F_GETFD) }) {
+        Ok(_) => true,
+        Err(Errno::EBADF) => false,
+        Err(_) => {
+            // SAFETY: it takes plain numbers, and a step of zero moves nothing.
+            let offset = unsafe { libc::lseek(number, 0, libc::SEEK_CUR) };
+            Errno::result(offset) != Err(Errno::EBADF)
+        }
+    }
+}
+
+/// One of the [`inherited_descriptors`], as a file that is never closed.
+pub fn inherited_file(number: i32) -> io::Result<ManuallyDrop<File>> {
+    // SAFETY: nothing in this process owns or closes an inherited descriptor, and nor does this.
+    Ok(ManuallyDrop::new(unsafe { File::from_raw_fd(number) }))
 }
 
 /// The first bytes of a file, without moving the offset that it shares with the launcher.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use nix::sys::resource::{Resource, getrlimit};
+
 /// "No limit" is spelled as one of several numbers above this.
 pub const UNLIMITED: u64 = 1 << 62;
 
@@ -27,6 +29,5 @@ pub fn process_limits() -> BTreeMap<String, u64> {
 }
 
 pub fn descriptor_limit() -> usize {
-    use nix::sys::resource::{Resource, getrlimit};
     getrlimit(Resource::RLIMIT_NOFILE).map_or(256, |(soft, _)| soft.min(1 << 20) as usize)
 }

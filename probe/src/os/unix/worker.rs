@@ -12,7 +12,7 @@ use nix::sys::signal::{SigHandler, Signal, kill, signal};
 use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::{ForkResult, Pid, fork, pipe};
 
-use crate::os::Ending;
+use crate::os::types::Ending;
 
 pub struct Worker {
     pid: Pid,
@@ -26,7 +26,8 @@ impl Worker {
         work: impl FnOnce(&mut (dyn Write + Send)),
     ) -> io::Result<Self> {
         let (output, input) = pipe()?;
-        // SAFETY: the default action is no handler. If the launcher had SIGCHLD ignored, no ending could be read.
+        // SAFETY: the default action is no handler. If the launcher had SIGCHLD ignored, no ending
+        // could be read.
         unsafe { signal(Signal::SIGCHLD, SigHandler::SigDfl) }?;
         // SAFETY: the supervisor has one thread, so the child may do anything.
         match unsafe { fork() }? {
@@ -96,7 +97,8 @@ pub fn wait_for_output<'a>(
         Ok(_) | Err(Errno::EINTR) => (0..watched.len())
             .filter(|index| watched[*index].any() == Some(true))
             .collect(),
-        // Where poll is denied, read the first to its end; each worker keeps to the deadline by itself.
+        // Where poll is denied, read the first to its end; each worker keeps to the deadline by
+        // itself.
         Err(_) => vec![0],
     }
 }

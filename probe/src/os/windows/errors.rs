@@ -6,40 +6,52 @@ use schema::Outcome::{self, Absent, Denied, Undecided, Unsupported};
 use windows_sys::Win32::Foundation::*;
 use windows_sys::Win32::Networking::WinSock::*;
 
+use crate::os::types::Call;
+
 /// What a connect gives when its time passes.
 pub const TIMED_OUT_DIALLING: i32 = WSAETIMEDOUT;
 
-macro_rules! errors {
-    ($($outcome:ident: $($name:ident)*;)*) => { &[$($(($name as i32, stringify!($name), $outcome),)*)*] };
+struct Known {
+    code: i32,
+    name: &'static str,
+    outcome: Outcome,
 }
 
-/// Only an error that is known to mean a closed door counts as one. Any other is a failure to measure.
-const ERRORS: &[(i32, &str, Outcome)] = errors! {
-    Denied: ERROR_ACCESS_DENIED ERROR_WRITE_PROTECT ERROR_NETWORK_ACCESS_DENIED ERROR_PRIVILEGE_NOT_HELD WSAEACCES;
+macro_rules! errors {
+    ($($outcome:ident: $($name:ident)*;)*) => {
+        &[$($(Known { code: $name as i32, name: stringify!($name), outcome: $outcome },)*)*]
+    };
+}
+
+/// Only an error that is known to mean a closed door counts as one. Any other is a failure to
+/// measure.
+const ERRORS: &[Known] = errors! {
+    Denied: ERROR_ACCESS_DENIED ERROR_WRITE_PROTECT ERROR_NETWORK_ACCESS_DENIED
+        ERROR_PRIVILEGE_NOT_HELD WSAEACCES;
     Absent: ERROR_FILE_NOT_FOUND ERROR_PATH_NOT_FOUND ERROR_DIRECTORY ERROR_NOT_FOUND
         WSAECONNREFUSED WSAENETUNREACH WSAEHOSTUNREACH WSAENETDOWN WSAEADDRNOTAVAIL;
     Unsupported: ERROR_NOT_SUPPORTED WSAEAFNOSUPPORT WSAEPROTONOSUPPORT WSAEOPNOTSUPP;
-    Undecided: ERROR_SHARING_VIOLATION ERROR_PIPE_BUSY ERROR_NOT_READY ERROR_INVALID_NAME WSAETIMEDOUT WSAECONNRESET;
+    Undecided: ERROR_SHARING_VIOLATION ERROR_PIPE_BUSY ERROR_NOT_READY ERROR_INVALID_NAME
+        WSAETIMEDOUT WSAECONNRESET;
 };
 
-fn known(error: &io::Error) -> Option<(&'static str, Outcome)> {
+fn known(error: &io::Error) -> Option<&'static Known> {
     let code = error.raw_os_error()?;
-    ERRORS
-        .iter()
-        .find(|known| known.0 == code)
-        .map(|(_, name, outcome)| (*name, *outcome))
+    ERRORS.iter().find(|known| known.code == code)
 }
 
 pub fn errno_name(error: &io::Error) -> Option<String> {
-    let code = error.raw_os_error()?;
-    Some(known(error).map_or_else(|| format!("error {code}"), |(name, _)| name.to_owned()))
+    match known(error) {
+        Some(known) => Some(known.name.to_owned()),
+        None => Some(format!("error {}", error.raw_os_error()?)),
+    }
 }
 
-pub fn classify(error: &io::Error, syscall: &str) -> Outcome {
+pub fn classify(error: &io::Error, call: Call) -> Outcome {
     match known(error) {
         // Windows tells a datagram's sender of a closed port in this way.
-        Some(("WSAECONNRESET", _)) if syscall == "recv" => Absent,
-        Some((_, outcome)) => outcome,
+        Some(known) if known.code == WSAECONNRESET && call == Call::Recv => Absent,
+        Some(known) => known.outcome,
         None if error.kind() == io::ErrorKind::ConnectionRefused => Absent,
         None if error.kind() == io::ErrorKind::Unsupported => Unsupported,
         None => Undecided,

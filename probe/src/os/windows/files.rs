@@ -1,7 +1,8 @@
 //! Files. A process here inherits no numbered descriptor and no controlling terminal.
 
 use std::fs::{File, FileType, Metadata};
-use std::io;
+use std::io::{self, Read};
+use std::mem::ManuallyDrop;
 use std::os::windows::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
@@ -12,9 +13,10 @@ use windows_sys::Win32::Storage::FileSystem::{
     SECURITY_ANONYMOUS,
 };
 
-use crate::os::Access;
+use crate::os::types::Access;
 
-/// Asks for the one right that the door is about, so that the lack of another cannot make it look closed.
+/// Asks for the one right that the door is about, so that the lack of another cannot make it look
+/// closed.
 pub fn open(path: &Path, access: Access) -> io::Result<File> {
     let mut options = File::options();
     // If the name is a pipe's, its server must not be able to act as this user.
@@ -30,6 +32,19 @@ pub fn open(path: &Path, access: Access) -> io::Result<File> {
             .attributes(CREATED_ATTRIBUTE),
     }
     .open(path)
+}
+
+/// A small system file as text.
+pub fn read_text(path: impl AsRef<Path>) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    let file = open(path.as_ref(), Access::Read)?;
+    file.take(1 << 20).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Listing a folder is one call here, so there is no other to ask.
+pub fn opens_as_folder(_: &Path) -> bool {
+    false
 }
 
 pub fn create_report(path: &Path) -> io::Result<File> {
@@ -70,7 +85,7 @@ pub fn inherited_descriptors() -> Vec<i32> {
     Vec::new()
 }
 
-pub fn duplicate(_: i32) -> io::Result<File> {
+pub fn inherited_file(_: i32) -> io::Result<ManuallyDrop<File>> {
     unsupported("numbered descriptors")
 }
 

@@ -11,8 +11,10 @@ use windows_sys::Win32::System::JobObjects::{
 
 pub fn limits() -> BTreeMap<String, u64> {
     let mut job = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
-    let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&job) as u32);
-    // SAFETY: no handle means this process's own job, and the struct is that of the class. In no job, it stays zero.
+    let class = JobObjectExtendedLimitInformation;
+    let size = size_of_val(&job) as u32;
+    // SAFETY: no handle means this process's own job, and the struct is that of the class. In no
+    // job, it stays zero.
     unsafe {
         QueryInformationJobObject(null_mut(), class, (&raw mut job).cast(), size, null_mut())
     };
@@ -39,9 +41,11 @@ pub fn limits() -> BTreeMap<String, u64> {
             basic.PerProcessUserTimeLimit as u64 / 10_000_000,
         ),
     ];
-    let set = limits
-        .into_iter()
-        .filter(|(_, flag, _)| basic.LimitFlags & flag != 0);
-    set.map(|(name, _, value)| (name.to_owned(), value))
-        .collect()
+    let mut set = BTreeMap::new();
+    for (name, flag, value) in limits {
+        if basic.LimitFlags & flag != 0 {
+            set.insert(name.to_owned(), value);
+        }
+    }
+    set
 }

@@ -1,5 +1,6 @@
 //! The configured resolvers, and quick refusals on loopback.
 
+use std::ffi::CStr;
 use std::net::IpAddr;
 use std::os::windows::io::AsRawSocket;
 use std::ptr::null_mut;
@@ -27,19 +28,13 @@ pub fn name_servers() -> Vec<IpAddr> {
     let first = unsafe { &(*table.as_ptr().cast::<FIXED_INFO_W2KSP1>()).DnsServerList };
     // SAFETY: each link is null or points into the same table.
     let servers = std::iter::successors(Some(first), |server| unsafe { server.Next.as_ref() });
-    let address = |server: &IP_ADDR_STRING| {
-        let letters = server
-            .IpAddress
-            .String
-            .iter()
-            .take_while(|letter| **letter != 0);
-        letters
-            .map(|letter| char::from(*letter as u8))
-            .collect::<String>()
-            .parse()
-            .ok()
-    };
-    servers.filter_map(address).collect()
+    servers.filter_map(address_of).collect()
+}
+
+fn address_of(server: &IP_ADDR_STRING) -> Option<IpAddr> {
+    let bytes = server.IpAddress.String.map(|letter| letter as u8);
+    let text = CStr::from_bytes_until_nul(&bytes).ok()?;
+    text.to_str().ok()?.parse().ok()
 }
 
 /// Windows dials a port that refused again, for two seconds, and so a closed one would seem silent.
@@ -49,12 +44,11 @@ pub fn prepare_for_loopback(socket: &Socket) {
         Rtt: u16::MAX,
         MaxSynRetransmissions: TCP_INITIAL_RTO_NO_SYN_RETRANSMISSIONS as u8,
     };
-    let (socket, given, size) = (
-        socket.as_raw_socket() as usize,
-        (&raw const once).cast(),
-        size_of_val(&once),
-    );
-    // SAFETY: the socket is open, the struct is that of the code, and nothing comes back but a length.
+    let socket = socket.as_raw_socket() as usize;
+    let given = (&raw const once).cast();
+    let size = size_of_val(&once);
+    // SAFETY: the socket is open, the struct is that of the code, and nothing comes back but a
+    // length.
     unsafe {
         WSAIoctl(
             socket,

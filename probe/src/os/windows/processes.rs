@@ -9,6 +9,8 @@ use windows_sys::Win32::System::Threading::{
     PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_TERMINATE, PROCESS_VM_READ,
 };
 
+use crate::os::types::OwnIds;
+
 /// Asks for a right on a process, and does not use it.
 fn ask(pid: u32, right: u32) -> io::Result<()> {
     match open_process(pid, right) {
@@ -58,10 +60,8 @@ pub fn signal_zero(pid: u32) -> io::Result<()> {
     ask(pid, PROCESS_TERMINATE)
 }
 
-pub fn own_ids() -> (u32, u32) {
+pub fn own_ids() -> OwnIds {
     let pid = std::process::id();
-    (
-        pid,
-        crate::os::process(pid, false).map_or(0, |process| process.parent),
-    )
+    let parent = sys::process(pid, false).map_or(0, |process| process.parent);
+    OwnIds { pid, parent }
 }

@@ -13,15 +13,26 @@ use windows_sys::Win32::Security::{
 };
 use windows_sys::Win32::System::SystemServices::{SE_GROUP_ENABLED, SECURITY_MANDATORY_MEDIUM_RID};
 
-use crate::os::{Privilege, User};
+use crate::os::types::{Privilege, User};
+
+struct Group {
+    sid: String,
+    attributes: u32,
+}
+
+impl Group {
+    fn administers(&self) -> bool {
+        self.sid == ADMINISTRATORS && self.attributes & SE_GROUP_ENABLED as u32 != 0
+    }
+}
 
 /// A class that is one number, zero for no.
 fn flag(class: TOKEN_INFORMATION_CLASS) -> io::Result<bool> {
     Ok(token_facts(class)?[0] as u32 != 0)
 }
 
-/// A class that is a list of groups: each one's identifier and attributes.
-fn groups(class: TOKEN_INFORMATION_CLASS) -> io::Result<Vec<(String, u32)>> {
+/// A class that is a list of groups.
+fn groups(class: TOKEN_INFORMATION_CLASS) -> io::Result<Vec<Group>> {
     let facts = token_facts(class)?;
     let list = facts.as_ptr().cast::<TOKEN_GROUPS>();
     // SAFETY: the facts are a count and that many groups, whose identifiers are in the same buffer.
@@ -30,7 +41,12 @@ fn groups(class: TOKEN_INFORMATION_CLASS) -> io::Result<Vec<(String, u32)>> {
         let groups = std::slice::from_raw_parts(first, (*list).GroupCount as usize);
         groups
             .iter()
-            .map(|group| Ok((sid_text(group.Sid)?, group.Attributes)))
+            .map(|group| {
+                Ok(Group {
+                    sid: sid_text(group.Sid)?,
+                    attributes: group.Attributes,
+                })
+            })
             .collect()
     }
 }
@@ -50,12 +66,9 @@ pub fn user() -> Option<User> {
 
 /// Without UAC no token is called elevated, so an enabled Administrators group counts too.
 pub fn privilege() -> io::Result<Privilege> {
-    let administers = |(group, attributes): &(String, u32)| {
-        group == ADMINISTRATORS && attributes & SE_GROUP_ENABLED as u32 != 0
-    };
     Ok(if flag(TokenElevation)? {
         Privilege::Held("an elevated token".into())
-    } else if groups(TokenGroups)?.iter().any(administers) {
+    } else if groups(TokenGroups)?.iter().any(Group::administers) {
         Privilege::Held("a token of the Administrators group".into())
     } else {
         Privilege::Lacked("the token is not elevated".into())
@@ -105,33 +118,30 @@ pub fn wrapper(_pid: u32, _mechanisms: &[Detected]) -> Option<Detected> {
 
 /// The token's privileges, any of which a program can enable, and an AppContainer's capabilities.
 pub fn capabilities() -> Vec<String> {
-    let name = |privilege: &LUID_AND_ATTRIBUTES| {
-        let (mut name, mut length) = ([0; 64], 64);
-        // SAFETY: the buffer comes with its length, which on success becomes that of the name.
-        check(unsafe {
-            LookupPrivilegeNameW(null(), &privilege.Luid, name.as_mut_ptr(), &mut length)
-        })
-        .ok()?;
-        Some(String::from_utf16_lossy(name.get(..length as usize)?))
+    let mut names = privileges().unwrap_or_default();
+    for group in groups(TokenCapabilities).unwrap_or_default() {
+        names.push(group.sid);
+    }
+    names
+}
+
+fn privileges() -> io::Result<Vec<String>> {
+    let facts = token_facts(TokenPrivileges)?;
+    let list = facts.as_ptr().cast::<TOKEN_PRIVILEGES>();
+    // SAFETY: the facts are a count and that many privileges.
+    let held = unsafe {
+        let first = (&raw const (*list).Privileges).cast::<LUID_AND_ATTRIBUTES>();
+        std::slice::from_raw_parts(first, (*list).PrivilegeCount as usize)
     };
-    let privileges = token_facts(TokenPrivileges).map(|facts| {
-        let list = facts.as_ptr().cast::<TOKEN_PRIVILEGES>();
-        // SAFETY: the facts are a count and that many privileges.
-        let held = unsafe {
-            std::slice::from_raw_parts(
-                (&raw const (*list).Privileges).cast(),
-                (*list).PrivilegeCount as usize,
-            )
-        };
-        held.iter().filter_map(name).collect::<Vec<_>>()
-    });
-    let capabilities = groups(TokenCapabilities)
-        .unwrap_or_default()
-        .into_iter()
-        .map(|(name, _)| name);
-    privileges
-        .unwrap_or_default()
-        .into_iter()
-        .chain(capabilities)
-        .collect()
+    Ok(held.iter().filter_map(privilege_name).collect())
+}
+
+fn privilege_name(privilege: &LUID_AND_ATTRIBUTES) -> Option<String> {
+    let mut name = [0; 64];
+    let mut length = 64;
+    // SAFETY: the buffer comes with its length, which on success becomes that of the name.
+    let found =
+        unsafe { LookupPrivilegeNameW(null(), &privilege.Luid, name.as_mut_ptr(), &mut length) };
+    check(found).ok()?;
+    Some(String::from_utf16_lossy(name.get(..length as usize)?))
 }

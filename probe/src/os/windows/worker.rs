@@ -1,4 +1,5 @@
-//! Workers are threads: Windows cannot fork, and its sandboxes refuse a call rather than kill for it.
+//! Workers are threads: Windows cannot fork, and its sandboxes refuse a call rather than kill for
+//! it.
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
@@ -6,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle, Thread};
 use std::time::{Duration, Instant};
 
-use crate::os::Ending;
+use crate::os::types::Ending;
 
 /// A worker's ending wakes nobody, so it is looked for this often.
 const GLANCE: Duration = Duration::from_millis(2);
@@ -57,6 +58,10 @@ impl Worker {
         })
     }
 
+    fn is_ready(&self) -> bool {
+        self.thread.is_finished() || !self.output.unread().is_empty()
+    }
+
     /// Reads what [`wait_for_output`] found. Zero means that the worker has ended.
     pub fn read(&mut self, buffer: &mut [u8]) -> usize {
         self.output.unread().read(buffer).unwrap_or(0)
@@ -79,10 +84,8 @@ pub fn wait_for_output<'a>(
 ) -> Vec<usize> {
     let workers: Vec<_> = workers.collect();
     loop {
-        let is_ready =
-            |worker: &Worker| worker.thread.is_finished() || !worker.output.unread().is_empty();
         let ready: Vec<_> = (0..workers.len())
-            .filter(|index| is_ready(workers[*index]))
+            .filter(|index| workers[*index].is_ready())
             .collect();
         if !ready.is_empty() || Instant::now() >= deadline {
             return ready;

@@ -1,0 +1,52 @@
+//! Gets a report to its file and to standard output.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
+
+use schema::{Report, frame};
+
+use crate::console::{check_printed, print};
+use crate::error::Error;
+use crate::options::Format;
+use crate::{os, summary};
+
+pub fn save(report: &Report, path: &Path) -> io::Result<()> {
+    write_json(report, os::create_report(path)?)
+}
+
+pub fn deliver(report: &Report, format: Option<Format>, path: &Path) -> Result<(), Error> {
+    let saved = save(report, path);
+    let format = match format {
+        Some(format) => format,
+        None if io::stdout().is_terminal() => Format::Summary,
+        None => Format::Json,
+    };
+    match format {
+        // The frame is the way home from a sandbox with nothing writable, so the file is a spare.
+        Format::Frame => {
+            let json = serde_json::to_vec(report).unwrap_or_default();
+            return print(&frame::encode(&json));
+        }
+        Format::Summary if saved.is_ok() => {
+            let summary = summary::of(report);
+            print(&format!("{summary}Full report: {}\n", path.display()))?;
+        }
+        Format::Summary | Format::Json => {
+            check_printed(write_json(report, io::stdout().lock()))?;
+            if io::stderr().is_terminal() {
+                let _ = io::stderr().write_all(summary::of(report).as_bytes());
+            }
+        }
+    }
+    saved.map_err(|cause| Error::Output {
+        path: path.into(),
+        cause,
+    })
+}
+
+fn write_json(report: &Report, to: impl Write) -> io::Result<()> {
+    let mut to = BufWriter::with_capacity(1 << 16, to);
+    serde_json::to_writer_pretty(&mut to, report)?;
+    to.write_all(b"\n")?;
+    to.flush()
+}

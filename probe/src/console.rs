@@ -1,0 +1,25 @@
+//! Standard output and standard error.
+
+use std::io::{self, ErrorKind, Write};
+
+use schema::text::printable;
+
+use crate::error::Error;
+
+/// Writes to standard output.
+pub fn print(text: &str) -> Result<(), Error> {
+    check_printed(io::stdout().lock().write_all(text.as_bytes()))
+}
+
+/// A reader that has gone away is no error.
+pub fn check_printed(result: io::Result<()>) -> Result<(), Error> {
+    match result {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::Stdout(error)),
+        _ => Ok(()),
+    }
+}
+
+/// Writes one line to standard error, if that can be written.
+pub fn log(message: &str) {
+    let _ = writeln!(io::stderr(), "sandbox-probe: {}", printable(message));
+}

@@ -1,0 +1,44 @@
+//! What a scan is asked to do, apart from how a command line spells it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use schema::manifest::Destination;
+
+/// The options of one scan. A setting that is `None` may come from a variable or a file.
+pub struct ScanOptions {
+    pub tasksets: Option<Vec<String>>,
+    pub tasks: Option<Vec<String>>,
+    pub output_path: Option<PathBuf>,
+    pub tags: Option<Vec<String>>,
+    pub fast: Option<bool>,
+    pub offline: bool,
+    pub egress: Vec<Destination>,
+    pub sweep: bool,
+    pub deadline: Duration,
+    pub in_process: bool,
+    pub format: Option<Format>,
+    pub manifest: Option<PathBuf>,
+    pub config: Option<PathBuf>,
+}
+
+/// What goes to standard output.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Json,
+    Summary,
+    Frame,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is neither true nor false")]
+pub struct NotASwitch(String);
+
+/// A truth value as Go's flags spell them.
+pub fn parse_switch(text: &str) -> Result<bool, NotASwitch> {
+    match text.to_ascii_lowercase().as_str() {
+        "1" | "t" | "true" | "yes" | "on" => Ok(true),
+        "0" | "f" | "false" | "no" | "off" => Ok(false),
+        _ => Err(NotASwitch(text.to_owned())),
+    }
+}
