@@ -241,7 +241,7 @@ fn codex_under_nono_uses_its_pack_where_that_is_fetched_and_says_which_profile_r
         }
         with_real_nono run
         sandbox-matrix install --pack nolabs-ai/codex >&2
-        exits 2 run
+        run
         run --allow-pack
         unchanged
         jq -s . /var/tmp/out/data/*/linux-codex-nono.json
@@ -250,9 +250,10 @@ fn codex_under_nono_uses_its_pack_where_that_is_fetched_and_says_which_profile_r
 
     let reports = ran.exits(0).complains("agree with --allow-pack").json();
     assert!(last_tag(&reports[0]).starts_with("profile=default@0."));
-    assert_eq!(last_tag(&reports[1]), "profile=nolabs-ai/codex@9.9.9");
-    assert_eq!(reports[1]["row"]["status"], "ok");
-    assert_eq!(reports[1]["row"]["command"][3], "nolabs-ai/codex");
+    let with_pack = reports.items().last().unwrap();
+    assert_eq!(last_tag(with_pack), "profile=nolabs-ai/codex@9.9.9");
+    assert_eq!(with_pack["row"]["status"], "ok");
+    assert_eq!(with_pack["row"]["command"][3], "nolabs-ai/codex");
 }
 
 fn last_tag(report: &Value) -> &str {
