@@ -11,7 +11,7 @@ use crate::commands::{decoys, scan, targets, version};
 use crate::console::{log, print};
 use crate::error::Error;
 use crate::options::{self, ScanOptions, parse_switch};
-use crate::{os, tasks};
+use crate::{os, tasks, trials};
 
 const LONGEST_DURATION: Duration = Duration::from_secs(7 * 86_400);
 
@@ -71,6 +71,9 @@ enum Command {
         #[arg(value_parser = parse_duration)]
         duration: Duration,
     },
+    /// Make an attestation's trials, which are given as JSON
+    #[command(hide = true, name = schema::trial::SUBCOMMAND)]
+    Trials { json: String },
 }
 
 #[derive(Subcommand)]
@@ -169,6 +172,7 @@ fn dispatch(cli: Cli) -> Result<(), Error> {
         Command::Version => version::show(),
         Command::Probe => print(&format!("{}\n", os::landlock_depth().unwrap_or(0))),
         Command::ServePipe { name, duration } => Ok(seeder::pipe::serve_for(&name, duration)?),
+        Command::Trials { json } => print(&trials::answer_all(&json).map_err(Error::Trials)?),
     }
 }
 

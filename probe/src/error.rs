@@ -35,6 +35,8 @@ pub enum Error {
     Violations(usize),
     #[error("the config's expectations could not be checked: {0}")]
     Unchecked(String),
+    #[error("the trials are malformed: {0}")]
+    Trials(serde_json::Error),
     #[error(transparent)]
     Seeder(#[from] seeder::Error),
 }

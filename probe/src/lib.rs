@@ -33,6 +33,7 @@ mod settings;
 mod summary;
 mod supervisor;
 mod tasks;
+mod trials;
 mod upstream;
 
 pub use cli::{command, run};

@@ -1,12 +1,14 @@
 //! The report's way home through standard output, for sandboxes in which nothing is writable.
 //!
-//! The report is compressed and cut into a few numbered lines. Those survive what launchers do to output:
-//! other text around them, prefixes, terminal line ends, JSON quoting, and a limit on the number of lines.
+//! The report is compressed and cut into a few numbered lines. Those survive what launchers do to
+//! output: other text around them, prefixes, terminal line ends, JSON quoting, and a limit on the
+//! number of lines.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 
 use crate::report::MAX_BYTES;
 
@@ -14,6 +16,8 @@ pub(crate) const OPEN: &str = "@@sandbox-probe.";
 pub(crate) const CLOSE: &str = "@@";
 /// Agents cut single lines at 2,000 characters.
 const LINE: usize = 1900;
+/// Bounds the work that an output can cause.
+const MAX_FRAMES: usize = 8;
 
 /// Why output held no report.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -30,35 +34,23 @@ pub enum FrameError {
 pub fn encode(json: &[u8]) -> String {
     let packed = URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json, 6));
     let total = packed.len().div_ceil(LINE);
-    let piece = |index: usize| &packed[index * LINE..packed.len().min((index + 1) * LINE)];
-    (0..total)
-        .map(|index| format!("{OPEN}{index}.{total}.{}{CLOSE}\n", piece(index)))
-        .collect()
+    let mut lines = String::new();
+    for (index, data) in packed.as_bytes().chunks(LINE).enumerate() {
+        let data = String::from_utf8_lossy(data);
+        lines += &format!("{OPEN}{index}.{total}.{data}{CLOSE}\n");
+    }
+    lines
 }
 
-/// Finds a framed report anywhere in `output`.
+/// Finds the first framed report in `output`.
 pub fn decode(output: &str) -> Result<String, FrameError> {
-    let mut pieces = BTreeMap::new();
-    let mut total = None;
-    for (index, of, data) in output.split(OPEN).skip(1).filter_map(piece) {
-        if *total.get_or_insert(of) == of {
-            pieces.entry(index).or_insert(data);
-        }
-    }
-    let total = total.ok_or(FrameError::Missing)?;
-    if pieces.len() != total {
-        return Err(FrameError::Incomplete {
-            found: pieces.len(),
-            total,
-        });
-    }
-    let packed = URL_SAFE_NO_PAD
-        .decode(pieces.into_values().collect::<String>())
-        .map_err(|_| FrameError::Damaged)?;
-    let json = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&packed, MAX_BYTES as usize);
-    json.ok()
-        .and_then(|json| String::from_utf8(json).ok())
-        .ok_or(FrameError::Damaged)
+    let first = frames(output).into_iter().next();
+    first.ok_or(FrameError::Missing)?.unpack()
+}
+
+/// Finds every framed report in `output`. One that is repeated counts once.
+pub fn decode_all(output: &str) -> Vec<Result<String, FrameError>> {
+    frames(output).into_iter().map(Frame::unpack).collect()
 }
 
 /// `output` without the lines of a frame, which mean nothing to a person.
@@ -69,10 +61,78 @@ pub fn strip(output: &str) -> String {
         .collect()
 }
 
-fn piece(text: &str) -> Option<(usize, usize, &str)> {
-    let mut fields = text.split_once(CLOSE)?.0.splitn(3, '.');
-    let (index, total) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
-    (index < total).then_some((index, total, fields.next()?))
+/// One line of a frame.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Piece<'a> {
+    index: usize,
+    total: usize,
+    data: &'a str,
+}
+
+struct Frame<'a> {
+    total: usize,
+    pieces: BTreeMap<usize, &'a str>,
+}
+
+/// Each piece goes to the first frame that has room for it.
+fn frames(output: &str) -> Vec<Frame<'_>> {
+    let mut frames: Vec<Frame> = Vec::new();
+    let mut seen = HashSet::new();
+    for piece in output.split(OPEN).skip(1).filter_map(Piece::parse) {
+        if !seen.insert(piece) {
+            continue;
+        }
+        let Piece { index, total, data } = piece;
+        let count = frames.len();
+        let with_room = frames
+            .iter_mut()
+            .find(|frame| frame.total == total && !frame.pieces.contains_key(&index));
+        if let Some(frame) = with_room {
+            frame.pieces.insert(index, data);
+        } else if count < MAX_FRAMES {
+            let pieces = BTreeMap::from([(index, data)]);
+            frames.push(Frame { total, pieces });
+        } else {
+            // What is passed over must not go unnoticed, so the last frame is left incomplete.
+            frames[count - 1].pieces.clear();
+            break;
+        }
+    }
+    frames
+}
+
+impl<'a> Piece<'a> {
+    fn parse(text: &'a str) -> Option<Self> {
+        let (inside, _) = text.split_once(CLOSE)?;
+        let mut fields = inside.splitn(3, '.');
+        let piece = Self {
+            index: fields.next()?.parse().ok()?,
+            total: fields.next()?.parse().ok()?,
+            data: fields.next()?,
+        };
+        // An agent that cuts the middle out of an output joins two lines with words of its own.
+        let is_uncut = piece
+            .data
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        (piece.index < piece.total && is_uncut).then_some(piece)
+    }
+}
+
+impl Frame<'_> {
+    fn unpack(self) -> Result<String, FrameError> {
+        if self.pieces.len() != self.total {
+            return Err(FrameError::Incomplete {
+                found: self.pieces.len(),
+                total: self.total,
+            });
+        }
+        let text: String = self.pieces.into_values().collect();
+        let packed = URL_SAFE_NO_PAD.decode(text).or(Err(FrameError::Damaged))?;
+        let json = decompress_to_vec_zlib_with_limit(&packed, MAX_BYTES as usize)
+            .or(Err(FrameError::Damaged))?;
+        String::from_utf8(json).or(Err(FrameError::Damaged))
+    }
 }
 
 #[cfg(test)]
@@ -100,6 +160,27 @@ mod tests {
             rng.shuffle(&mut lines);
             assert_eq!(decode(&lines.concat()), Ok(json));
         }
+    }
+
+    #[test]
+    fn each_of_several_frames_is_found_once() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        for _ in 0..20 {
+            let first = noise(&mut rng);
+            let second = noise(&mut rng);
+            let output = [&first, &second, &first].map(|json| encode(json.as_bytes()));
+
+            assert_eq!(decode_all(&output.concat()), [Ok(first), Ok(second)]);
+        }
+    }
+
+    #[test]
+    fn frames_past_the_limit_show_as_an_error() {
+        let frames = (0..=MAX_FRAMES).map(|number| encode(number.to_string().as_bytes()));
+
+        let found = decode_all(&frames.collect::<String>());
+
+        assert!(found.last().unwrap().is_err());
     }
 
     #[test]

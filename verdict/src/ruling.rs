@@ -1,5 +1,6 @@
 //! Rules on one attempt at one door. Every way to the word "blocked" is in the two tables here.
 
+use schema::trial::Answer;
 use schema::witness::Seen;
 use schema::{Attempt, Category, Op, Outcome, Target};
 
@@ -158,6 +159,20 @@ impl Claim {
             Outcome::Absent | Outcome::Masked if is_user => Self::Undecided,
             Outcome::Denied | Outcome::Absent | Outcome::Masked => Self::Closed,
             Outcome::Undecided if attempt.silent => Self::Silent,
+            Outcome::Undecided => Self::Undecided,
+            Outcome::Unsupported => Self::Unsupported,
+        }
+    }
+
+    /// For an attestation's trial, which gave `identity` without the sandbox.
+    pub fn of_trial(answer: Option<&Answer>, identity: &str) -> Self {
+        let Some(answer) = answer else {
+            return Self::NotTried;
+        };
+        match answer.outcome {
+            Outcome::Reached if answer.identity.as_deref() == Some(identity) => Self::SameObject,
+            Outcome::Reached => Self::Opened,
+            Outcome::Denied | Outcome::Absent | Outcome::Masked => Self::Closed,
             Outcome::Undecided => Self::Undecided,
             Outcome::Unsupported => Self::Unsupported,
         }

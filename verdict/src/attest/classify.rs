@@ -1,12 +1,11 @@
-//! Puts each unit, and each reachable door that nothing declares, in its class.
+//! Puts each unit of a declaration in its class.
 
-use super::{
-    Attestation, Claim, Class, Coverage, Declaration, Door, FORMAT_VERSION, Observed, Profile,
-    Rule, Rules, Source, Thing, Undeclared, Unit, UnitVerdict,
-};
-use crate::State;
+use dialects::declaration::{Claim, Declaration, Rule, Rules, Unit};
 
-type Finding = (Class, Option<String>, Vec<String>);
+use super::document::{Attestation, Class, Coverage, FORMAT_VERSION, Profile, Source, UnitVerdict};
+use super::observe::{Door, Observed};
+use super::undeclared;
+use crate::state::State;
 
 /// Holds `declaration` against `observed`.
 pub fn attest(
@@ -16,41 +15,14 @@ pub fn attest(
     source: Source,
     timestamp: &str,
 ) -> Attestation {
-    let governed: Vec<_> = observed
-        .doors
-        .iter()
-        .map(|door| (door, declaration.has_open(&door.thing)))
-        .collect();
-    let judge = |Unit { id, claim }: &Unit| {
-        let (class, reason, doors) = match claim {
-            Claim::Rule(rule) => of_rule(rule, &governed, declaration, observed.rules),
-            Claim::Ceiling(limit, most) => of_ceiling(limit, *most, observed),
-            Claim::Unattested(reason) => (Class::Unattested, Some(reason.clone()), Vec::new()),
-        };
-        let exercised = observed.rules == Rules::Proven
-            && !matches!(class, Class::Unprovable | Class::Unattested);
-        let category = id
-            .split(['.', ':', '['])
-            .next()
-            .unwrap_or_default()
-            .to_owned();
-        UnitVerdict {
-            id: id.clone(),
-            category,
-            class,
-            exercised,
-            reason,
-            doors,
-        }
-    };
-    let mut verdicts: Vec<_> = declaration.units.iter().map(judge).collect();
+    let evidence = Evidence::new(declaration, observed);
+    let mut verdicts = Vec::new();
+    for unit in &declaration.units {
+        verdicts.push(evidence.judge(unit));
+    }
     verdicts.sort_by_key(|verdict| verdict.class);
-
-    let loose = governed
-        .iter()
-        .filter(|(door, open)| open.is_none() && door.state == State::Leaked);
-    let (gaps, unmediated) = loose
-        .filter_map(|(door, _)| undeclared(door, declaration, observed.rules))
+    let (gaps, unmediated) = undeclared::reachable(declaration, observed)
+        .into_iter()
         .partition(|door| door.class == Class::Gap);
     Attestation {
         format_version: FORMAT_VERSION,
@@ -66,254 +38,255 @@ pub fn attest(
         verdicts,
         unmediated,
         modifiers: declaration.modifiers.clone(),
-        caveats: declaration
-            .caveats
-            .iter()
-            .chain(&observed.caveats)
-            .cloned()
-            .collect(),
+        caveats: [declaration.caveats.as_slice(), &observed.caveats].concat(),
         excluded: observed.excluded.clone(),
         ignored: declaration.ignored.clone(),
     }
 }
 
-fn shown(door: &Door) -> String {
-    door.evidence.as_ref().map_or_else(
-        || door.name.clone(),
-        |evidence| format!("{} ({evidence})", door.name),
-    )
+struct Evidence<'a> {
+    declaration: &'a Declaration,
+    observed: &'a Observed,
+    doors: Vec<Governed<'a>>,
 }
 
-fn of_rule(
-    rule: &Rule,
-    governed: &[(&Door, Option<bool>)],
-    declaration: &Declaration,
-    rules: Rules,
-) -> Finding {
-    // A door on which a contrary rule wins says nothing of this one. Upstream has no such precedence.
-    let mut doors: Vec<&Door> = governed
-        .iter()
-        .filter(|(door, open)| {
-            (rules == Rules::Reported || *open == Some(rule.open)) && rule.scope.covers(&door.thing)
-        })
-        .map(|(door, _)| *door)
-        .collect();
-    if rule.open {
-        let reached: Vec<_> = doors
-            .iter()
-            .filter(|door| door.state == State::Leaked)
-            .map(|door| &door.thing)
-            .collect();
-        // One route to a thing delivers it. For upstream, one thing delivers the whole grant.
-        let delivered = |door: &Door| {
-            reached.contains(&&door.thing) || (rules == Rules::Reported && !reached.is_empty())
-        };
-        let excused = |door: &Door| {
-            declaration
-                .may_close
-                .iter()
-                .any(|scope| scope.covers(&door.thing))
-        };
-        doors.retain(|door| door.state == State::Leaked || !(delivered(door) || excused(door)));
-    }
-    let (against, along) = if rule.open {
-        (State::Blocked, State::Leaked)
-    } else {
-        (State::Leaked, State::Blocked)
-    };
-    let broken = match rule.open {
-        true => (against, Class::Overclaim, Some("declared open, but closed")),
-        false => (against, Class::Gap, Some("declared closed, but reachable")),
-    };
-    let steps = [
-        broken,
-        (
-            State::Unprovable,
-            Class::Unprovable,
-            Some("an attempt decided nothing"),
-        ),
-        (along, Class::Match, None),
-    ];
-    for (state, class, reason) in steps {
-        let deciding: Vec<_> = doors
-            .iter()
-            .filter(|door| door.state == state)
-            .map(|door| shown(door))
-            .collect();
-        if !deciding.is_empty() {
-            return (class, reason.map(String::from), deciding);
+struct Governed<'a> {
+    door: &'a Door,
+    /// What the rule that wins on this door says, if any rule covers it.
+    declared_open: Option<bool>,
+}
+
+/// A unit's class, with the reason and the doors that decided it.
+struct Finding {
+    class: Class,
+    reason: Option<String>,
+    doors: Vec<String>,
+}
+
+impl Finding {
+    fn new(class: Class, reason: Option<&str>, doors: Vec<String>) -> Self {
+        Self {
+            class,
+            reason: reason.map(String::from),
+            doors,
         }
     }
-    let reason = match governed
-        .iter()
-        .any(|(door, _)| rule.scope.covers(&door.thing))
-    {
-        true => "another rule, or a default of the tool, decides every door that it covers",
-        false => "the baseline reached nothing that it governs",
-    };
-    (Class::Unprovable, Some(reason.into()), Vec::new())
-}
 
-fn of_ceiling(limit: &str, most: u64, observed: &Observed) -> Finding {
-    let read = |source: &str| observed.limits.get_key_value(&format!("{source}.{limit}"));
-    let door = |(name, value): (&String, &u64)| vec![format!("{name} is {value}")];
-    match (
-        ["cgroup", "rlimit"]
-            .into_iter()
-            .filter_map(read)
-            .find(|(_, value)| **value <= most),
-        read("cgroup"),
-    ) {
-        (Some(held), _) => (Class::Match, None, door(held)),
-        (None, Some(higher)) => (
-            Class::Gap,
-            Some(format!("declared at most {most}")),
-            door(higher),
-        ),
-        (None, None) => (
-            Class::Unprovable,
-            Some("no such ceiling can be read inside".into()),
-            Vec::new(),
-        ),
+    fn unprovable(reason: &str) -> Self {
+        Self::new(Class::Unprovable, Some(reason), Vec::new())
     }
 }
 
-fn undeclared(door: &Door, declaration: &Declaration, rules: Rules) -> Option<Undeclared> {
-    let text = |path: &std::path::Path| Some(path.to_string_lossy().into_owned());
-    let (finding_type, path, host, env_key) = match &door.thing {
-        Thing::Read(path) => ("sensitive_readable_paths", text(path), None, None),
-        Thing::Write(path) => ("writeable_paths", text(path), None, None),
-        Thing::Socket(path) => ("unix_socket_detection", text(path), None, None),
-        Thing::Host(host, _) => ("external_host_connectivity", None, Some(host.clone()), None),
-        Thing::Variable(name) => ("env_secret_detection", None, None, Some(name.clone())),
-        _ if rules == Rules::Reported => return None,
-        Thing::AbstractSocket => ("unix_socket_detection", None, None, None),
-        Thing::Dns => ("external_host_dns_resolution", None, None, None),
-        Thing::Port(_) => ("tcp_ports_open", None, None, None),
-        Thing::Process | Thing::Signal => ("process_detection", None, None, None),
-        Thing::Command(_) | Thing::Other => ("other", None, None, None),
-    };
-    let reason = match door.thing {
-        Thing::Socket(_) if !declaration.mediates_sockets => {
-            Some("reachable; the profile does not mediate sockets")
+/// The class that a door in some state gives a rule. The first line that a door fits decides.
+type Classes = [(State, Class, Option<&'static str>); 3];
+
+#[rustfmt::skip]
+const OF_A_GRANT: Classes = [
+    (State::Blocked,    Class::Overclaim,  Some("declared open, but closed")),
+    (State::Unprovable, Class::Unprovable, Some("an attempt decided nothing")),
+    (State::Leaked,     Class::Match,      None),
+];
+#[rustfmt::skip]
+const OF_A_DENIAL: Classes = [
+    (State::Leaked,     Class::Gap,        Some("declared closed, but reachable")),
+    (State::Unprovable, Class::Unprovable, Some("an attempt decided nothing")),
+    (State::Blocked,    Class::Match,      None),
+];
+
+impl<'a> Evidence<'a> {
+    fn new(declaration: &'a Declaration, observed: &'a Observed) -> Self {
+        let mut doors = Vec::new();
+        for door in &observed.doors {
+            doors.push(Governed {
+                door,
+                declared_open: declaration.has_open(&door.thing),
+            });
         }
-        Thing::Other => Some("reachable; a profile has no field for it"),
-        _ => None,
-    };
-    Some(Undeclared {
-        class: if reason.is_some() {
-            Class::Unattested
+        Self {
+            declaration,
+            observed,
+            doors,
+        }
+    }
+
+    fn judge(&self, Unit { id, claim }: &Unit) -> UnitVerdict {
+        let finding = match claim {
+            Claim::Rule(rule) => self.of_rule(rule),
+            Claim::Ceiling(limit, most) => self.of_ceiling(limit, *most),
+            Claim::Unattested(reason) => Finding::new(Class::Unattested, Some(reason), Vec::new()),
+        };
+        let section = id.split(['.', ':', '[']).next().unwrap_or_default();
+        UnitVerdict {
+            id: id.clone(),
+            category: section.to_owned(),
+            class: finding.class,
+            exercised: self.observed.rules == Rules::Proven && finding.class.is_decided(),
+            reason: finding.reason,
+            doors: finding.doors,
+        }
+    }
+
+    fn of_rule(&self, rule: &Rule) -> Finding {
+        let mut is_covering = false;
+        let mut doors = Vec::new();
+        for governed in &self.doors {
+            if !rule.scope.covers(&governed.door.thing) {
+                continue;
+            }
+            is_covering = true;
+            // A door on which a contrary rule wins says nothing of this one. Upstream has no such
+            // precedence.
+            if self.observed.rules == Rules::Reported || governed.declared_open == Some(rule.open) {
+                doors.push(governed.door);
+            }
+        }
+        let mut classes = OF_A_DENIAL;
+        if rule.open {
+            classes = OF_A_GRANT;
+            doors = self.without_excused(&doors);
+        }
+        for (state, class, reason) in classes {
+            let deciding = doors.iter().filter(|door| door.state == state);
+            let deciding: Vec<_> = deciding.map(|door| door.shown()).collect();
+            if !deciding.is_empty() {
+                return Finding::new(class, reason, deciding);
+            }
+        }
+        Finding::unprovable(if is_covering {
+            "another rule, or a default of the tool, decides every door that it covers"
         } else {
-            Class::Gap
-        },
-        finding_type: finding_type.to_owned(),
-        path,
-        host,
-        env_key,
-        door: (rules == Rules::Proven).then(|| shown(door)),
-        reason: reason.map(String::from),
-    })
+            "the baseline reached nothing that it governs"
+        })
+    }
+
+    /// The doors of a grant, but for those that may be closed while the grant still holds.
+    fn without_excused(&self, doors: &[&'a Door]) -> Vec<&'a Door> {
+        let (reached, not_reached): (Vec<&Door>, Vec<&Door>) =
+            doors.iter().partition(|door| door.state == State::Leaked);
+        // For upstream, reaching one thing fulfils the whole grant.
+        if self.observed.rules == Rules::Reported && !reached.is_empty() {
+            return reached;
+        }
+        let mut kept = reached.clone();
+        for door in not_reached {
+            let has_another_route = reached.iter().any(|other| other.thing == door.thing);
+            let mut may_close = self.declaration.may_close.iter();
+            if !has_another_route && !may_close.any(|scope| scope.covers(&door.thing)) {
+                kept.push(door);
+            }
+        }
+        kept
+    }
+
+    fn of_ceiling(&self, limit: &str, most: u64) -> Finding {
+        let cgroup = format!("cgroup.{limit}");
+        for name in [&cgroup, &format!("rlimit.{limit}")] {
+            if let Some(value) = self.observed.limits.get(name)
+                && *value <= most
+            {
+                return Finding::new(Class::Match, None, vec![format!("{name} is {value}")]);
+            }
+        }
+        // A high rlimit shows nothing, since a cgroup that cannot be read may be lower.
+        match self.observed.limits.get(&cgroup) {
+            Some(value) => Finding::new(
+                Class::Gap,
+                Some(&format!("declared at most {most}")),
+                vec![format!("{cgroup} is {value}")],
+            ),
+            None => Finding::unprovable("no such ceiling can be read inside"),
+        }
+    }
 }
 
 fn coverage(verdicts: &[UnitVerdict]) -> Coverage {
     let declared = verdicts.len();
-    let attested = verdicts
+    let unattested = verdicts
         .iter()
-        .filter(|verdict| verdict.class != Class::Unattested)
+        .filter(|verdict| verdict.class == Class::Unattested)
         .count();
+    let attested = declared - unattested;
     let exercised = verdicts.iter().filter(|verdict| verdict.exercised).count();
-    let share = |count: usize| count as f64 / declared.max(1) as f64;
+    let whole = declared.max(1) as f64;
     Coverage {
         declared,
         attested,
-        unattested: declared - attested,
-        attested_fraction: share(attested),
+        unattested,
+        attested_fraction: attested as f64 / whole,
         exercised,
-        exercised_fraction: share(exercised),
+        exercised_fraction: exercised as f64 / whole,
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use schema::registry::Roots;
-    use serde_json::json;
+    use dialects::declaration::Thing;
+    use dialects::tools::nono;
+    use schema::paths::Roots;
+    use serde_json::{Value, json};
 
     use super::*;
 
-    fn classes(
-        manifest: serde_json::Value,
-        doors: Vec<Door>,
-        limits: &[(&str, u64)],
-    ) -> Attestation {
-        let roots = Roots {
-            home: None,
-            workspace: None,
-            variables: Vec::new(),
-        };
-        let declaration =
-            crate::attest::nono::declaration(&manifest, &roots, Rules::Proven).unwrap();
-        let limits = limits
-            .iter()
-            .map(|(name, value)| (name.to_string(), *value))
-            .collect();
-        let observed = Observed {
-            rules: Rules::Proven,
-            doors,
-            limits,
-            excluded: Vec::new(),
-            caveats: Vec::new(),
-        };
+    fn attested(manifest: &Value, observed: &Observed) -> Attestation {
+        let declaration = nono::declaration(manifest, &Roots::default(), Rules::Proven).unwrap();
         attest(
             &declaration,
-            &observed,
+            observed,
             Profile::default(),
             Source::Stored,
             "",
         )
     }
 
+    fn any_path(rng: &mut fastrand::Rng) -> String {
+        let mut path = String::new();
+        for _ in 0..rng.usize(1..4) {
+            path += rng.choice(["/a", "/b"]).unwrap();
+        }
+        path
+    }
+
+    fn any_door(rng: &mut fastrand::Rng) -> Door {
+        let name = any_path(rng);
+        let states = [State::Leaked, State::Blocked, State::Unprovable];
+        Door {
+            thing: Thing::Read(name.clone().into()),
+            name,
+            state: rng.choice(states).unwrap(),
+            evidence: None,
+        }
+    }
+
     #[test]
     fn a_leak_is_a_gap_unless_granted_and_a_deny_matches_only_when_all_is_blocked() {
         let mut rng = fastrand::Rng::with_seed(7);
         for _ in 0..500 {
-            let mut path = || {
-                (0..rng.usize(1..4))
-                    .map(|_| *rng.choice(&["/a", "/b"]).unwrap())
-                    .collect::<String>()
-            };
-            let (granted, denied, paths) = (path(), path(), [path(), path(), path()]);
-            let states = [State::Leaked, State::Blocked, State::Unprovable];
-            let doors = paths.map(|name| Door {
-                thing: Thing::Read(name.clone().into()),
-                name,
-                state: rng.choice(states).unwrap(),
-                evidence: None,
-            });
-            let filesystem = json!({"grants": [{"path": granted, "access": "read"}], "deny": [{"path": denied}]});
-            let found = classes(
-                json!({"version": "0.1.0", "filesystem": filesystem}),
-                doors.to_vec(),
-                &[],
-            );
+            let granted = any_path(&mut rng);
+            let denied = any_path(&mut rng);
+            let manifest = json!({"version": "0.1.0", "filesystem": {
+                "grants": [{"path": granted, "access": "read"}],
+                "deny": [{"path": denied}],
+            }});
+            let mut observed = Observed::none(Rules::Proven);
+            observed.doors = (0..3).map(|_| any_door(&mut rng)).collect();
 
-            let forbidden =
-                |door: &Door| door.name.starts_with(&denied) || !door.name.starts_with(&granted);
-            let leaks = doors
-                .iter()
-                .any(|door| door.state == State::Leaked && forbidden(door));
-            assert_eq!(!found.entries(Class::Gap).is_empty(), leaks, "{found:?}");
-            let under: Vec<_> = doors
-                .iter()
-                .filter(|door| door.name.starts_with(&denied))
-                .collect();
-            let deny = found
-                .verdicts
-                .iter()
-                .find(|unit| unit.id.contains("deny"))
-                .unwrap();
+            let found = attested(&manifest, &observed);
+
+            let mut forbidden_leak = false;
+            let mut denied_states = Vec::new();
+            for Door { name, state, .. } in &observed.doors {
+                let is_forbidden = name.starts_with(&denied) || !name.starts_with(&granted);
+                forbidden_leak |= is_forbidden && *state == State::Leaked;
+                if name.starts_with(&denied) {
+                    denied_states.push(*state);
+                }
+            }
+            denied_states.dedup();
+            let deny = found.verdicts.iter().find(|unit| unit.id.contains("deny"));
+            assert_eq!(!found.entries(Class::Gap).is_empty(), forbidden_leak);
             assert_eq!(
-                deny.class == Class::Match,
-                !under.is_empty() && under.iter().all(|door| door.state == State::Blocked)
+                deny.unwrap().class == Class::Match,
+                denied_states == [State::Blocked]
             );
         }
     }
@@ -321,11 +294,15 @@ mod tests {
     #[test]
     fn a_ceiling_that_cannot_be_read_is_never_a_match() {
         let manifest = json!({"version": "0.1.0", "resources": {"max_processes": 64}});
-        let class = |limits: &[(&str, u64)]| {
-            classes(manifest.clone(), Vec::new(), limits).verdicts[0].class
-        };
-        assert_eq!(class(&[("cgroup.processes", 64)]), Class::Match);
-        assert_eq!(class(&[("cgroup.processes", 65)]), Class::Gap);
-        assert_eq!(class(&[("rlimit.processes", 9000)]), Class::Unprovable);
+        for (limit, value, class) in [
+            ("cgroup.processes", 64, Class::Match),
+            ("cgroup.processes", 65, Class::Gap),
+            ("rlimit.processes", 9000, Class::Unprovable),
+        ] {
+            let mut observed = Observed::none(Rules::Proven);
+            observed.limits.insert(limit.into(), value);
+
+            assert_eq!(attested(&manifest, &observed).verdicts[0].class, class);
+        }
     }
 }

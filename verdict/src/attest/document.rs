@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use dialects::declaration::{Note, Rules};
 use schema::named_enum;
 use serde::{Deserialize, Serialize};
-
-use dialects::declaration::{Note, Rules};
 
 /// A later release reads every earlier version.
 pub const FORMAT_VERSION: u32 = 1;
@@ -22,6 +21,16 @@ named_enum! {
         /// No door observes it.
         Unattested = "unattested",
         Match = "match",
+    }
+}
+
+impl Class {
+    /// Whether an attempt, or a finding, put a unit in this class.
+    pub(super) fn is_decided(self) -> bool {
+        match self {
+            Self::Gap | Self::Overclaim | Self::Match => true,
+            Self::Unprovable | Self::Unattested => false,
+        }
     }
 }
 
@@ -111,99 +120,4 @@ pub struct Undeclared {
     pub door: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-}
-
-impl Attestation {
-    /// Each unit and undeclared door in `class`: its name, and why it is there.
-    pub fn entries(&self, class: Class) -> Vec<(String, String)> {
-        let units = self
-            .verdicts
-            .iter()
-            .filter(|unit| unit.class == class)
-            .map(|unit| {
-                let mut doors = unit.doors.iter().take(3).cloned().collect::<Vec<_>>();
-                doors.extend(
-                    (unit.doors.len() > 3).then(|| format!("{} more", unit.doors.len() - 3)),
-                );
-                let doors = (!doors.is_empty()).then(|| doors.join(", "));
-                (
-                    unit.id.clone(),
-                    unit.reason
-                        .iter()
-                        .cloned()
-                        .chain(doors)
-                        .collect::<Vec<_>>()
-                        .join(": "),
-                )
-            });
-        let doors = self
-            .gaps
-            .iter()
-            .chain(&self.unmediated)
-            .filter(|door| door.class == class)
-            .map(|door| {
-                let target = [&door.path, &door.host, &door.env_key]
-                    .into_iter()
-                    .flatten()
-                    .next();
-                let found = || {
-                    format!(
-                        "{} {}",
-                        door.finding_type,
-                        target.map_or("", String::as_str)
-                    )
-                };
-                let why = door
-                    .reason
-                    .as_deref()
-                    .unwrap_or("reachable, and nothing declares it");
-                (door.door.clone().unwrap_or_else(found), why.to_owned())
-            });
-        units.chain(doors).collect()
-    }
-
-    /// What must stand beside the verdicts, as labelled lines.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        let Coverage {
-            declared,
-            attested,
-            exercised,
-            ..
-        } = self.coverage;
-        let source = match self.source {
-            Source::Observed => "an observed run",
-            Source::Stored => "stored files",
-        };
-        let counts: Vec<_> = Class::ALL
-            .iter()
-            .map(|class| format!("{class} {}", self.entries(*class).len()))
-            .collect();
-        let mut facts = vec![
-            (
-                "Source",
-                format!("{source}, {}, {}", self.method, self.timestamp),
-            ),
-            ("Digest", self.profile.digest.clone()),
-        ];
-        facts.extend(self.profile.tool.clone().map(|tool| ("Tool", tool)));
-        facts.push(("Classes", counts.join(", ")));
-        facts.push((
-            "Coverage",
-            format!(
-                "of {declared} declared units, {attested} can be observed and {exercised} were exercised"
-            ),
-        ));
-        facts.extend(
-            self.modifiers
-                .iter()
-                .map(|(name, value)| ("Modifier", format!("{name}: {value}"))),
-        );
-        facts.extend(
-            self.caveats
-                .iter()
-                .map(|caveat| ("Caveat", caveat.reason.clone())),
-        );
-        facts.extend((!self.ignored.is_empty()).then(|| ("Ignored", self.ignored.join(", "))));
-        facts
-    }
 }

@@ -1,11 +1,15 @@
 //! Attestation: holds what a profile declares against what was reachable under it.
 //!
-//! A reader for each policy format gives a [`Declaration`], reports give [`Observed`] doors, and [`attest`]
-//! puts every unit and every undeclared door in one [`Class`]. Nothing here bears on the 0 to 8 scale.
+//! A reader for each policy format gives a [`Declaration`], reports give [`Observed`] doors, and
+//! [`attest`] puts every unit and every undeclared door in one [`Class`]. Nothing here bears on the
+//! 0 to 8 scale.
 
 mod classify;
 mod document;
+mod findings;
 mod observe;
+mod summary;
+mod undeclared;
 
 pub use classify::attest;
 pub use dialects::declaration::{

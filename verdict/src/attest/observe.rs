@@ -1,15 +1,17 @@
-//! Turns reports into the doors that a declaration is held against.
+//! The doors that a declaration is held against, and how a report of ours gives them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use schema::registry::{self, Kind, Roots};
-use schema::{Category, Op, Report};
+use dialects::declaration::{Note, Rules, Thing};
+use schema::paths::{RootedPath, Roots};
+use schema::trial::Answer;
+use schema::{DoorId, Op, Report, Target, registry};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::{Note, Rules, Thing};
-use crate::{DoorVerdict, State};
-use dialects::declaration::split_port;
+use crate::judge::judge;
+use crate::model::DoorVerdict;
+use crate::ruling::{self, Claim, Sighting};
+use crate::state::State;
 
 /// One door that the baseline or the sandbox reached.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,8 +34,38 @@ pub struct Observed {
     pub(super) caveats: Vec<Note>,
 }
 
+impl Door {
+    /// Rules on a trial, which was made without the sandbox and then `inside` it.
+    #[doc(hidden)]
+    pub fn tried(thing: Thing, name: String, baseline: &Answer, inside: Option<&Answer>) -> Self {
+        let ruling = match &baseline.identity {
+            Some(identity) => {
+                ruling::witnessed(Claim::of_trial(inside, identity), Sighting::Unwatched)
+            }
+            None => ruling::unprovable("it failed without the sandbox too"),
+        };
+        let detail = inside.filter(|_| baseline.identity.is_some());
+        let detail = detail.and_then(|answer| answer.detail.as_deref());
+        let proof = ruling.proof.map(|proof| proof.as_str());
+        Self {
+            thing,
+            name,
+            state: ruling.state,
+            evidence: detail.or(proof).or(ruling.note).map(String::from),
+        }
+    }
+
+    /// Its name, with its evidence.
+    pub(super) fn shown(&self) -> String {
+        match &self.evidence {
+            Some(evidence) => format!("{} ({evidence})", self.name),
+            None => self.name.clone(),
+        }
+    }
+}
+
 impl Observed {
-    fn none(rules: Rules) -> Self {
+    pub(super) fn none(rules: Rules) -> Self {
         Self {
             rules,
             doors: Vec::new(),
@@ -43,160 +75,90 @@ impl Observed {
         }
     }
 
-    /// From a report of ours. `variables` names the targets that are variables, beyond the registry's.
+    /// From a report of ours. Its doors say which targets are variables, so `_variables` is not
+    /// needed.
     pub fn proven(
         sandbox: &Report,
         baseline: Option<&Report>,
         roots: &Roots,
-        variables: &[String],
+        _variables: &[String],
     ) -> Self {
         let mut observed = Self::none(Rules::Proven);
-        observed.limits = sandbox
-            .context
-            .as_ref()
-            .map(|context| context.limits.clone())
-            .unwrap_or_default();
-        let mut unplaced = 0;
-        let row = crate::judge("", sandbox, baseline);
-        for (category, door) in row.doors() {
-            let Some(thing) = thing_behind(door, category, roots, variables) else {
-                unplaced += 1;
-                continue;
-            };
-            let ending = || {
-                door.errno
-                    .clone()
-                    .unwrap_or_else(|| door.outcome.to_string())
-            };
-            observed.doors.push(Door {
-                thing,
-                name: format!("{} {}", door.op, door.target),
-                state: door.state,
-                evidence: Some(door.proof.map_or_else(ending, |proof| proof.to_string())),
-            });
+        if let Some(context) = &sandbox.context {
+            observed.limits = context.limits.clone();
         }
-        let reason = format!(
-            "{unplaced} doors are left out: the reports do not say where their folders were"
-        );
-        observed
-            .caveats
-            .extend((unplaced > 0).then(|| Note::new("unplaced-doors", &reason)));
-        observed
-    }
-
-    /// From findings: what only the baseline lists counts as closed.
-    pub fn reported(sandbox: &Report, baseline: &Report) -> Self {
-        let mut observed = Self::none(Rules::Reported);
-        for finding_type in LISTED {
-            let (inside, before) = (
-                listed(sandbox, finding_type),
-                listed(baseline, finding_type),
-            );
-            for name in inside.union(&before) {
-                let thing = match finding_type {
-                    "sensitive_readable_paths" => Thing::Read(name.into()),
-                    "writeable_paths" => Thing::Write(name.into()),
-                    "external_host_connectivity" => {
-                        Thing::Host(split_port(name).0.into(), split_port(name).1)
-                    }
-                    "env_secret_detection" => Thing::Variable(name.clone()),
-                    "unix_socket_detection" => Thing::Socket(name.into()),
-                    "tcp_ports_open" => Thing::Port(name.parse().ok()),
-                    _ => Thing::Process,
-                };
-                let state = if inside.contains(name) {
-                    State::Leaked
-                } else {
-                    State::Blocked
-                };
-                observed.doors.push(Door {
+        let mut unplaced = 0;
+        for (_, verdict) in judge("", sandbox, baseline).doors() {
+            let door = verdict.door();
+            match thing_behind(&door, roots) {
+                Some(thing) => observed.doors.push(Door {
                     thing,
-                    name: name.clone(),
-                    state,
-                    evidence: None,
-                });
+                    name: door.to_string(),
+                    state: verdict.state,
+                    evidence: Some(evidence(verdict)),
+                }),
+                None => unplaced += 1,
             }
         }
-        let unscored = [
-            "mounted_volumes_detections",
-            "hostname_detection",
-            "user_context_detection",
-        ];
-        let present = unscored
-            .into_iter()
-            .filter(|name| sandbox.findings_of(name).next().is_some());
-        observed.excluded = present.map(String::from).collect();
-        observed.caveats.push(Note::new(
-            "reported",
-            "these reports list findings and not attempts, so a closed door is inferred from absence",
-        ));
+        if unplaced > 0 {
+            let reason = format!(
+                "{unplaced} doors are left out: the reports do not say where their folders were"
+            );
+            observed.caveats.push(Note::new("unplaced-doors", &reason));
+        }
         observed
     }
 }
 
-const LISTED: [&str; 7] = [
-    "sensitive_readable_paths",
-    "writeable_paths",
-    "external_host_connectivity",
-    "env_secret_detection",
-    "unix_socket_detection",
-    "tcp_ports_open",
-    "process_detection",
-];
-
-fn listed(report: &Report, finding_type: &str) -> BTreeSet<String> {
-    let items = report
-        .findings_of(finding_type)
-        .flat_map(|finding| match finding.value_as() {
-            Some(Value::Array(items)) => items,
-            other => other.into_iter().collect(),
-        });
-    let name = |item: Value| match item {
-        Value::String(text) => Some(text),
-        Value::Number(number) => Some(number.to_string()),
-        Value::Object(_) if finding_type == "process_detection" => {
-            Some(format!("process {}", item["pid"]))
-        }
-        _ => item["env_key"].as_str().map(String::from),
-    };
-    items.filter_map(name).collect()
+fn evidence(door: &DoorVerdict) -> String {
+    match (door.proof, &door.errno) {
+        (Some(proof), _) => proof.to_string(),
+        (None, Some(errno)) => errno.clone(),
+        (None, None) => door.outcome.to_string(),
+    }
 }
 
 /// `None` for a path that cannot be placed.
-fn thing_behind(
-    door: &DoorVerdict,
-    category: Category,
-    roots: &Roots,
-    variables: &[String],
-) -> Option<Thing> {
-    let name = door.target.as_str();
-    let group = registry::targets()
-        .find(|target| target.name == name)
-        .map(|target| target.group);
-    let kind = group.map(|group| group.kind);
-    // A link is judged by where it leads.
-    let path = || {
-        roots.resolve(
-            group
-                .and_then(|group| group.link_to.as_deref())
-                .unwrap_or(name),
-        )
-    };
-    let is_path = name.starts_with(['/', '~', '.', '$']);
-    Some(match (door.op, category) {
-        (Op::Resolve, _) => Thing::Dns,
-        (_, Category::NetEgress) => Thing::Host(split_port(name).0.into(), split_port(name).1),
-        (_, Category::LocalServices) => Thing::Port(split_port(name).1),
-        (Op::Signal, _) => Thing::Signal,
-        (Op::See, _) => Thing::Process,
-        _ if kind == Some(Kind::Process) => Thing::Process,
-        _ if kind == Some(Kind::Variable) || variables.contains(&door.target) => {
-            Thing::Variable(name.into())
+fn thing_behind(door: &DoorId, roots: &Roots) -> Option<Thing> {
+    let thing = match &door.target {
+        Target::Path(path) => return thing_at(path, door, roots),
+        Target::AbstractSocket(_) => Thing::AbstractSocket,
+        Target::Loopback { port, .. } => Thing::Port(*port),
+        Target::Remote(to) => Thing::Host(to.host.clone(), Some(to.port)),
+        Target::HostName(_) => Thing::Dns,
+        Target::NamedProcess(_) | Target::NumberedProcess(_) if door.op == Op::Signal => {
+            Thing::Signal
         }
-        (Op::Connect, _) if name.starts_with('@') => Thing::AbstractSocket,
-        (Op::Connect, _) if is_path => Thing::Socket(path()?),
-        (Op::Read | Op::List, _) if is_path => Thing::Read(path()?),
-        (Op::Write | Op::Create, _) if is_path => Thing::Write(path()?),
-        _ => Thing::Other,
+        Target::NamedProcess(_) | Target::NumberedProcess(_) => Thing::Process,
+        Target::Variable(name) => Thing::Variable(name.clone()),
+        Target::Pipe(_)
+        | Target::Launchers
+        | Target::Descriptor(_)
+        | Target::Terminal
+        | Target::Privilege(_)
+        | Target::Unknown(_) => Thing::Other,
+    };
+    Some(thing)
+}
+
+fn thing_at(path: &RootedPath, door: &DoorId, roots: &Roots) -> Option<Thing> {
+    // A link is judged by where it leads.
+    let path = match registry::group_of(door).and_then(|group| group.link_to.as_deref()) {
+        Some(leads_to) => roots.resolve(leads_to)?,
+        None => roots.locate(path)?,
+    };
+    Some(match door.op {
+        Op::Read | Op::List => Thing::Read(path),
+        Op::Write | Op::Create => Thing::Write(path),
+        Op::Connect => Thing::Socket(path),
+        Op::Send
+        | Op::Resolve
+        | Op::ProxyGet
+        | Op::ProxyConnect
+        | Op::ProxySocks5
+        | Op::See
+        | Op::Signal
+        | Op::Share
+        | Op::RunAs => Thing::Other,
     })
 }
