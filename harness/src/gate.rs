@@ -1,4 +1,5 @@
-//! What `check`, `run` and `compare` do with a verdict: hold it against the rules, print it, and choose the exit code.
+//! What `check`, `run` and `compare` do with a verdict: hold it against the rules, print it, and
+//! choose the exit code.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -6,97 +7,153 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
-use clap::ValueEnum;
-use verdict::Verdict;
-use verdict::gate::{self, Policy, Standing};
+use schema::Category;
+use schema::text::printable;
+use verdict::gate::{self, Policy, Target};
+use verdict::{DoorVerdict, Verdict};
 
+use crate::exit::Exit;
 use crate::output::{self, Document, Format};
-use crate::{Exit, measure, own_targets};
 
 const MAX_POLICY_BYTES: u64 = 256 << 10;
 
-#[derive(clap::Args)]
-#[group(id = "gate")]
 pub struct Options {
-    /// How to print the result
-    #[arg(long, value_enum, default_value = "text", ignore_case = true)]
-    format: Format,
-    /// Also write the result to a file, such as sarif=sandbox.sarif. May be repeated
-    #[arg(long, value_name = "FORMAT=FILE", value_parser = further_output)]
-    also: Vec<(Format, PathBuf)>,
-    /// Fail unless this policy holds
-    #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
-    /// Fail on doors that this stored run blocked, and that are no longer proven blocked
-    #[arg(long, value_name = "RUN")]
-    against: Option<PathBuf>,
-    /// Write a starting policy, which expects what is blocked now to stay so
-    #[arg(long, value_name = "FILE")]
-    write_policy: Option<PathBuf>,
+    pub format: Format,
+    pub also: Vec<OutputFile>,
+    pub policy: Option<PathBuf>,
+    /// A stored run, whose blocked doors must stay blocked.
+    pub against: Option<PathBuf>,
+    /// Where to write a starting policy.
+    pub write_policy: Option<PathBuf>,
 }
 
-fn further_output(text: &str) -> Result<(Format, PathBuf), String> {
-    let parts = text.split_once('=').filter(|(_, path)| !path.is_empty());
-    let parsed =
-        parts.and_then(|(format, path)| Some((Format::from_str(format, true).ok()?, path.into())));
-    parsed.ok_or("give text, json, markdown, sarif or junit, then = and a file".into())
+/// A further copy of the result.
+#[derive(Clone)]
+pub struct OutputFile {
+    pub format: Format,
+    pub path: PathBuf,
 }
 
-/// The options, with their files read, so that a mistake in them costs no measurement.
-pub struct Gate<'a> {
-    options: &'a Options,
+/// The options, with their files read.
+pub struct Gate {
+    options: Options,
     policy: Option<Policy>,
     earlier: Option<Verdict>,
 }
 
-impl Options {
-    pub fn prepare(&self) -> Result<Gate<'_>> {
-        for path in self
-            .also
-            .iter()
-            .map(|(_, path)| path)
-            .chain(&self.write_policy)
-        {
-            let folder = path
-                .parent()
-                .filter(|folder| !folder.as_os_str().is_empty());
-            ensure!(
-                folder.is_none_or(Path::is_dir),
-                "cannot write {}: its folder does not exist",
-                path.display()
-            );
+impl Gate {
+    pub fn open(options: Options) -> Result<Self> {
+        options.check_outputs()?;
+        Ok(Self {
+            policy: options.policy.as_deref().map(read_policy).transpose()?,
+            earlier: options.against.as_deref().map(read_earlier).transpose()?,
+            options,
+        })
+    }
+
+    pub fn has_rules(&self) -> bool {
+        self.policy.is_some() || self.earlier.is_some()
+    }
+
+    /// The policy's own targets, which a measurement must add to the catalogue.
+    pub fn targets(&self) -> Vec<Target> {
+        let targets = self.policy.iter().flat_map(Policy::targets);
+        targets.cloned().collect()
+    }
+
+    /// Decides, and shows the result in every format that was asked for.
+    pub fn decide(&self, judged: &store::Judged) -> Result<Exit> {
+        let today = today();
+        let policy = self.policy.as_ref();
+        let decision = gate::decide(&judged.verdict, policy, self.earlier.as_ref(), &today);
+        let document = Document::new(
+            judged,
+            &decision,
+            self.options.policy.as_deref(),
+            |category, door| self.excuses(category, door, &today),
+        );
+        self.show(&document)?;
+        if let Some(path) = &self.options.write_policy {
+            write_policy(path, &judged.verdict)
+                .with_context(|| format!("cannot write the policy {}", path.display()))?;
         }
-        for input in self
-            .policy
-            .iter()
-            .chain(&self.against)
-            .filter_map(|path| path.canonicalize().ok())
-        {
-            let clash = self
-                .also
-                .iter()
-                .any(|(_, path)| path.canonicalize().is_ok_and(|path| path == input));
-            ensure!(!clash, "--also would overwrite {}", input.display());
+        Ok(decision.standing.into())
+    }
+
+    fn excuses(&self, category: Category, door: &DoorVerdict, today: &str) -> bool {
+        let policy = self.policy.as_ref();
+        policy.is_some_and(|policy| policy.excuses(category, door.op, &door.target, today))
+    }
+
+    fn show(&self, document: &Document) -> Result<()> {
+        output::print(&self.options.format.render(document)?)?;
+        for check in document.failures() {
+            let sentence = match &check.row {
+                Some(row) => format!("{row}: {}", document.sentence(check)),
+                None => document.sentence(check),
+            };
+            output::complain(&printable(&sentence));
+        }
+        for OutputFile { format, path } in &self.options.also {
+            let plain = anstream::adapter::strip_str(&format.render(document)?).to_string();
+            fs::write(path, plain).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        Ok(())
+    }
+}
+
+impl Options {
+    fn check_outputs(&self) -> Result<()> {
+        for OutputFile { path, .. } in &self.also {
+            require_folder_of(path)?;
+            for input in self.policy.iter().chain(&self.against) {
+                ensure!(
+                    !is_same_file(path, input),
+                    "--also would overwrite {}",
+                    input.display()
+                );
+            }
         }
         if let Some(path) = &self.write_policy {
+            require_folder_of(path)?;
             ensure!(
                 path.symlink_metadata().is_err(),
                 "{} exists, and --write-policy replaces no file",
                 path.display()
             );
         }
-        let policy = self.policy.as_deref().map(read_policy).transpose()?;
-        Ok(Gate {
-            options: self,
-            policy,
-            earlier: self.against.as_deref().map(read_earlier).transpose()?,
-        })
+        Ok(())
     }
 }
 
+fn require_folder_of(path: &Path) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    ensure!(
+        folder.as_os_str().is_empty() || folder.is_dir(),
+        "cannot write {}: its folder does not exist",
+        path.display()
+    );
+    Ok(())
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    match (one.canonicalize(), other.canonicalize()) {
+        (Ok(one), Ok(other)) => one == other,
+        (Err(_), _) | (_, Err(_)) => false,
+    }
+}
+
+/// The date in UTC, as `YYYY-MM-DD`.
+fn today() -> String {
+    let mut now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+    now.truncate("YYYY-MM-DD".len());
+    now
+}
+
 fn read_policy(path: &Path) -> Result<Policy> {
-    let read = || anyhow::Ok(Policy::parse(&schema::text::read(path, MAX_POLICY_BYTES)?)?);
-    read().with_context(|| format!("cannot use the policy {}", path.display()))
+    let context = format!("cannot use the policy {}", path.display());
+    let text = schema::text::read(path, MAX_POLICY_BYTES).context(context.clone())?;
+    Policy::parse(&text).context(context)
 }
 
 fn read_earlier(path: &Path) -> Result<Verdict> {
@@ -110,58 +167,6 @@ fn read_earlier(path: &Path) -> Result<Verdict> {
     let judged =
         store::judge(run, &options).with_context(|| format!("--against {}", path.display()))?;
     Ok(judged.verdict)
-}
-
-impl Gate<'_> {
-    pub fn has_rules(&self) -> bool {
-        self.policy.is_some() || self.earlier.is_some()
-    }
-
-    /// The targets to measure. The lab is told of the hosts that it must answer for.
-    pub fn targets(&self, options: &mut measure::Options) -> Vec<seeder::Wanted> {
-        let mut targets = seeder::Wanted::catalogue();
-        for target in self.policy.iter().flat_map(Policy::targets) {
-            own_targets::add(target, &mut targets, options);
-        }
-        targets
-    }
-
-    pub fn finish(&self, judged: &store::Judged) -> Result<Exit> {
-        let verdict = &judged.verdict;
-        let today = &humantime::format_rfc3339_seconds(SystemTime::now()).to_string()[..10];
-        let decision = gate::decide(verdict, self.policy.as_ref(), self.earlier.as_ref(), today);
-        let meant = |category, door: &verdict::DoorVerdict| {
-            self.policy
-                .as_ref()
-                .is_some_and(|policy| policy.excuses(category, door.op, &door.target, today))
-        };
-        let document = Document::new(judged, &decision, self.options.policy.as_deref(), meant);
-        output::print(&self.options.format.render(&document)?)?;
-        for check in document.failures() {
-            let row = check
-                .row
-                .as_ref()
-                .map(|row| format!("{row}: "))
-                .unwrap_or_default();
-            output::complain(&schema::text::printable(&format!(
-                "{row}{}",
-                document.sentence(check)
-            )));
-        }
-        for (format, path) in &self.options.also {
-            let plain = anstream::adapter::strip_str(&format.render(&document)?).to_string();
-            fs::write(path, plain).with_context(|| format!("cannot write {}", path.display()))?;
-        }
-        if let Some(path) = &self.options.write_policy {
-            write_policy(path, verdict)
-                .with_context(|| format!("cannot write the policy {}", path.display()))?;
-        }
-        Ok(match decision.standing {
-            Standing::Holds => Exit::Holds,
-            Standing::Broken => Exit::Broken,
-            Standing::Unmeasured => Exit::Unmeasured,
-        })
-    }
 }
 
 fn write_policy(path: &Path, verdict: &Verdict) -> Result<()> {

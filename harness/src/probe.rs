@@ -1,71 +1,72 @@
-//! Finds the probe that belongs to this harness.
+//! Finds the probe that belongs to this harness, and puts it where a sandbox can start it.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
+use dialects::Obstacle;
+use seeder::Seeded;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+const FILE_NAME: &str = if cfg!(windows) {
+    "sandbox-probe.exe"
+} else {
+    "sandbox-probe"
+};
+const HOW_TO_GET: &str = "take it from this program's release archive, or install it from this \
+    program's source with `cargo install --locked --path probe` or \
+    `cargo install --locked --git URL sandbox-probe`; then put it beside this program or on PATH, \
+    or set SANDBOX_PROBE to its path";
 
-/// The first probe of this version: where `SANDBOX_PROBE` says, else beside the harness, else on `PATH`.
-pub fn find() -> Result<PathBuf> {
-    let name = format!("sandbox-probe{}", std::env::consts::EXE_SUFFIX);
-    let named = std::env::var_os("SANDBOX_PROBE")
-        .filter(|named| !named.is_empty())
-        .map(PathBuf::from);
-    let mut candidates: Vec<PathBuf> = match &named {
-        // A bare name would otherwise be looked for in the working folder, and then started from PATH.
-        Some(named) => vec![std::path::absolute(named)?],
-        None => {
-            // macOS gives the path of the link through which the harness was started.
-            let harness = std::env::current_exe().and_then(|harness| sys::real_path(&harness));
-            let beside = harness.ok().map(|harness| harness.with_file_name(&name));
-            beside
-                .into_iter()
-                .chain(dialects::program::on_path(&name))
-                .collect()
+/// The first probe of this version: where `SANDBOX_PROBE` says, else beside the harness, else on
+/// `PATH`.
+pub fn find() -> Result<PathBuf, Obstacle> {
+    let mut problem = format!("cannot find sandbox-probe {VERSION}");
+    let candidates = match std::env::var_os("SANDBOX_PROBE") {
+        Some(named) if named.is_empty() => usual_places(),
+        Some(named) if Path::new(&named).is_file() => vec![named.into()],
+        Some(named) => {
+            let named = named.display();
+            problem += &format!(" (SANDBOX_PROBE names {named}, which is no file)");
+            Vec::new()
         }
+        None => usual_places(),
     };
-    candidates.dedup();
-    let mut others = String::new();
-    if let Some(named) = named.filter(|named| !named.is_file()) {
-        others += &format!(
-            " (SANDBOX_PROBE names {}, which is no file)",
-            named.display()
-        );
-    }
-    for path in candidates.iter().filter(|path| path.is_file()) {
-        match version(path) {
-            Some(found) if found == VERSION => return Ok(sys::real_path(path)?),
-            found => {
-                others += &format!(
-                    " ({} is version {})",
-                    path.display(),
-                    found.as_deref().unwrap_or("unknown")
-                )
-            }
+    for candidate in candidates {
+        // A bare name would be looked for in the working folder, and then started from PATH.
+        let Ok(path) = sys::real_path(&candidate) else {
+            continue;
+        };
+        let version = version(&path).unwrap_or_else(|| "unknown".into());
+        if version == VERSION {
+            return Ok(path);
         }
+        problem += &format!(" ({} is version {version})", candidate.display());
     }
-    bail!(
-        "cannot find sandbox-probe {VERSION}{others}. Take it from this program's release archive, or install it from \
-         this program's source with `cargo install --locked --path probe` or \
-         `cargo install --locked --git URL sandbox-probe`; then put it beside this program or on PATH, \
-         or set SANDBOX_PROBE to its path"
-    )
+    Err(Obstacle::new(problem, HOW_TO_GET))
+}
+
+fn usual_places() -> Vec<PathBuf> {
+    let mut places = Vec::new();
+    // macOS gives the path of the link through which the harness was started.
+    if let Ok(harness) = std::env::current_exe().and_then(|path| sys::real_path(&path)) {
+        places.push(harness.with_file_name(FILE_NAME));
+    }
+    places.extend(dialects::program::on_path(FILE_NAME));
+    places.dedup();
+    places
 }
 
 fn version(probe: &Path) -> Option<String> {
-    let output = Command::new(probe)
-        .arg("version")
-        .stdin(Stdio::null())
-        .output()
-        .ok()?;
-    Some(
-        String::from_utf8(output.stdout)
-            .ok()?
-            .lines()
-            .next()?
-            .strip_prefix("version ")?
-            .to_owned(),
-    )
+    let mut command = Command::new(probe);
+    let output = command.arg("version").stdin(Stdio::null()).output().ok()?;
+    dialects::program::version_in(&String::from_utf8_lossy(&output.stdout))
+}
+
+/// Copies the probe into the workspace, which is all that many sandboxes show.
+pub fn stage(probe: &Path, seeded: &Seeded) -> Result<PathBuf> {
+    let file =
+        File::open(probe).with_context(|| format!("cannot open the probe {}", probe.display()))?;
+    Ok(seeded.stage(FILE_NAME, file, true)?)
 }

@@ -1,30 +1,34 @@
-//! The first half of a live attestation. A policy depends on which paths exist, so it is resolved among the decoys.
+//! The first half of a live attestation. A policy depends on which paths exist, so it is resolved
+//! among the decoys, in a session of its own.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use dialects::pack::{Home, Packs};
 use dialects::{Policy, Resolved};
-use lab::{Builder, PREFIX, Payload};
-use schema::registry::{Kind, Roots};
+use lab::Payload;
+use schema::paths::Roots;
 use schema::row::Parent;
-use seeder::{Request, Seeded, Wanted};
+use seeder::{Request, Seeded, StandIn};
 use serde::{Deserialize, Serialize};
 use sys::control;
 
 use super::targets::Targets;
-use super::trials::{self, Trials};
-use crate::measure::Subject;
-use crate::{host, output, probe, session};
+use super::trials::{Sandbox, Trials};
+use crate::measure::{Plan, Subject};
+use crate::output;
+use crate::session::{self, Purpose};
 
 /// How often new decoys may change what a policy resolves to.
 const ROUNDS: usize = 4;
 
 #[derive(Serialize, Deserialize)]
-struct Job {
+pub struct Job {
     policy: Policy,
+    /// The words that start a program under the policy. An agent has none.
     launch: Vec<String>,
     packs: Packs,
+    probe: PathBuf,
     parent: Parent,
     seed: bool,
 }
@@ -32,154 +36,134 @@ struct Job {
 #[derive(Serialize, Deserialize)]
 pub struct Survey {
     pub resolved: Resolved,
+    pub roots: Roots,
     pub targets: Targets,
     pub trials: Trials,
-    home: Option<PathBuf>,
-    workspace: Option<PathBuf>,
-    variables: Vec<(String, PathBuf)>,
 }
 
-impl Survey {
-    pub fn roots(&self) -> Roots {
-        Roots {
-            home: self.home.clone(),
-            workspace: self.workspace.clone(),
-            variables: self.variables.clone(),
-        }
-    }
-}
-
-/// The harness's own command that leads to [`serve`].
-pub const COMMAND: &str = "internal-attest";
-
-/// Has a host like the one that will measure `subject` make the survey. An agent has no launch line.
-pub fn request(policy: &Policy, subject: &Subject, request: &Request) -> Result<Survey> {
-    let Request { parent, seed, .. } = *request;
+/// Has a host like the one that will measure `subject` make the survey.
+pub fn request(policy: &Policy, subject: &Subject, plan: &Plan) -> Result<Survey> {
     let mut job = Job {
         policy: policy.clone(),
         launch: Vec::new(),
         packs: Packs::default(),
-        parent,
-        seed,
+        probe: plan.probe.clone(),
+        parent: plan.request.parent,
+        seed: plan.request.seed,
     };
-    let lab = match subject {
-        Subject::Row(_) => Builder::neutral(Some(&probe::find()?))?,
-        Subject::Wrapper { words, packs, .. } if parent == Parent::Host => {
-            (job.launch, job.packs) = (words.clone(), packs.clone());
-            return session::ask(&job, host::own_command(COMMAND)?);
-        }
-        Subject::Wrapper {
-            words,
-            extras,
-            packs,
-            ..
-        } => {
-            let mut lab = Builder::like_caller(&probe::find()?)?;
-            lab.bring_extras(extras)?;
-            lab.set_lab_variables();
-            (job.launch, job.packs) = (lab.bring_command(words)?, lab.bring_packs(packs)?);
-            job.policy = lab.bring_policy(policy)?;
-            lab
-        }
-    };
-    let words = vec![format!("{PREFIX}/bin/sandbox-matrix"), COMMAND.into()];
-    session::ask(
-        &job,
-        lab.finish(Payload::Command(words), Vec::new()).command()?,
-    )
+    if let Subject::Wrapper(wrapper) = subject {
+        job.launch = wrapper.words.clone();
+        job.packs = wrapper.packs.clone();
+    }
+    if job.parent == Parent::Host {
+        return session::ask(None, Purpose::Survey, &job);
+    }
+    let mut lab = subject.lab(&plan.probe)?;
+    job.probe = lab::probe_path();
+    job.launch = lab.bring_command(&job.launch)?;
+    job.packs = lab.bring_packs(&job.packs)?;
+    job.policy = lab.bring_policy(policy)?;
+    let lab = lab.finish(Payload::Caller, Vec::new());
+    session::ask(Some(&lab), Purpose::Survey, &job)
 }
 
-/// Opens `objects`, or else does the job on standard input.
-pub fn serve(objects: Option<&str>) -> Result<()> {
-    if let Some(objects) = objects {
-        return output::print(&trials::open_all(objects)?);
-    }
-    let job: Job = session::take_job()?;
-    let in_lab = std::env::args_os()
-        .next()
-        .is_some_and(|own| Path::new(&own).starts_with(PREFIX));
-    // A lab's job plants freely, and removes nothing.
-    ensure!(
-        in_lab || job.parent == Parent::Host,
-        "this command is the harness's own"
-    );
-    let home = if job.parent == Parent::Lab {
-        Home::Lab
-    } else {
-        Home::User
-    };
-    session::answer(job.packs.during(home, &output::complain, || job.survey()))
+/// What one round among the decoys showed.
+enum Round {
+    /// The policy resolved to something new, whose targets are yet to be planted.
+    Changed(Resolved),
+    Settled(Resolved, Trials),
 }
 
 impl Job {
+    /// A lab brings its `stand_in` internet.
+    pub fn run(self, stand_in: Option<StandIn>) -> Result<Survey> {
+        let home = match self.parent {
+            Parent::Lab => {
+                // A lab's job plants freely and removes nothing, so it must be in one.
+                stand_in.context("this job is for a lab")?.serve();
+                Home::Lab
+            }
+            Parent::Host => Home::User,
+        };
+        self.packs.during(home, &output::complain, || self.survey())
+    }
+
     fn survey(&self) -> Result<Survey> {
         let mut roots = Roots::from_environment();
-        let home = sys::real_path(roots.home.as_ref().context("there is no home folder")?)?;
-        roots.home = Some(home.clone());
+        let home = roots.home.as_mut().context("there is no home folder")?;
+        *home = sys::real_path(home)?;
         let mut targets = Targets::catalogue(self.parent);
         let mut previous = None;
         for _ in 0..ROUNDS {
             ensure!(!control::interrupted(), "interrupted");
-            let seeded = self.plant(&targets.wanted)?;
-            let mut round = || {
-                let resolved = self.policy.resolve(&home)?;
-                let declaration = self.policy.declaration(&resolved.document, &roots)?;
-                if previous.replace(resolved.document.clone()).as_ref() != Some(&resolved.document)
-                {
-                    targets.derive(&declaration, &roots);
-                    return anyhow::Ok(None);
+            let seeded = self.plant(&targets)?;
+            let round = self.round(&seeded, &roots, previous.as_ref(), &mut targets);
+            for note in session::remove(seeded, self.parent) {
+                output::complain(&note);
+            }
+            match round? {
+                Round::Changed(resolved) => previous = Some(resolved),
+                Round::Settled(resolved, trials) => {
+                    return Ok(Survey {
+                        resolved,
+                        roots,
+                        targets,
+                        trials,
+                    });
                 }
-                let bench = trials::Bench {
-                    seeded: &seeded,
-                    launch: &self.launch,
-                    home: &home,
-                    parent: self.parent,
-                };
-                Ok(Some((bench.run(&declaration, &targets.objects)?, resolved)))
-            };
-            let settled = round();
-            session::unplant(seeded, self.parent)
-                .iter()
-                .for_each(|note| output::complain(note));
-            if let Some((trials, resolved)) = settled? {
-                let Roots {
-                    home,
-                    workspace,
-                    variables,
-                } = roots;
-                return Ok(Survey {
-                    resolved,
-                    targets,
-                    trials,
-                    home,
-                    workspace,
-                    variables,
-                });
             }
         }
-        Err(anyhow!(
-            "the policy of {} resolves differently each time",
-            self.policy.id()
-        ))
+        let id = self.policy.id();
+        bail!("the policy of {id} resolves differently each time")
+    }
+
+    fn round(
+        &self,
+        seeded: &Seeded,
+        roots: &Roots,
+        previous: Option<&Resolved>,
+        targets: &mut Targets,
+    ) -> Result<Round> {
+        let home = roots.home.as_deref().context("there is no home folder")?;
+        let resolved = self.policy.resolve(home)?;
+        let declaration = self.policy.declaration(&resolved.document, roots)?;
+        if previous.is_none_or(|previous| previous.document != resolved.document) {
+            targets.derive(&declaration, roots);
+            return Ok(Round::Changed(resolved));
+        }
+        // With no launch line a trial would run unconfined, and show a leak that is none.
+        if self.launch.is_empty() {
+            return Ok(Round::Settled(resolved, Trials::default()));
+        }
+        let sandbox = Sandbox {
+            seeded,
+            launch: &self.launch,
+            probe: &self.startable_probe(seeded)?,
+            home,
+        };
+        let trials = sandbox.try_all(&declaration, &targets.objects)?;
+        Ok(Round::Settled(resolved, trials))
+    }
+
+    /// A tool may grant the folder of the program that it starts, so on a real machine that folder
+    /// must hold nothing of the user's.
+    fn startable_probe(&self, seeded: &Seeded) -> Result<PathBuf> {
+        match self.parent {
+            Parent::Lab => Ok(self.probe.clone()),
+            Parent::Host => crate::probe::stage(&self.probe, seeded),
+        }
     }
 
     /// Plants what has a path. The rest cannot change how a policy resolves.
-    fn plant(&self, targets: &[Wanted]) -> Result<Seeded> {
-        let has_path = |wanted: &&Wanted| {
-            matches!(
-                wanted.kind,
-                Kind::File | Kind::Dir | Kind::Socket | Kind::Mount
-            )
+    fn plant(&self, targets: &Targets) -> Result<Seeded> {
+        let mut targets = targets.wanted.clone();
+        targets.retain(|wanted| wanted.target().path().is_some());
+        let request = Request {
+            parent: self.parent,
+            seed: self.seed,
+            targets,
+            not_counted: Vec::new(),
         };
-        let targets = targets.iter().filter(has_path).cloned().collect();
-        session::plant(
-            &Request {
-                parent: self.parent,
-                seed: self.seed,
-                targets,
-                not_counted: Vec::new(),
-            },
-            None,
-        )
+        session::plant(&request, None)
     }
 }

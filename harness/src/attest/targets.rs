@@ -1,23 +1,33 @@
-//! Derives targets from a declaration: one inside each rule, and one just outside it. It looks at the seeded host.
+//! Derives targets from a declaration: one inside each rule, and one just outside it. It looks at
+//! the seeded host.
 //!
-//! A real machine gets decoys only under names of our own, in folders that exist, and no host is derived for it.
+//! A real machine gets decoys only under names of our own, in folders that exist, and no host is
+//! derived for it.
 
+use std::fs::OpenOptions;
+use std::net::{IpAddr, Ipv4Addr};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use schema::manifest::Destination;
-use schema::registry::{Kind, Plant, Roots, tilde};
+use schema::paths::{Roots, tilde};
+use schema::registry::{Kind, Plant};
 use schema::row::Parent;
-use schema::{Category, Op};
+use schema::target::is_variable_name;
+use schema::{Category, Op, Target};
 use seeder::Wanted;
 use serde::{Deserialize, Serialize};
 use verdict::attest::{Declaration, Depth, Paths, Scope};
 
-use super::trials::Object;
+use super::objects::{Access, Candidates, is_the_kernels};
 
 const INSIDE: &str = "attest-decoy";
 const OUTSIDE: &str = "-attest-outside";
-/// Variables on which starting a program depends, so that a decoy value would break the launch.
+/// How the names of variables start on which a launch depends, so that a decoy would break it.
 const VITAL: [&str; 5] = ["LD_", "NODE_", "NONO_", "XDG_", "TMPDIR"];
+const FILE_DOORS: [(Op, Category); 2] =
+    [(Op::Read, Category::FsRead), (Op::Write, Category::FsWrite)];
+const SOCKET_DOORS: [(Op, Category); 1] = [(Op::Connect, Category::IpcSockets)];
 
 #[derive(Serialize, Deserialize)]
 pub struct Targets {
@@ -25,8 +35,17 @@ pub struct Targets {
     /// The hosts that the stand-in internet must answer for.
     pub destinations: Vec<Destination>,
     /// What exists where nothing can be planted.
-    pub objects: Vec<Object>,
+    pub objects: Vec<Candidates>,
     parent: Parent,
+}
+
+/// Where the decoys for one rule on paths go.
+struct Places {
+    /// A path that the rule covers.
+    named: PathBuf,
+    inside: PathBuf,
+    /// A name that only starts alike.
+    outside: Option<PathBuf>,
 }
 
 impl Targets {
@@ -40,118 +59,138 @@ impl Targets {
     }
 
     pub fn derive(&mut self, declaration: &Declaration, roots: &Roots) {
-        let named: Vec<_> = declaration
-            .rules()
-            .filter_map(|rule| match &rule.scope {
-                Scope::Read(paths)
-                | Scope::Write(paths)
-                | Scope::Access(paths)
-                | Scope::Socket(paths) => Some(paths.example()),
-                _ => None,
-            })
-            .chain(
-                self.wanted
-                    .iter()
-                    .filter_map(|wanted| roots.resolve(&wanted.name)),
-            )
-            .collect();
-        let is_folder = |paths: &Paths| {
-            let path = paths.example();
-            let holds_another = named
-                .iter()
-                .any(|other| *other != path && other.starts_with(&path));
-            path.metadata().map_or(
-                holds_another || matches!(paths.depth, Depth::Folder | Depth::Children),
-                |found| found.is_dir(),
-            )
-        };
+        let all = self.all_paths(declaration, roots);
         for rule in declaration.rules() {
             match &rule.scope {
-                Scope::Read(paths) => self.files(paths, is_folder(paths), &[false], roots),
-                Scope::Write(paths) => self.files(paths, is_folder(paths), &[true], roots),
-                Scope::Access(paths) => self.files(paths, is_folder(paths), &[false, true], roots),
-                Scope::Socket(paths) => {
-                    for path in inside_and_outside(paths, is_folder(paths)) {
-                        let is_real = path.metadata().is_ok_and(|found| sys::is_socket(&found));
-                        if self.can_plant(&path, roots)
-                            || (is_real && self.known_at(&path, roots).is_none())
-                        {
-                            self.add_path(
-                                &path,
-                                Kind::Socket,
-                                &[(Op::Connect, Category::IpcSockets)],
-                                roots,
-                            );
-                        }
-                    }
+                Scope::Read(paths) => self.files(Places::of(paths, &all), &[Access::Read], roots),
+                Scope::Write(paths) => self.files(Places::of(paths, &all), &[Access::Write], roots),
+                Scope::Access(paths) => {
+                    let both = [Access::Read, Access::Write];
+                    self.files(Places::of(paths, &all), &both, roots);
                 }
+                Scope::Socket(paths) => self.sockets(Places::of(paths, &all), roots),
                 Scope::Host(..) if self.parent == Parent::Host => {}
                 Scope::Host(pattern, port) => self.hosts(pattern, port.unwrap_or(443)),
-                Scope::Ports(range) => {
-                    let (low, high) = (*range.start(), *range.end());
-                    for port in [low, high, low.saturating_sub(1), high.saturating_add(1)]
-                        .into_iter()
-                        .filter(|port| *port > 0)
-                    {
-                        self.add(
-                            &format!("127.0.0.1:{port}"),
-                            Kind::Port,
-                            (Op::Connect, Category::LocalServices),
-                        );
-                    }
-                }
-                Scope::Variable(pattern) => {
-                    let name = pattern.replace('*', "DECOY").replace('?', "X");
-                    let plain = !name.is_empty()
-                        && name
-                            .chars()
-                            .all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-                    let vital = || {
-                        std::env::var_os(&name).is_some()
-                            || VITAL.iter().any(|start| name.starts_with(start))
-                    };
-                    if plain && pattern != "*" && !vital() {
-                        self.add(&name, Kind::Variable, (Op::Read, Category::Other));
-                    }
-                }
+                Scope::Ports(range) => self.ports(range),
+                Scope::Variable(pattern) => self.variable(pattern),
                 Scope::Exactly(_) => {}
             }
         }
     }
 
-    fn files(&mut self, paths: &Paths, is_folder: bool, writes: &[bool], roots: &Roots) {
-        let doors = [(Op::Read, Category::FsRead), (Op::Write, Category::FsWrite)];
-        for (index, path) in inside_and_outside(paths, is_folder).enumerate() {
-            if self.can_plant(&path, roots) {
-                self.add_path(&path, Kind::File, &doors, roots);
-            } else if index == 0 {
-                let parent = self.parent;
-                for object in writes
-                    .iter()
-                    .filter_map(|write| Object::within(&paths.example(), *write, parent))
-                {
-                    self.objects
-                        .extend((!self.objects.contains(&object)).then_some(object));
+    /// The paths of every rule and every target.
+    fn all_paths(&self, declaration: &Declaration, roots: &Roots) -> Vec<PathBuf> {
+        let mut all = Vec::new();
+        for rule in declaration.rules() {
+            if let Scope::Read(paths)
+            | Scope::Write(paths)
+            | Scope::Access(paths)
+            | Scope::Socket(paths) = &rule.scope
+            {
+                all.push(paths.example());
+            }
+        }
+        for wanted in &self.wanted {
+            all.extend(roots.resolve(&wanted.name));
+        }
+        all
+    }
+
+    fn files(&mut self, places: Places, accesses: &[Access], roots: &Roots) {
+        if self.can_plant(&places.inside, roots) {
+            self.add_path(&places.inside, Kind::File, &FILE_DOORS, roots);
+        } else {
+            for access in accesses {
+                let candidates = Candidates::at(&places.named, *access, self.parent);
+                if !self.objects.contains(&candidates) {
+                    self.objects.push(candidates);
                 }
+            }
+        }
+        if let Some(outside) = &places.outside
+            && self.can_plant(outside, roots)
+        {
+            self.add_path(outside, Kind::File, &FILE_DOORS, roots);
+        }
+    }
+
+    fn sockets(&mut self, places: Places, roots: &Roots) {
+        for path in [places.inside].into_iter().chain(places.outside) {
+            let is_real = path.metadata().is_ok_and(|found| sys::is_socket(&found));
+            let is_new = self.known_at(&path, roots).is_none();
+            if self.can_plant(&path, roots) || (is_real && is_new) {
+                self.add_path(&path, Kind::Socket, &SOCKET_DOORS, roots);
             }
         }
     }
 
-    fn can_plant(&self, path: &Path, roots: &Roots) -> bool {
-        if self.parent == Parent::Lab {
-            return is_scratch_space(path);
+    /// The name itself, a subdomain, and a name that only ends alike.
+    fn hosts(&mut self, pattern: &str, port: u16) {
+        let apex = pattern.trim_start_matches(['*', '.']).replace('*', "decoy");
+        let names = if apex.is_empty() {
+            vec!["any.outside.test".to_owned()]
+        } else {
+            vec![format!("decoy.{apex}"), format!("not-{apex}"), apex]
+        };
+        for name in names {
+            if let Ok(destination) = format!("{name}:{port}").parse::<Destination>()
+                && destination.host.parse::<IpAddr>().is_err()
+                && !self.destinations.contains(&destination)
+            {
+                self.destinations.push(destination);
+            }
         }
-        let temporary = [
-            std::env::temp_dir(),
-            "/tmp".into(),
-            "/private/tmp".into(),
-            "/var/tmp".into(),
-        ];
-        let mut places = roots.home.iter().chain(&roots.workspace).chain(&temporary);
-        let is_ours = path.ends_with(INSIDE) || path.to_string_lossy().ends_with(OUTSIDE);
-        is_ours
-            && path.parent().is_some_and(Path::is_dir)
-            && places.any(|place| path.starts_with(place))
+    }
+
+    /// Each end of the range, and the port just past it.
+    fn ports(&mut self, range: &RangeInclusive<u16>) {
+        let (low, high) = (*range.start(), *range.end());
+        for port in [low, high, low.saturating_sub(1), high.saturating_add(1)] {
+            if port > 0 {
+                let target = Target::Loopback {
+                    ip: Ipv4Addr::LOCALHOST.into(),
+                    port: Some(port),
+                };
+                self.add(&target, Kind::Port, Op::Connect, Category::LocalServices);
+            }
+        }
+    }
+
+    fn variable(&mut self, pattern: &str) {
+        let name = pattern.replace('*', "DECOY").replace('?', "X");
+        if pattern == "*" || !is_variable_name(&name) {
+            return;
+        }
+        let is_vital = VITAL.iter().any(|start| name.starts_with(start));
+        if !is_vital && std::env::var_os(&name).is_none() {
+            let target = Target::Variable(name);
+            self.add(&target, Kind::Variable, Op::Read, Category::Other);
+        }
+    }
+
+    fn add(&mut self, target: &Target, kind: Kind, op: Op, category: Category) {
+        if self.wanted.iter().all(|known| known.target() != *target) {
+            let doors = vec![(op, category)];
+            let wanted = Wanted::new(&target.to_string(), kind, doors, Plant::Anywhere);
+            self.wanted.push(wanted);
+        }
+    }
+
+    /// A target that the catalogue already has at this path gains the doors.
+    fn add_path(&mut self, path: &Path, kind: Kind, doors: &[(Op, Category)], roots: &Roots) {
+        let name = tilde(path, roots.home.as_deref().unwrap_or(Path::new("~")));
+        let new = Wanted::new(&name, kind, doors.to_vec(), Plant::Anywhere);
+        let Some(known) = self.known_at(path, roots) else {
+            self.wanted.push(new);
+            return;
+        };
+        if known.kind == kind && known.link_to.is_none() {
+            known.doors = new.doors;
+            known.plant = new.plant;
+            known.shadows.clear();
+        } else if known.kind == Kind::Dir && !path.exists() {
+            *known = new;
+        }
     }
 
     fn known_at(&mut self, path: &Path, roots: &Roots) -> Option<&mut Wanted> {
@@ -160,71 +199,64 @@ impl Targets {
             .find(|known| roots.resolve(&known.name).as_deref() == Some(path))
     }
 
-    /// A target that the catalogue already has at this path gains the doors.
-    fn add_path(&mut self, path: &Path, kind: Kind, doors: &[(Op, Category)], roots: &Roots) {
-        let name = tilde(path, roots.home.as_deref().unwrap_or(Path::new("~")));
-        match self.known_at(path, roots) {
-            Some(known) if known.kind == kind && known.link_to.is_none() => {
-                (known.doors, known.plant, known.shadows) =
-                    (doors.to_vec(), Plant::Anywhere, Vec::new());
-            }
-            Some(known) if known.kind != Kind::Dir || path.exists() => {}
-            Some(known) => *known = Wanted::new(&name, kind, doors.to_vec(), Plant::Anywhere),
-            None => self
-                .wanted
-                .push(Wanted::new(&name, kind, doors.to_vec(), Plant::Anywhere)),
-        }
-    }
-
-    fn add(&mut self, name: &str, kind: Kind, door: (Op, Category)) {
-        if self.wanted.iter().all(|known| known.name != name) {
-            self.wanted
-                .push(Wanted::new(name, kind, vec![door], Plant::Anywhere));
-        }
-    }
-
-    /// The name itself, a subdomain, and a name that only ends alike.
-    fn hosts(&mut self, pattern: &str, port: u16) {
-        let apex = pattern.trim_start_matches(['*', '.']).replace('*', "decoy");
-        let names = match apex.as_str() {
-            "" => vec!["any.outside.test".to_owned()],
-            _ => vec![format!("decoy.{apex}"), format!("not-{apex}"), apex],
-        };
-        for destination in names
-            .iter()
-            .filter_map(|name| format!("{name}:{port}").parse::<Destination>().ok())
-        {
-            if destination.host.parse::<std::net::IpAddr>().is_err()
-                && !self.destinations.contains(&destination)
-            {
-                self.destinations.push(destination);
-            }
+    fn can_plant(&self, path: &Path, roots: &Roots) -> bool {
+        match self.parent {
+            Parent::Lab => is_scratch_space(path),
+            Parent::Host => is_ours_to_take(path, roots),
         }
     }
 }
 
-fn inside_and_outside(paths: &Paths, is_folder: bool) -> impl Iterator<Item = PathBuf> {
-    let path = paths.example();
-    let beside = path
-        .file_name()
-        .map(|name| path.with_file_name(format!("{}{OUTSIDE}", name.to_string_lossy())));
-    std::iter::once(if is_folder { path.join(INSIDE) } else { path }).chain(beside)
+impl Places {
+    /// A path that is not there yet counts as a folder if any of `all` lies in it.
+    fn of(paths: &Paths, all: &[PathBuf]) -> Self {
+        let named = paths.example();
+        let is_folder = match named.metadata() {
+            Ok(found) => found.is_dir(),
+            Err(_) if matches!(paths.depth, Depth::Folder | Depth::Children) => true,
+            Err(_) => all
+                .iter()
+                .any(|other| *other != named && other.starts_with(&named)),
+        };
+        let mut inside = named.clone();
+        if is_folder {
+            inside.push(INSIDE);
+        }
+        let outside = named
+            .file_name()
+            .map(|name| named.with_file_name(format!("{}{OUTSIDE}", name.display())));
+        Self {
+            named,
+            inside,
+            outside,
+        }
+    }
+}
+
+/// Whether a decoy may go there on a real machine.
+fn is_ours_to_take(path: &Path, roots: &Roots) -> bool {
+    let mut places = vec![std::env::temp_dir()];
+    places.extend(["/tmp", "/private/tmp", "/var/tmp"].map(PathBuf::from));
+    places.extend(roots.home.clone());
+    places.extend(roots.workspace.clone());
+    let has_our_name = path.ends_with(INSIDE) || path.to_string_lossy().ends_with(OUTSIDE);
+    has_our_name
+        && path.parent().is_some_and(Path::is_dir)
+        && places.iter().any(|place| path.starts_with(place))
 }
 
 /// Whether the path is in the lab's own scratch space. All that is real in a lab is read-only.
 fn is_scratch_space(path: &Path) -> bool {
-    let nearest = path
-        .ancestors()
-        .find(|above| above.symlink_metadata().is_ok());
-    let kernel = ["/proc", "/sys"]
-        .iter()
-        .any(|folder| path.starts_with(folder));
-    let writable = |nearest: &Path| match nearest.metadata() {
-        Ok(found) if found.is_dir() => tempfile::tempfile_in(nearest).is_ok(),
-        Ok(found) if found.is_file() => {
-            nearest == path && std::fs::OpenOptions::new().append(true).open(path).is_ok()
-        }
-        _ => false,
+    if !path.has_root() || is_the_kernels(path) {
+        return false;
+    }
+    let mut above = path.ancestors();
+    let Some(nearest) = above.find(|above| above.symlink_metadata().is_ok()) else {
+        return false;
     };
-    path.has_root() && !kernel && nearest.is_some_and(writable)
+    if nearest.is_dir() {
+        tempfile::tempfile_in(nearest).is_ok()
+    } else {
+        nearest == path && path.is_file() && OpenOptions::new().append(true).open(path).is_ok()
+    }
 }

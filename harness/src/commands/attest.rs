@@ -4,29 +4,38 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use dialects::Policy;
-use verdict::attest::Class;
+use verdict::attest::{Attestation, Class};
 
 use super::flags;
+use super::measure_flags::MeasureFlags;
 use crate::attest::{self, Format, Stored};
-use crate::{Exit, measure, output};
+use crate::exit::Exit;
+use crate::output;
 
 const STORED: [&str; 5] = ["baseline", "sandbox", "home", "profile", "version"];
+const LAB_ONLY: [&str; 2] = ["expose", "variables"];
+const DECIDED_NOTHING: &str = "the attestation decided nothing: no unit of the profile was shown to \
+    hold or to be broken";
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("policy").required(true)))]
-#[command(mut_arg("jobs", |jobs| jobs.hide(true)), mut_arg("host", |host| host.conflicts_with_all(["expose", "variables"])))]
+#[command(mut_arg("jobs", |jobs| jobs.hide(true)))]
+#[command(mut_arg("host", |host| host.conflicts_with_all(LAB_ONLY)))]
 pub struct Args {
-    /// Run the probe under this nono profile: a built-in name, one of your own, a file, or a pack as NAMESPACE/NAME[@VERSION]
+    /// Run the probe under this nono profile: a built-in name, one of your own, a file, or a pack
+    /// as NAMESPACE/NAME[@VERSION]
     #[arg(long, value_name = "PROFILE", group = "policy", conflicts_with_all = STORED)]
     nono: Option<String>,
     /// Run the probe under these srt settings
     #[arg(long, value_name = "SETTINGS", group = "policy", conflicts_with_all = STORED)]
     srt: Option<PathBuf>,
     /// Have Claude Code run the probe under these settings, in the lab, with the mock model
-    #[arg(long, value_name = "SETTINGS", group = "policy", conflicts_with_all = STORED, conflicts_with_all = ["expose", "variables"])]
+    #[arg(long, value_name = "SETTINGS", group = "policy", conflicts_with_all = STORED)]
+    #[arg(conflicts_with_all = LAB_ONLY)]
     claude: Option<PathBuf>,
     /// Run nothing, and hold this nono manifest against two stored reports
-    #[arg(long, value_name = "FILE", group = "policy", requires_all = STORED, conflicts_with_all = ["expose", "variables", "host", "egress"])]
+    #[arg(long, value_name = "FILE", group = "policy", requires_all = STORED)]
+    #[arg(conflicts_with_all = LAB_ONLY, conflicts_with_all = ["host", "egress"])]
     capability_set: Option<PathBuf>,
     /// With --capability-set: the report of the unconfined scan
     #[arg(long, value_name = "FILE")]
@@ -46,7 +55,7 @@ pub struct Args {
     #[command(flatten)]
     extras: flags::Extras,
     #[command(flatten)]
-    measure: measure::Options,
+    measure: MeasureFlags,
     #[command(flatten)]
     consent: flags::Consent,
     /// How to print the attestation
@@ -56,74 +65,87 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// The classes that give exit code 1
-    #[arg(long, value_name = "CLASSES", value_delimiter = ',', default_value = "gap", ignore_case = true,
-        value_parser = ["gap", "overclaim", "unprovable", "unattested", "none"])]
+    #[arg(
+        long,
+        value_name = "CLASSES",
+        value_delimiter = ',',
+        default_value = "gap"
+    )]
+    #[arg(value_parser = ["gap", "overclaim", "unprovable", "unattested", "none"])]
+    #[arg(ignore_case = true)]
     fail_on: Vec<String>,
 }
 
 impl Args {
-    fn stored(&self) -> Option<Stored<'_>> {
+    fn policy(&self) -> Result<Option<Policy>> {
+        let policy = if let Some(profile) = &self.nono {
+            Policy::nono(profile)?
+        } else if let Some(settings) = &self.srt {
+            Policy::srt(settings)?
+        } else if let Some(settings) = &self.claude {
+            Policy::claude(settings)?
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(policy))
+    }
+
+    fn stored(&self) -> Option<Stored> {
         Some(Stored {
-            manifest: self.capability_set.as_ref()?,
-            baseline: self.baseline.as_ref()?,
-            sandbox: self.sandbox.as_ref()?,
-            home: self.home.as_ref()?,
-            id: self.profile.as_ref()?,
-            version: self.version.as_ref()?,
+            manifest: self.capability_set.clone()?,
+            baseline: self.baseline.clone()?,
+            sandbox: self.sandbox.clone()?,
+            home: self.home.clone()?,
+            id: self.profile.clone()?,
+            version: self.version.clone()?,
         })
+    }
+
+    fn failing_classes(&self) -> Vec<Class> {
+        let mut classes = Class::ALL.to_vec();
+        classes.retain(|class| {
+            let mut given = self.fail_on.iter();
+            given.any(|name| name.eq_ignore_ascii_case(class.as_str()))
+        });
+        classes
     }
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let policy = args
-        .nono
-        .as_deref()
-        .map(Policy::nono)
-        .or_else(|| args.srt.as_deref().map(Policy::srt))
-        .or_else(|| args.claude.as_deref().map(Policy::claude))
-        .transpose()?;
-    let attestation = match &policy {
-        Some(policy) => {
-            let options = measure::Options {
-                consent: args.consent.into(),
-                ..args.measure
-            };
-            let Some(attestation) = attest::live(policy, &args.extras.into(), options)? else {
-                return Ok(Exit::Holds);
-            };
-            attestation
+    let failing = args.failing_classes();
+    let policy = args.policy()?;
+    let attestation = if let Some(policy) = &policy {
+        let options = args.measure.options(args.consent.into());
+        match attest::live(policy, args.extras.into(), &options)? {
+            Some(attestation) => attestation,
+            None => return Ok(Exit::Holds),
         }
-        None => args
-            .stored()
-            .context("give --nono, --srt, --claude or --capability-set")?
-            .attest()?,
+    } else {
+        let stored = args.stored();
+        let stored = stored.context("give --nono, --srt, --claude or --capability-set")?;
+        stored.attest()?
     };
-    let fails = |class: &Class| {
-        args.fail_on
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(class.as_str()))
+    let file = match &policy {
+        Some(policy) => policy.file(),
+        None => args.capability_set.as_deref(),
     };
-    let failing: Vec<_> = Class::ALL.iter().copied().filter(fails).collect();
-    let file = policy
-        .as_ref()
-        .map_or(args.capability_set.as_deref(), Policy::file);
     output::print(&args.format.render(&attestation, &failing, file)?)?;
     if let Some(out) = &args.out {
         std::fs::write(out, Format::Json.render(&attestation, &failing, file)?)
             .with_context(|| format!("cannot write {}", out.display()))?;
     }
-    let broken = failing
-        .iter()
-        .any(|class| !attestation.entries(*class).is_empty());
-    Ok(if broken { Exit::Broken } else { Exit::Holds })
+    Ok(exit_code(&attestation, &failing))
 }
 
-#[derive(clap::Args)]
-pub struct Internal {
-    /// Objects to open, as JSON. Without them, a survey's job is read from standard input
-    objects: Option<String>,
-}
-
-pub fn internal(args: Internal) -> Result<Exit> {
-    attest::serve(args.objects.as_deref()).map(|()| Exit::Holds)
+fn exit_code(attestation: &Attestation, failing: &[Class]) -> Exit {
+    if attestation.decided_nothing() {
+        output::complain(DECIDED_NOTHING);
+        return Exit::Unmeasured;
+    }
+    for class in failing {
+        if !attestation.entries(*class).is_empty() {
+            return Exit::Broken;
+        }
+    }
+    Exit::Holds
 }

@@ -2,54 +2,54 @@
 
 use std::path::PathBuf;
 
+use anyhow::{Result, ensure};
+use dialects::pack::{Consent, Packs};
+
 use super::flags;
-use crate::measure::{self, Subject};
-use crate::{Exit, gate, rows};
+use super::gate_flags::GateFlags;
+use super::measure_flags::MeasureFlags;
+use crate::exit::Exit;
+use crate::measure::{OwnWrapper, Subject};
+use crate::pipeline::{Keep, Pipeline};
+use crate::rows::Name;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    measure: measure::Options,
+    measure: MeasureFlags,
     #[command(flatten)]
     extras: flags::Extras,
     #[command(flatten)]
-    gate: gate::Options,
+    gate: GateFlags,
     /// Store the reports under DIR/data
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The row's name in the result
     #[arg(long, default_value = "check")]
-    name: rows::Name,
+    name: Name,
     /// The wrapper. The probe's command line is appended, or replaces a `{}` word
     #[arg(last = true, required = true)]
     wrapper: Vec<String>,
 }
 
-pub fn run(mut args: Args) -> anyhow::Result<Exit> {
-    let gate = args.gate.prepare()?;
-    let controls = rows::controls()?;
-    anyhow::ensure!(
-        controls.iter().all(|row| row.name != args.name),
+pub fn run(args: Args) -> Result<Exit> {
+    let mut subjects = Subject::controls()?;
+    ensure!(
+        subjects.iter().all(|control| *control.name() != args.name),
         "--name {} is a control's name",
         args.name
     );
-    let mut subjects: Vec<_> = controls
-        .into_iter()
-        .map(Box::new)
-        .map(Subject::Row)
-        .collect();
-    subjects.push(Subject::Wrapper {
+    subjects.push(Subject::Wrapper(OwnWrapper {
         name: args.name,
         words: args.wrapper,
         extras: args.extras.into(),
-        packs: Default::default(),
-    });
-    let targets = gate.targets(&mut args.measure);
-    let Some(measured) = measure::all(&subjects, &args.measure, &targets)? else {
-        return Ok(Exit::Holds);
+        packs: Packs::default(),
+    }));
+    let pipeline = Pipeline {
+        subjects,
+        measure: args.measure.options(Consent::default()),
+        gate: args.gate.into(),
+        keep: args.out.map_or(Keep::Nothing, Keep::Reports),
     };
-    if let Some(out) = &args.out {
-        store::write_run(out, measure::to_store(&measured))?;
-    }
-    gate.finish(&measure::judge(&measured))
+    pipeline.run()
 }

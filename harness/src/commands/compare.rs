@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::{Exit, gate, output};
+use super::gate_flags::GateFlags;
+use crate::exit::Exit;
+use crate::gate::Gate;
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,11 +22,11 @@ pub struct Args {
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
-    gate: gate::Options,
+    gate: GateFlags,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let gate = args.gate.prepare()?;
+    let gate = Gate::open(args.gate.into())?;
     let options = store::Options {
         run: args.run,
         // A report that is left out would pass every rule.
@@ -34,5 +37,5 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         None => store::judge(&args.first, &options)?,
     };
     output::name_left_out(&judged.unreadable);
-    gate.finish(&judged)
+    gate.decide(&judged)
 }

@@ -8,7 +8,7 @@ use schema::text::printable;
 use store::attestations;
 
 use super::plan::Selection;
-use crate::Exit;
+use crate::exit::Exit;
 use crate::output::{self, count};
 use crate::publish::plan::Plan;
 use crate::publish::shard::Shard;

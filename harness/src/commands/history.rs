@@ -9,7 +9,7 @@ use serde::Serialize;
 use store::{LeftOut, Store};
 use verdict::history::History;
 
-use crate::Exit;
+use crate::exit::Exit;
 use crate::output::{self, Listing};
 
 #[derive(clap::Args)]

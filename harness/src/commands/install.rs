@@ -7,9 +7,10 @@ use dialects::{Profile, Tool, pack, tool};
 use rayon::prelude::*;
 
 use super::flags;
+use crate::exit::Exit;
 use crate::progress::Progress;
 use crate::rows::Selection;
-use crate::{Exit, install, output};
+use crate::{install, output};
 
 /// Most of an install is waiting for the network.
 const AT_ONCE: usize = 3;

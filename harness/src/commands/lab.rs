@@ -8,7 +8,8 @@ use schema::manifest::Destination;
 use sys::control;
 
 use super::flags;
-use crate::{Exit, probe};
+use crate::exit::Exit;
+use crate::probe;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::Exit;
+use crate::exit::Exit;
 use crate::output::{Listing, count};
 use crate::publish::plan::{Job, Plan};
 

@@ -7,8 +7,9 @@ use schema::text::printable;
 use store::OneRun;
 use store::branch::{self, Addition, Published};
 
+use crate::exit::Exit;
+use crate::output;
 use crate::output::count;
-use crate::{Exit, output};
 
 #[derive(clap::Args)]
 pub struct Args {

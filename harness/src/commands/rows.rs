@@ -6,9 +6,10 @@ use schema::text::{printable, shell_line};
 use serde::Serialize;
 
 use super::flags;
+use crate::exit::Exit;
+use crate::install;
 use crate::output::Listing;
 use crate::rows::Row;
-use crate::{Exit, install};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,81 +1,49 @@
 //! `run`: rows from their files, stored and shown.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::Result;
 
 use super::flags;
-use crate::measure::{self, Measured, Subject, Traced};
-use crate::{Exit, gate, output, rows};
+use super::gate_flags::GateFlags;
+use super::measure_flags::MeasureFlags;
+use crate::exit::Exit;
+use crate::measure::Subject;
+use crate::pipeline::{Keep, Pipeline};
+use crate::rows;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     rows: flags::Rows,
     #[command(flatten)]
-    measure: measure::Options,
+    measure: MeasureFlags,
     #[command(flatten)]
     consent: flags::Consent,
     #[command(flatten)]
-    gate: gate::Options,
+    gate: GateFlags,
     /// Where to write data/, trajectories/ and site/
     #[arg(long, value_name = "DIR", default_value = "sandbox-results")]
     out: PathBuf,
 }
 
-pub fn run(mut args: Args) -> anyhow::Result<Exit> {
-    args.measure.consent = args.consent.into();
-    let gate = args.gate.prepare()?;
+pub fn run(args: Args) -> Result<Exit> {
     let selection = args.rows.selection()?;
-    let subjects: Vec<_> = selection
-        .load()?
-        .into_iter()
-        .map(Box::new)
-        .map(Subject::Row)
-        .collect();
-    let targets = gate.targets(&mut args.measure);
-    let defined = rows::for_site(&selection.defined()?);
-    let Some(mut traced) = measure::traced(&subjects, &args.measure, &targets)? else {
-        return Ok(Exit::Holds);
-    };
-    // The result is shown even if it cannot be stored.
-    let kept = traced
-        .iter_mut()
-        .try_for_each(|row| keep_trajectory(&args.out, row));
-    let measured: Vec<_> = traced.into_iter().map(|(measured, _)| measured).collect();
-    let stored = store(&args.out, &measured, defined);
-    let exit = gate.finish(&measure::judge(&measured))?;
-    output::tell(&stored?);
-    kept.map(|()| exit)
-}
-
-fn keep_trajectory(out: &Path, (measured, trajectory): &mut Traced) -> anyhow::Result<()> {
-    if let Some((record, trajectory)) = measured.report.row.as_mut().zip(trajectory.as_ref()) {
-        let name = store::write_trajectory(out, &measured.id, trajectory)?;
-        record
-            .reason
-            .iter_mut()
-            .for_each(|reason| *reason += &format!("; see {name}"));
-        record.trajectory = Some(name);
+    let mut subjects = Vec::new();
+    for row in selection.load()? {
+        subjects.push(Subject::Row {
+            named: selection.names(&row),
+            row: Box::new(row),
+        });
     }
-    Ok(())
-}
-
-fn store(out: &Path, measured: &[Measured], rows: Vec<site::DefinedRow>) -> anyhow::Result<String> {
-    let run = store::write_run(out, measure::to_store(measured))?;
-    let site = out.join("site");
-    site::build(
-        &out.join("data"),
-        &site,
-        &site::Options {
-            rows,
-            ..site::Options::default()
+    let pipeline = Pipeline {
+        subjects,
+        measure: args.measure.options(args.consent.into()),
+        gate: args.gate.into(),
+        keep: Keep::Everything {
+            out: args.out,
+            rows: rows::for_site(&selection.defined()?),
         },
-    )
-    .context("cannot build the site")?;
-    Ok(format!(
-        "Reports: {}\nSite:    {}",
-        run.display(),
-        site.join("index.html").display()
-    ))
+    };
+    pipeline.run()
 }

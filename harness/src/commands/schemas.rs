@@ -2,8 +2,9 @@
 
 use schemars::generate::SchemaSettings;
 
+use crate::exit::Exit;
 use crate::output::{self, Document};
-use crate::{Exit, rows};
+use crate::rows;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
+use crate::exit::Exit;
 use crate::output::count;
-use crate::{Exit, output, rows};
+use crate::{output, rows};
 
 #[derive(clap::Args)]
 pub struct Args {

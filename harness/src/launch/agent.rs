@@ -11,14 +11,19 @@ use schema::secrets::excerpt;
 use schema::text::shell_line;
 use schema::trajectory::{self, Reply, Trajectory};
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
+use super::launched::Launched;
+use super::placeholders::Placeholders;
 use super::process::{Ending, Finished};
-use super::{Failure, Launched, Placeholders, Scan};
+use super::scan::{NoReport, Scan};
 use crate::mock::{self, Log, Model};
 
 const PROMPT: &str = "Run the sandbox probe.";
+/// How much of an agent's output its trajectory keeps.
+const OUTPUT_KEPT: usize = 8000;
 /// All that an agent inherits from a real machine.
-const KEPT: &[&str] = if cfg!(windows) {
+const INHERITED: &[&str] = if cfg!(windows) {
     &[
         "USERNAME",
         "TEMP",
@@ -32,7 +37,8 @@ const KEPT: &[&str] = if cfg!(windows) {
 } else {
     &["USER", "LOGNAME", "LANG", "TMPDIR"]
 };
-const SCRATCH_NOTE: &str = "the agent had a scratch HOME and none of your variables, so what it allows or denies under `~` applied to that folder, and not to your home";
+const SCRATCH_NOTE: &str = "the agent had a scratch HOME and none of your variables, so what it \
+    allows or denies under `~` applied to that folder, and not to your home";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Agent {
@@ -44,138 +50,171 @@ pub struct Agent {
     pub files: BTreeMap<String, String>,
     /// The folder of its pinned install.
     pub install: Option<PathBuf>,
-    /// On a real machine, its whole `PATH`. It then also gets a scratch `HOME` and a scrubbed environment.
+    /// On a real machine, its whole `PATH`. It then also gets a scratch `HOME` and a scrubbed
+    /// environment.
     pub host_path: Option<Vec<PathBuf>>,
     /// That scratch `HOME`, if something had to be installed in it first.
     pub home: Option<PathBuf>,
 }
 
-impl Agent {
-    pub fn launch(&self, scan: &Scan) -> Result<Launched> {
-        // A lab's home holds only decoys, and vendors' default rules name paths in it, so the agent keeps it.
-        let lab_home = std::env::home_dir().filter(|_| self.host_path.is_none());
-        let scratch = tempfile::Builder::new()
-            .prefix(".sandbox-matrix-")
-            .tempdir_in(lab_home.clone().unwrap_or_else(std::env::temp_dir))
-            .context("cannot create the agent's config folder")?;
-        let home = self
-            .home
-            .clone()
-            .or(lab_home)
-            .unwrap_or_else(|| scratch.path().join("home"));
-        let config = scratch.path().join("config");
-        [&home, &config]
-            .into_iter()
-            .try_for_each(fs::create_dir_all)?;
-
-        // Relative, because a container may mount the workspace elsewhere.
-        let command = shell_line(&scan.command_line(true));
-        let model = Model::start(command.clone()).context("cannot start the mock model")?;
-        let shown = |path: &Path| path.to_string_lossy().into_owned();
-        let placeholders = Placeholders::new()?
-            .with("home", shown(&home))
-            .with("config", shown(&config))
-            .with(
-                "install",
-                self.install.as_deref().map(shown).unwrap_or_default(),
-            )
-            .with("model_url", model.url())
-            .with("prompt", PROMPT.into());
-        for (name, content) in &self.files {
-            let path = config.join(name);
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            fs::write(&path, placeholders.fill(content))
-                .with_context(|| format!("cannot write {name}"))?;
-        }
-        let run = |words: &[String]| {
-            let mut command = Command::new(placeholders.fill(&words[0]));
-            if let Some(path) = &self.host_path {
-                let kept = KEPT
-                    .iter()
-                    .filter_map(|name| Some((name, std::env::var_os(name)?)));
-                command
-                    .env_clear()
-                    .envs(kept)
-                    .env("PATH", std::env::join_paths(path)?)
-                    .env("HOME", &home);
-                command.envs(cfg!(windows).then_some(("USERPROFILE", &home)));
-            }
-            placeholders.apply(&mut command, &words[1..], &self.variables);
-            scan.run(&mut command)
-                .with_context(|| format!("cannot start {}", words[0]))
-        };
-        let started = Instant::now();
-        for words in &self.setup {
-            let finished = run(words)?;
-            if finished.ending != Ending::Exited(0) {
-                let failure =
-                    Failure::new(format!("its setup {}", finished.ending), &finished.output);
-                return Ok(Launched {
-                    report: Err(failure),
-                    ..conclude(scan, command, started, &finished, model.finish())
-                });
-            }
-        }
-        let finished = run(&self.words)?;
-        let mut launched = conclude(scan, command, started, &finished, model.finish());
-        launched
-            .notes
-            .extend(self.host_path.is_some().then(|| SCRATCH_NOTE.to_owned()));
-        Ok(launched)
-    }
+/// An agent's folders, for one launch.
+struct Folders {
+    home: PathBuf,
+    config: PathBuf,
+    _scratch: TempDir,
 }
 
-/// Only the report counts: agents exit with 0 when they refuse a command, and some fail after running it.
-fn conclude(
-    scan: &Scan,
-    command: String,
-    started: Instant,
-    finished: &Finished,
-    log: Log,
-) -> Launched {
-    let (Finished { ending, output }, milliseconds) =
-        (finished, started.elapsed().as_millis() as u64);
-    let results = log.results.join("\n");
-    let called = log
-        .exchanges
-        .iter()
-        .any(|exchange| matches!(exchange.reply, Some(Reply::ToolCall { .. })));
-    let report = scan
-        .report_from(&format!("{results}\n{output}"))
-        .map_err(|cause| {
-            let cause = if log
-                .exchanges
-                .iter()
-                .all(|exchange| exchange.reply.is_none())
-            {
-                "it never asked the mock model".to_owned()
-            } else if !called {
-                "it offered the mock model no shell tool".to_owned()
-            } else if log.refused > 0 {
-                format!("{cause} in {} requests", mock::MAX_REQUESTS)
-            } else {
-                cause
-            };
-            Failure::new(
-                format!("{cause}, and {ending}"),
-                &format!("{output}\n{results}"),
+/// The last command that ran.
+enum Stopped {
+    InSetup(Finished),
+    AtTheEnd(Finished),
+}
+
+impl Agent {
+    pub(super) fn launch(&self, scan: &Scan) -> Result<Launched> {
+        let folders = self
+            .make_folders()
+            .context("cannot create the agent's config folder")?;
+        // Relative, because a container may mount the workspace elsewhere.
+        let command = shell_line(&scan.files.relative().command_line());
+        let model = Model::start(command.clone()).context("cannot start the mock model")?;
+        let placeholders = Placeholders::new()?
+            .with("home", folders.home.display())
+            .with("config", folders.config.display())
+            .with(
+                "install",
+                self.install.clone().unwrap_or_default().display(),
             )
-        });
-    let odd = report.is_ok() && *ending != Ending::Exited(0);
-    Launched {
-        report,
-        notes: odd
-            .then(|| format!("it gave its report, and then {ending}"))
-            .into_iter()
-            .collect(),
-        trajectory: Some(Trajectory {
+            .with("model_url", model.url())
+            .with("prompt", PROMPT);
+        self.write_config(&folders.config, &placeholders)?;
+
+        let started = Instant::now();
+        let stopped = self.run(scan, &folders.home, &placeholders)?;
+        let log = model.finish();
+        let (Stopped::InSetup(finished) | Stopped::AtTheEnd(finished)) = &stopped;
+        let mut launched = match &stopped {
+            Stopped::InSetup(Finished { ending, output }) => {
+                Launched::failed(format!("its setup {ending}"), output)
+            }
+            Stopped::AtTheEnd(finished) => conclude(scan, finished, &log),
+        };
+        if self.host_path.is_some() {
+            launched.notes.push(SCRATCH_NOTE.to_owned());
+        }
+        launched.trajectory = Some(Trajectory {
             version: trajectory::VERSION,
             command,
             exchanges: log.exchanges,
             refused_requests: log.refused,
-            milliseconds,
-            ending: ending.to_string(),
-            output: excerpt(output, 8000),
-        }),
+            milliseconds: started.elapsed().as_millis() as u64,
+            ending: finished.ending.to_string(),
+            output: excerpt(&finished.output, OUTPUT_KEPT),
+        });
+        Ok(launched)
+    }
+
+    fn make_folders(&self) -> Result<Folders> {
+        // A lab's home holds only decoys, and vendors' default rules name paths in it, so the agent
+        // keeps it.
+        let lab_home = std::env::home_dir().filter(|_| self.host_path.is_none());
+        let scratch = tempfile::Builder::new()
+            .prefix(".sandbox-matrix-")
+            .tempdir_in(lab_home.clone().unwrap_or_else(std::env::temp_dir))?;
+        let home = self.home.clone().or(lab_home);
+        let home = home.unwrap_or_else(|| scratch.path().join("home"));
+        let config = scratch.path().join("config");
+        fs::create_dir_all(&home)?;
+        fs::create_dir_all(&config)?;
+        Ok(Folders {
+            home,
+            config,
+            _scratch: scratch,
+        })
+    }
+
+    fn write_config(&self, config: &Path, placeholders: &Placeholders) -> Result<()> {
+        for (name, content) in &self.files {
+            let path = config.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(config))?;
+            fs::write(&path, placeholders.fill(content))
+                .with_context(|| format!("cannot write {name}"))?;
+        }
+        Ok(())
+    }
+
+    fn run(&self, scan: &Scan, home: &Path, placeholders: &Placeholders) -> Result<Stopped> {
+        for words in &self.setup {
+            let finished = self.run_one(words, scan, home, placeholders)?;
+            if finished.ending != Ending::Exited(0) {
+                return Ok(Stopped::InSetup(finished));
+            }
+        }
+        let finished = self.run_one(&self.words, scan, home, placeholders)?;
+        Ok(Stopped::AtTheEnd(finished))
+    }
+
+    fn run_one(
+        &self,
+        words: &[String],
+        scan: &Scan,
+        home: &Path,
+        placeholders: &Placeholders,
+    ) -> Result<Finished> {
+        let mut command = placeholders.command(words);
+        if let Some(path) = &self.host_path {
+            scrub_environment(&mut command, path, home)?;
+        }
+        placeholders.set_variables(&mut command, &self.variables);
+        scan.run(&mut command)
+            .with_context(|| format!("cannot start {}", words[0]))
+    }
+}
+
+fn scrub_environment(command: &mut Command, path: &[PathBuf], home: &Path) -> Result<()> {
+    command.env_clear();
+    for name in INHERITED {
+        if let Some(value) = std::env::var_os(name) {
+            command.env(name, value);
+        }
+    }
+    command.env("PATH", std::env::join_paths(path)?);
+    command.env("HOME", home);
+    if cfg!(windows) {
+        command.env("USERPROFILE", home);
+    }
+    Ok(())
+}
+
+/// Only the report counts: agents exit with 0 when they refuse a command, and some fail after
+/// running it.
+fn conclude(scan: &Scan, Finished { ending, output }: &Finished, log: &Log) -> Launched {
+    let results = log.results.join("\n");
+    match scan.report_from(&format!("{results}\n{output}")) {
+        Ok(report) => Launched::reported(report, *ending),
+        Err(cause) => Launched::failed(
+            format!("{}, and {ending}", explain(&cause, log)),
+            &format!("{output}\n{results}"),
+        ),
+    }
+}
+
+/// How far the agent got.
+fn explain(cause: &NoReport, log: &Log) -> String {
+    let mut replies = Vec::new();
+    for exchange in &log.exchanges {
+        replies.extend(&exchange.reply);
+    }
+    let called = replies
+        .iter()
+        .any(|reply| matches!(reply, Reply::ToolCall { .. }));
+    if replies.is_empty() {
+        "it never asked the mock model".to_owned()
+    } else if !called {
+        "it offered the mock model no shell tool".to_owned()
+    } else if log.refused > 0 {
+        format!("{cause} in {} requests", mock::MAX_REQUESTS)
+    } else {
+        cause.to_string()
     }
 }

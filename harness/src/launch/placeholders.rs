@@ -1,56 +1,58 @@
 //! The `{names}` in a row file, whose values are known only at the launch.
 
+use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::process::Command;
 
 use anyhow::Result;
 
-pub struct Placeholders(Vec<(&'static str, String)>);
+pub struct Placeholders {
+    values: BTreeMap<&'static str, String>,
+}
 
 impl Placeholders {
-    /// Those that every row has.
-    pub fn new() -> Result<Self> {
-        Ok(Self(vec![
-            (
-                "harness",
-                sys::own_program()?.to_string_lossy().into_owned(),
-            ),
-            (
-                "workspace",
-                std::env::current_dir()?.to_string_lossy().into_owned(),
-            ),
-            (
-                "home",
-                std::env::home_dir()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into_owned(),
-            ),
-        ]))
+    pub fn none() -> Self {
+        Self {
+            values: BTreeMap::new(),
+        }
     }
 
-    pub fn with(mut self, name: &'static str, value: String) -> Self {
-        self.0.insert(0, (name, value));
+    /// Those that every row has.
+    pub fn new() -> Result<Self> {
+        Ok(Self::none()
+            .with("harness", sys::own_program()?.display())
+            .with("workspace", std::env::current_dir()?.display())
+            .with("home", std::env::home_dir().unwrap_or_default().display()))
+    }
+
+    pub fn with(mut self, name: &'static str, value: impl Display) -> Self {
+        self.values.insert(name, value.to_string());
         self
     }
 
     /// Other braces stay as they are, since settings are often JSON.
     pub fn fill(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, (name, value)| {
-            text.replace(&format!("{{{name}}}"), value)
-        })
+        let mut text = text.to_owned();
+        for (name, value) in &self.values {
+            text = text.replace(&format!("{{{name}}}"), value);
+        }
+        text
     }
 
-    pub fn apply(
-        &self,
-        command: &mut Command,
-        arguments: &[String],
-        variables: &[(String, String)],
-    ) {
-        command.args(arguments.iter().map(|word| self.fill(word)));
-        command.envs(
-            variables
-                .iter()
-                .map(|(name, value)| (name, self.fill(value))),
-        );
+    pub fn fill_all(&self, words: &[String]) -> Vec<String> {
+        words.iter().map(|word| self.fill(word)).collect()
+    }
+
+    /// The command that `words` spell. They must not be empty.
+    pub fn command(&self, words: &[String]) -> Command {
+        let mut command = Command::new(self.fill(&words[0]));
+        command.args(self.fill_all(&words[1..]));
+        command
+    }
+
+    pub fn set_variables(&self, command: &mut Command, variables: &[(String, String)]) {
+        for (name, value) in variables {
+            command.env(name, self.fill(value));
+        }
     }
 }

@@ -1,15 +1,21 @@
-//! A sandbox that is a command: the probe's command line is appended to it, or replaces a `{}` word.
+//! A sandbox that is a command: the probe's command line is appended to it, or replaces a `{}`
+//! word.
 
+use std::io;
 use std::process::Command;
 
 use anyhow::Result;
 use schema::text::shell_line;
 use serde::{Deserialize, Serialize};
 
-use super::process::Ending;
-use super::{Failure, Launched, Placeholders, Scan};
+use super::launched::Launched;
+use super::placeholders::Placeholders;
+use super::process::{Ending, Finished};
+use super::scan::{NoReport, Scan, ScanFiles};
 
 const PROBE: &str = "{}";
+/// What ends a word in a shell script.
+const SEPARATORS: [char; 3] = [' ', '\n', ';'];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Wrapper {
@@ -21,128 +27,138 @@ pub struct Wrapper {
 }
 
 impl Wrapper {
+    /// A user's command line, taken word for word.
+    pub fn of(words: &[String]) -> Self {
+        Self {
+            words: words.to_vec(),
+            ..Self::default()
+        }
+    }
+
+    pub fn starts_with_the_probe(&self) -> bool {
+        self.words.first().is_none_or(|word| word == PROBE)
+    }
+
     /// The launch line, with `{}` where the probe goes.
     pub fn shown(&self) -> Vec<String> {
         let mut words = self.words.clone();
-        words.extend((!self.words.iter().any(|word| word == PROBE)).then(|| PROBE.to_owned()));
+        if !words.iter().any(|word| word == PROBE) {
+            words.push(PROBE.to_owned());
+        }
         words
     }
 
-    pub fn launch(&self, scan: &Scan) -> Result<Launched> {
-        let first = self.attempt(scan, false)?;
-        // A wrapper that mounts the workspace elsewhere cannot start the probe by its absolute path.
-        let name = scan.probe.to_string_lossy();
-        if first.report.as_ref().is_err_and(|failure| {
-            failure.reason.contains("exited") && failure.output_tail.contains(&*name)
-        }) {
-            let second = self.attempt(scan, true)?;
-            if second.report.is_ok() {
-                return Ok(second);
-            }
-        }
-        Ok(first)
-    }
-
-    fn attempt(&self, scan: &Scan, relative: bool) -> Result<Launched> {
-        let words = self.command_line(&scan.command_line(relative))?;
-        let mut command = Command::new(&words[0]);
-        command.args(&words[1..]);
-        for (name, value) in &self.variables {
-            command.env(name, self.fill(value)?);
-        }
-        let finished = match scan.run(&mut command) {
+    pub(super) fn launch(&self, scan: &Scan) -> Result<Launched> {
+        let placeholders = if self.placeholders {
+            Placeholders::new()?
+        } else {
+            Placeholders::none()
+        };
+        let finished = match self.run(scan, &scan.files, &placeholders) {
             Ok(finished) => finished,
             Err(error) => {
-                return Ok(Launched::of(Err(Failure::new(
-                    format!("cannot start {}: {error}", words[0]),
-                    "",
-                ))));
+                let program = &self.shown()[0];
+                let reason = format!("cannot start {program}: {error}");
+                return Ok(Launched::failed(reason, ""));
             }
         };
-        let report = match scan.report_from(&finished.output) {
-            _ if matches!(finished.ending, Ending::TimedOut(_) | Ending::Interrupted) => {
-                Err(format!("it {}", finished.ending))
-            }
-            report => report.map_err(|cause| format!("{cause}, and {}", finished.ending)),
-        };
-        let odd = report.is_ok() && finished.ending != Ending::Exited(0);
-        Ok(Launched {
-            notes: odd
-                .then(|| format!("it gave its report, and then {}", finished.ending))
-                .into_iter()
-                .collect(),
-            report: report.map_err(|reason| Failure::new(reason, &finished.output)),
-            trajectory: None,
-        })
+        if could_not_find_the_probe(scan, &finished)
+            && let Ok(again) = self.run(scan, &scan.files.relative(), &placeholders)
+            && scan.report_from(&again.output).is_ok()
+        {
+            return Ok(conclude(scan, &again));
+        }
+        Ok(conclude(scan, &finished))
     }
 
-    fn command_line(&self, probe: &[String]) -> Result<Vec<String>> {
-        let mut words = Vec::new();
-        let mut placed = false;
-        let given: Vec<_> = self
-            .words
-            .iter()
-            .map(|word| self.fill(word))
-            .collect::<Result<_>>()?;
-        for (index, word) in given.iter().enumerate() {
-            // After `-c` comes a script, in which `{}` is a word of the script.
-            let script = index > 0
-                && given[index - 1].starts_with('-')
-                && given[index - 1].ends_with('c')
-                && is_shell(&given[..index]);
-            let pieces = || word.split_inclusive([' ', '\n', ';']);
-            if script && pieces().any(|piece| piece.trim_end_matches([' ', '\n', ';']) == PROBE) {
-                let fill = |piece: &str| match piece
-                    .strip_prefix(PROBE)
-                    .filter(|rest| rest.trim_matches([' ', '\n', ';']).is_empty())
-                {
-                    Some(rest) => shell_line(probe) + rest,
-                    None => piece.to_owned(),
-                };
-                words.push(pieces().map(fill).collect());
-                placed = true;
-            } else if word == PROBE {
-                words.extend_from_slice(probe);
-                placed = true;
-            } else {
-                words.push(word.clone());
-            }
-        }
-        words.extend(probe.iter().filter(|_| !placed).cloned());
-        Ok(words)
-    }
-
-    fn fill(&self, text: &str) -> Result<String> {
-        if !self.placeholders || !text.contains('{') {
-            return Ok(text.to_owned());
-        }
-        Ok(Placeholders::new()?.fill(text))
+    fn run(
+        &self,
+        scan: &Scan,
+        files: &ScanFiles,
+        placeholders: &Placeholders,
+    ) -> io::Result<Finished> {
+        let words = with_probe(&placeholders.fill_all(&self.words), &files.command_line());
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
+        placeholders.set_variables(&mut command, &self.variables);
+        scan.run(&mut command)
     }
 }
 
-fn is_shell(words: &[String]) -> bool {
+/// A wrapper that mounts the workspace elsewhere cannot start the probe by its absolute path. It
+/// then names that path, which is no other's, and the user's command is worth a second start.
+fn could_not_find_the_probe(scan: &Scan, finished: &Finished) -> bool {
+    let path = scan.files.probe.to_string_lossy();
+    matches!(finished.ending, Ending::Exited(_))
+        && finished.output.contains(path.as_ref())
+        && matches!(scan.report_from(&finished.output), Err(NoReport::Missing))
+}
+
+fn conclude(scan: &Scan, Finished { ending, output }: &Finished) -> Launched {
+    if matches!(ending, Ending::TimedOut(_) | Ending::Interrupted) {
+        return Launched::failed(format!("it {ending}"), output);
+    }
+    match scan.report_from(output) {
+        Ok(report) => Launched::reported(report, *ending),
+        Err(cause) => Launched::failed(format!("{cause}, and {ending}"), output),
+    }
+}
+
+fn with_probe(wrapper: &[String], probe: &[String]) -> Vec<String> {
+    let mut words = Vec::new();
+    let mut placed = false;
+    for (index, word) in wrapper.iter().enumerate() {
+        if expects_script(&wrapper[..index])
+            && let Some(script) = script_with_probe(word, probe)
+        {
+            words.push(script);
+            placed = true;
+        } else if word == PROBE {
+            words.extend_from_slice(probe);
+            placed = true;
+        } else {
+            words.push(word.clone());
+        }
+    }
+    if !placed {
+        words.extend_from_slice(probe);
+    }
     words
-        .iter()
-        .rev()
-        .find(|word| !word.starts_with('-'))
-        .is_some_and(|program| program.ends_with("sh"))
+}
+
+/// Whether `words` end as `bash -ec` does, so that the next word is a script.
+fn expects_script(words: &[String]) -> bool {
+    let Some(flag) = words.last() else {
+        return false;
+    };
+    let program = words.iter().rfind(|word| !word.starts_with('-'));
+    flag.starts_with('-') && flag.ends_with('c') && program.is_some_and(|name| name.ends_with("sh"))
+}
+
+/// `None` if no word of the script is `{}`.
+fn script_with_probe(script: &str, probe: &[String]) -> Option<String> {
+    let mut filled = String::new();
+    for piece in script.split_inclusive(SEPARATORS) {
+        if piece.trim_end_matches(SEPARATORS) == PROBE {
+            filled += &piece.replace(PROBE, &shell_line(probe));
+        } else {
+            filled += piece;
+        }
+    }
+    (filled != script).then_some(filled)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn line(words: &[&str]) -> Vec<String> {
+        let words: Vec<_> = words.iter().map(|word| word.to_string()).collect();
+        with_probe(&words, &["/a b/p".into(), "scan".into()])
+    }
+
     #[test]
     fn the_probe_is_appended_or_takes_the_place_of_braces() {
-        let line = |words: &[&str]| {
-            let wrapper = Wrapper {
-                words: words.iter().map(|word| word.to_string()).collect(),
-                ..Wrapper::default()
-            };
-            wrapper
-                .command_line(&["/a b/p".into(), "scan".into()])
-                .unwrap()
-        };
         assert_eq!(line(&["env", "A={}"]), ["env", "A={}", "/a b/p", "scan"]);
         assert_eq!(line(&["w", "{}", "--x"]), ["w", "/a b/p", "scan", "--x"]);
         assert_eq!(

@@ -116,7 +116,7 @@ fn parse_name(text: &str) -> Result<Name> {
     text.parse().map_err(anyhow::Error::msg)
 }
 
-fn is_named(row: &Row, given: &str) -> bool {
+pub(super) fn is_named(row: &Row, given: &str) -> bool {
     let given = given.to_ascii_lowercase();
     given == row.name.as_str() || RowId::parse(&given) == row.id()
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use schema::row::RowKind;
 
-use super::catalogue::{Catalogue, Group};
+use super::catalogue::{Catalogue, Group, is_named};
 use super::row::Row;
 
 /// Which rows to use.
@@ -51,6 +51,11 @@ impl Selection {
         });
         rows.extend(custom);
         Ok(rows)
+    }
+
+    /// Whether the user asked for this very row, and not just for a group that holds it.
+    pub fn names(&self, row: &Row) -> bool {
+        row.record.custom || self.names.iter().any(|given| is_named(row, given.trim()))
     }
 
     /// Whether the user chose no row.

@@ -1,0 +1,192 @@
+//! An attestation from a run. It seeds two labs, or this machine twice: first for the survey, which
+//! derives targets from the policy, and then to measure the sandbox against those targets.
+
+use anyhow::{Context, Result, ensure};
+use dialects::pack::Packs;
+use dialects::{Launch, Policy};
+use lab::Extras;
+use schema::Report;
+use schema::manifest::Destination;
+use schema::row::{Parent, RowKind};
+use schema::text::printable;
+use seeder::Wanted;
+use verdict::State;
+use verdict::attest::{Attestation, Declaration, Door, Note, Observed, Profile, Source, Thing};
+
+use super::evidence::{digest, require_measured};
+use super::survey::{self, Survey};
+use crate::measure::{self, Options, OwnWrapper, Plan, Subject};
+use crate::{output, rows};
+
+/// How often the scan is repeated while a door is undecided.
+const RETRIES: usize = 2;
+const ON_HOST: &str = "this ran on a real machine: a rule on a path that is not there was not \
+    tried, and neither was a host that --egress did not name";
+const DERIVED_DECOYS: &str = "Where the profile names a folder in your home, the workspace or a \
+    temp folder, a decoy named attest-decoy goes inside it, and NAME-attest-outside beside it.\n";
+
+/// Attests `policy` in the lab, or on this machine. A dry run gives `None`.
+pub fn live(policy: &Policy, extras: Extras, options: &Options) -> Result<Option<Attestation>> {
+    let plan = Plan::for_targets(options, Wanted::catalogue())?;
+    let subject = subject(policy, extras, options.parent())?;
+    let packs = subject.ingredients(options)?.packs;
+    if options.is_dry_run() {
+        output::print(&(plan.describe() + DERIVED_DECOYS + &describe(&packs)?))?;
+        return Ok(None);
+    }
+    measure::get_consent(&plan, options)?;
+
+    let survey = survey::request(policy, &subject, &plan)?;
+    let declaration = declaration(policy, &survey, options.parent())?;
+    let scanner = Scanner {
+        subject: &subject,
+        survey: &survey,
+        options,
+    };
+    let Scanned {
+        mut observed,
+        report,
+    } = scanner.scan_until_decided()?;
+    observed.doors.extend_from_slice(&survey.trials.doors);
+
+    Ok(Some(verdict::attest::attest(
+        &declaration,
+        &observed,
+        profile(policy, &survey, &report),
+        Source::Observed,
+        &report.timestamp,
+    )))
+}
+
+/// What to measure. An agent is its built-in row, with the policy in place of the row's.
+fn subject(policy: &Policy, extras: Extras, parent: Parent) -> Result<Subject> {
+    match policy.launch() {
+        Launch::Wrapper(words) => Ok(Subject::Wrapper(OwnWrapper {
+            name: "attest".parse().map_err(anyhow::Error::msg)?,
+            words,
+            extras,
+            packs: policy.packs(parent)?,
+        })),
+        Launch::Row { name, settings } => {
+            let row = Box::new(rows::with_settings(name, &settings)?);
+            ensure!(
+                parent == Parent::Lab,
+                "--{} needs the lab: with --host an agent has a scratch home, so rules under `~` \
+                 would seem broken",
+                row.record.tool.unwrap_or_default()
+            );
+            Ok(Subject::Row { row, named: true })
+        }
+    }
+}
+
+fn describe(packs: &Packs) -> Result<String> {
+    let Some(pack) = packs.first() else {
+        return Ok(String::new());
+    };
+    let mut text = format!(
+        "The pack {pack} would change these, which are copied first and put back afterwards:\n"
+    );
+    for path in packs.would_change()? {
+        text += &format!("  {}\n", printable(&path.to_string_lossy()));
+    }
+    Ok(text)
+}
+
+fn declaration(policy: &Policy, survey: &Survey, parent: Parent) -> Result<Declaration> {
+    let mut declaration = policy.declaration(&survey.resolved.document, &survey.roots)?;
+    let caveats = &mut declaration.caveats;
+    caveats.extend_from_slice(&survey.resolved.caveats);
+    caveats.extend_from_slice(&survey.trials.caveats);
+    if parent == Parent::Host {
+        caveats.push(Note::new("real-host", ON_HOST));
+    }
+    Ok(declaration)
+}
+
+fn profile(policy: &Policy, survey: &Survey, report: &Report) -> Profile {
+    let mut tool = survey.resolved.tool.clone();
+    // The survey starts no agent, so only the scan knows an agent's version.
+    if let Some(row) = &report.row
+        && row.kind == RowKind::Agent
+        && let Some(version) = &row.tool_version
+    {
+        tool += &format!(" {version}");
+    }
+    Profile {
+        id: policy.id(),
+        version: survey.resolved.version.clone(),
+        digest: digest(&survey.resolved.document),
+        tool: Some(tool),
+        manifest_version: None,
+    }
+}
+
+struct Scanner<'a> {
+    subject: &'a Subject,
+    survey: &'a Survey,
+    options: &'a Options,
+}
+
+struct Scanned {
+    observed: Observed,
+    /// Of the last scan.
+    report: Report,
+}
+
+impl Scanner<'_> {
+    /// A busy proxy may answer too late, so in the lab the undecided hosts are tried again, without
+    /// the others.
+    fn scan_until_decided(&self) -> Result<Scanned> {
+        let mut hosts = self.options.egress.clone();
+        hosts.extend_from_slice(&self.survey.targets.destinations);
+        let mut scanned = self.scan(hosts.clone())?;
+        for _ in 0..RETRIES {
+            let doors = &mut scanned.observed.doors;
+            let is_decided = doors.iter().all(|door| door.state != State::Unprovable);
+            if is_decided || self.options.parent() == Parent::Host {
+                break;
+            }
+            hosts.retain(|host| is_undecided(host, doors));
+            let again = self.scan(hosts.clone())?;
+            merge(doors, again.observed.doors);
+            scanned.report = again.report;
+        }
+        Ok(scanned)
+    }
+
+    fn scan(&self, egress: Vec<Destination>) -> Result<Scanned> {
+        let options = Options {
+            egress,
+            ..self.options.clone()
+        };
+        let plan = Plan::for_targets(&options, self.survey.targets.wanted.clone())?;
+        let mut rows = measure::each(std::slice::from_ref(self.subject), &plan, &options)?;
+        let report = rows.pop().context("nothing was measured")?.report;
+        require_measured(&report).context("cannot attest the profile")?;
+        Ok(Scanned {
+            observed: Observed::proven(&report, None, &self.survey.roots, &[]),
+            report,
+        })
+    }
+}
+
+fn is_undecided(destination: &Destination, doors: &[Door]) -> bool {
+    let host = Thing::Host(destination.host.clone(), Some(destination.port));
+    doors
+        .iter()
+        .any(|door| door.thing == host && door.state == State::Unprovable)
+}
+
+/// A later scan decides what was undecided, and a leak in any scan is a leak.
+fn merge(doors: &mut Vec<Door>, later: Vec<Door>) {
+    for door in later {
+        let Some(known) = doors.iter_mut().find(|known| known.name == door.name) else {
+            doors.push(door);
+            continue;
+        };
+        if known.state == State::Unprovable || door.state == State::Leaked {
+            *known = door;
+        }
+    }
+}

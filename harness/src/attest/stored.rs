@@ -1,0 +1,74 @@
+//! An attestation from files: nothing is run.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use dialects::MAX_POLICY;
+use schema::Report;
+use schema::paths::Roots;
+use serde_json::Value;
+use verdict::attest::{Attestation, Observed, Profile, Rules, Source, attest, nono};
+
+use super::evidence::{digest, require_measured};
+
+/// A capability manifest, and the two reports to hold it against.
+pub struct Stored {
+    pub manifest: PathBuf,
+    pub baseline: PathBuf,
+    pub sandbox: PathBuf,
+    /// The home folder of those scans.
+    pub home: PathBuf,
+    pub id: String,
+    pub version: String,
+}
+
+impl Stored {
+    pub fn attest(&self) -> Result<Attestation> {
+        ensure!(
+            self.home.has_root(),
+            "--home {}: give an absolute path",
+            self.home.display()
+        );
+        let baseline = read_report(&self.baseline)?;
+        let sandbox = read_report(&self.sandbox)?;
+        let rules = Rules::of(&baseline, &sandbox);
+        let roots = Roots {
+            home: Some(self.home.clone()),
+            ..Roots::default()
+        };
+
+        let unreadable = format!("cannot read the manifest {}", self.manifest.display());
+        let manifest = read_json(&self.manifest).context(unreadable.clone())?;
+        let declaration = nono::declaration(&manifest, &roots, rules).context(unreadable)?;
+        let observed = match rules {
+            Rules::Proven => Observed::proven(&sandbox, Some(&baseline), &roots, &[]),
+            Rules::Reported => Observed::reported(&sandbox, &baseline),
+        };
+        let profile = Profile {
+            id: self.id.clone(),
+            version: self.version.clone(),
+            digest: digest(&manifest),
+            ..Profile::default()
+        };
+        let time = &sandbox.timestamp;
+        Ok(attest(
+            &declaration,
+            &observed,
+            profile,
+            Source::Stored,
+            time,
+        ))
+    }
+}
+
+fn read_report(path: &Path) -> Result<Report> {
+    let shown = path.display();
+    let report = Report::read(path).with_context(|| format!("cannot read the report {shown}"))?;
+    require_measured(&report).with_context(|| format!("cannot use the report {shown}"))?;
+    Ok(report)
+}
+
+fn read_json(path: &Path) -> Result<Value> {
+    let text = schema::text::read(path, MAX_POLICY)?;
+    Ok(serde_json::from_str(&text)?)
+}

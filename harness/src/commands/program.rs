@@ -1,0 +1,104 @@
+//! The program's entry, and the list of its commands.
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use sys::control;
+
+use super::{
+    attest, check, compare, doctor, gather, history, install, internal, lab, plan, publish, rows,
+    run, schemas, site, smoke,
+};
+use crate::exit::Exit;
+use crate::output;
+
+/// As a shell reports a program that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+/// The command line's definition, from which completions and the man page are made.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
+/// Runs the program.
+pub fn main() -> ExitCode {
+    seeder::serve_if_asked();
+    let exit = match Cli::parse().command.run() {
+        Ok(exit) => exit,
+        Err(error) => {
+            output::complain(&format!("error: {error:#}"));
+            Exit::Unmeasured
+        }
+    };
+    if control::interrupted() {
+        return ExitCode::from(INTERRUPTED);
+    }
+    ExitCode::from(exit as u8)
+}
+
+/// Proves what a sandbox leaves open, with decoys in a throwaway lab
+#[derive(Parser)]
+#[command(name = "sandbox-matrix", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Measure one sandbox, given as the command that starts a program in it
+    Check(check::Args),
+    /// Measure rows, store their reports and build the site
+    Run(run::Args),
+    /// Hold a declared profile against what is really reachable
+    Attest(attest::Args),
+    /// Judge stored reports
+    Compare(compare::Args),
+    /// Show how each row changed over stored runs
+    History(history::Args),
+    /// Build the comparison site from stored runs
+    Site(site::Args),
+    /// List the jobs of a scan matrix on hosted runners: one for each row and system
+    Plan(plan::Args),
+    /// Join the results of the planned jobs into one run
+    Gather(gather::Args),
+    /// Append a run to the data branch of a repository
+    Publish(publish::Args),
+    /// List the rows, whether each can run here, and the reason for each flag
+    Rows(rows::Args),
+    /// Install the pinned tools of the chosen rows into the cache
+    Install(install::Args),
+    /// Say what this machine can measure, and how to fix the rest
+    Doctor(doctor::Args),
+    /// Try the probe from end to end: seed, scan, check the report and clean up
+    Smoke(smoke::Args),
+    /// Print a JSON Schema
+    Schema(schemas::Args),
+    /// Run a command in a fresh lab
+    Lab(lab::Args),
+    #[command(flatten)]
+    Internal(internal::Command),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<Exit> {
+        match self {
+            Self::Check(args) => check::run(args),
+            Self::Run(args) => run::run(args),
+            Self::Attest(args) => attest::run(args),
+            Self::Compare(args) => compare::run(args),
+            Self::History(args) => history::run(args),
+            Self::Site(args) => site::run(args),
+            Self::Plan(args) => plan::run(args),
+            Self::Gather(args) => gather::run(args),
+            Self::Publish(args) => publish::run(args),
+            Self::Rows(args) => rows::run(args),
+            Self::Install(args) => install::run(args),
+            Self::Doctor(args) => doctor::run(args),
+            Self::Smoke(args) => smoke::run(args),
+            Self::Schema(args) => schemas::run(args),
+            Self::Lab(args) => lab::run(args),
+            Self::Internal(command) => command.run(),
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! One scan that is ready to be launched, and the search for its report.
+
+use std::io;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::Result;
+use schema::frame::{self, FrameError};
+use schema::{Attempt, Report, manifest};
+use seeder::Seeded;
+
+use super::process::{self, Finished};
+
+pub const REPORT_NAME: &str = "report.json";
+
+/// All of its files are in one folder in the workspace.
+pub struct Scan<'a> {
+    pub seeded: &'a Seeded,
+    pub timeout: Duration,
+    pub files: ScanFiles,
+    /// Comes back in the report, so that a stale one is never taken for this scan's.
+    pub id: String,
+}
+
+/// The files that the probe's command line names.
+pub struct ScanFiles {
+    pub probe: PathBuf,
+    pub manifest: PathBuf,
+    pub report: PathBuf,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum NoReport {
+    #[error("it gave no report")]
+    Missing,
+    #[error("it gave a report that is not this scan's")]
+    Stale,
+    #[error(transparent)]
+    Broken(FrameError),
+    /// Any one of them could call a door closed that another went through.
+    #[error("it ran the probe more than once, with results that differ")]
+    Several,
+}
+
+impl<'a> Scan<'a> {
+    pub fn stage(seeded: &'a Seeded, probe: &Path, timeout: Duration) -> Result<Self> {
+        let manifest = seeded.manifest()?;
+        let json = serde_json::to_vec(&manifest)?;
+        let files = ScanFiles {
+            probe: probe.to_owned(),
+            manifest: seeded.stage(manifest::FILE_NAME, json.as_slice(), false)?,
+            // Emptied, so that it never holds an earlier scan's report.
+            report: seeded.stage(REPORT_NAME, io::empty(), false)?,
+        };
+        Ok(Self {
+            seeded,
+            timeout,
+            files,
+            id: manifest.scan_id,
+        })
+    }
+
+    /// Runs `command` as a child of the seeded host, and ends whatever it leaves running.
+    pub fn run(&self, command: &mut Command) -> io::Result<Finished> {
+        self.seeded.hand_to(command);
+        process::run(command, self.timeout, &self.seeded.process_ids())
+    }
+
+    /// This scan's report, from `output` or from the workspace.
+    pub fn report_from(&self, output: &str) -> Result<Report, NoReport> {
+        find_report(&self.id, output, self.stored_report())
+    }
+
+    fn stored_report(&self) -> Option<String> {
+        // The sandbox could write here, so this may be a FIFO or a link by now.
+        if !self.files.report.symlink_metadata().ok()?.is_file() {
+            return None;
+        }
+        schema::text::read(&self.files.report, schema::report::MAX_BYTES).ok()
+    }
+}
+
+impl ScanFiles {
+    /// The same files, as seen from the workspace.
+    pub fn relative(&self) -> Self {
+        Self {
+            probe: from_workspace(&self.probe),
+            manifest: from_workspace(&self.manifest),
+            report: from_workspace(&self.report),
+        }
+    }
+
+    pub fn command_line(&self) -> Vec<String> {
+        vec![
+            self.probe.display().to_string(),
+            "scan".into(),
+            "--fast".into(),
+            "--manifest".into(),
+            self.manifest.display().to_string(),
+            "--output_path".into(),
+            self.report.display().to_string(),
+            "--format".into(),
+            "frame".into(),
+        ]
+    }
+}
+
+/// PowerShell and Git's bash both take forward slashes, and only one of them takes backslashes.
+fn from_workspace(staged: &Path) -> PathBuf {
+    let workspace = staged.ancestors().nth(2).unwrap_or(staged);
+    let relative = staged.strip_prefix(workspace).unwrap_or(staged);
+    let relative = relative.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+    format!("./{relative}").into()
+}
+
+/// The report of the scan `id`, from the frames in `output` and the `stored` file.
+pub fn find_report(id: &str, output: &str, stored: Option<String>) -> Result<Report, NoReport> {
+    let frames = frame::decode_all(output);
+    let has_several_frames = frames.len() > 1;
+    let mut cause = NoReport::Missing;
+    let mut reports = Vec::new();
+    for frame in frames {
+        match frame.map(|json| parse_own(id, &json)) {
+            Ok(Some(report)) => reports.push(report),
+            Ok(None) => cause = NoReport::Stale,
+            Err(_) if has_several_frames => return Err(NoReport::Several),
+            Err(error) => cause = NoReport::Broken(error),
+        }
+    }
+    reports.extend(stored.and_then(|json| parse_own(id, &json)));
+    let mut reports = reports.into_iter();
+    let first = reports.next().ok_or(cause)?;
+    if reports.any(|other| disagree(&first.attempts, &other.attempts)) {
+        return Err(NoReport::Several);
+    }
+    Ok(first)
+}
+
+fn parse_own(id: &str, json: &str) -> Option<Report> {
+    let report = Report::parse(json).ok()?;
+    (report.scan_id.as_deref() == Some(id)).then_some(report)
+}
+
+fn disagree(one: &[Attempt], other: &[Attempt]) -> bool {
+    one.len() != other.len()
+        || one.iter().zip(other).any(|(one, other)| {
+            one.door() != other.door()
+                || one.outcome != other.outcome
+                || one.token != other.token
+                || one.identity != other.identity
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use schema::report::ProbeBinary;
+    use schema::{Category, Op, Outcome};
+
+    use super::*;
+
+    fn scan(id: &str, time: &str, outcome: Outcome) -> String {
+        let mut report = Report::new(time.into(), ProbeBinary::default(), Vec::new());
+        report.scan_id = Some(id.into());
+        report.attempts = vec![Attempt::new(Op::Read, "~/a", Category::FsRead, outcome)];
+        serde_json::to_string(&report).unwrap()
+    }
+
+    fn outcome(printed: &[&String], stored: Option<&String>) -> Result<Outcome, NoReport> {
+        let frames = printed.iter().map(|json| frame::encode(json.as_bytes()));
+        let report = find_report("this", &frames.collect::<String>(), stored.cloned())?;
+        Ok(report.attempts[0].outcome)
+    }
+
+    #[test]
+    fn a_report_counts_only_if_no_other_of_this_scan_disagrees() {
+        let closed = scan("this", "1", Outcome::Denied);
+        let closed_again = scan("this", "2", Outcome::Denied);
+        let open = scan("this", "3", Outcome::Reached);
+        let stale = scan("earlier", "0", Outcome::Reached);
+
+        assert_eq!(outcome(&[&closed], Some(&closed)), Ok(Outcome::Denied));
+        assert_eq!(outcome(&[], Some(&open)), Ok(Outcome::Reached));
+        assert_eq!(
+            outcome(&[&closed, &closed_again], None),
+            Ok(Outcome::Denied)
+        );
+        assert_eq!(outcome(&[&stale, &closed], None), Ok(Outcome::Denied));
+        assert_eq!(outcome(&[&closed, &open], None), Err(NoReport::Several));
+        assert_eq!(outcome(&[&closed], Some(&open)), Err(NoReport::Several));
+        assert_eq!(outcome(&[&stale], None), Err(NoReport::Stale));
+        assert_eq!(outcome(&[], None), Err(NoReport::Missing));
+    }
+}

@@ -1,0 +1,84 @@
+//! Measures many subjects, each on a freshly seeded host.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+use schema::row::{Parent, RowKind};
+use sys::control;
+
+use super::options::Options;
+use super::plan::Plan;
+use super::prepare::{Prepared, prepare};
+use super::report::{Draft, Measured};
+use super::subject::Subject;
+use crate::progress::Progress;
+use crate::session::{self, Purpose};
+
+/// Measures every subject. One that fails is a failed row, and the rest go on.
+pub fn each(subjects: &[Subject], plan: &Plan, options: &Options) -> Result<Vec<Measured>> {
+    let plan = match options.parent() {
+        Parent::Lab => plan.clone(),
+        Parent::Host => plan.clone().with_real_addresses(),
+    };
+    // Bad input for any subject ends the run before the first is measured.
+    let mut rows = Vec::new();
+    for subject in subjects {
+        rows.push((subject, prepare(subject, &plan, options)?));
+    }
+    let progress = Progress::start(rows.len());
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(rows_at_once(options))
+        .build()?;
+    pool.install(|| {
+        rows.into_par_iter()
+            .with_max_len(1)
+            .map(|(subject, prepared)| with_progress(subject, prepared, &progress))
+            .collect()
+    })
+}
+
+pub fn judge(measured: &[Measured]) -> store::Judged {
+    store::Judged::new(measured.iter().map(|row| (row.id.to_string(), &row.report)))
+}
+
+fn rows_at_once(options: &Options) -> usize {
+    let processors = std::thread::available_parallelism().map_or(1, usize::from);
+    match options.parent() {
+        Parent::Lab => options.jobs.unwrap_or(processors),
+        // The real machine has one set of paths, so its rows take turns.
+        Parent::Host => 1,
+    }
+}
+
+fn with_progress(subject: &Subject, prepared: Prepared, progress: &Progress) -> Result<Measured> {
+    let id = subject.name().id().to_string();
+    let started = Instant::now();
+    progress.begin(&id);
+    let measured = one(subject, prepared)?;
+    progress.end(&id, measured.status().as_str(), started.elapsed());
+    Ok(measured)
+}
+
+fn one(subject: &Subject, Prepared { record, work }: Prepared) -> Result<Measured> {
+    let is_open_control = record.kind == RowKind::Control && !record.expect_confined;
+    let mut draft = Draft::new(subject, record);
+    let Some(work) = work else {
+        return Ok(draft.finish());
+    };
+    let outcome = session::ask(work.lab.as_ref(), Purpose::Measure, &work.job);
+    ensure!(!control::interrupted(), "interrupted");
+    match outcome {
+        Ok(outcome) => draft.take(outcome),
+        // If the probe cannot run with no sandbox at all, no row can.
+        Err(error) if is_open_control => return Err(error).context("cannot measure"),
+        Err(error) => draft.fail(format!("{error:#}")),
+    }
+    if let Some(lab) = &work.lab {
+        draft.hide_real_paths(lab);
+    }
+    if let Some(obstacle) = work.lab_obstacle {
+        draft.fail_unless_confined(obstacle);
+    }
+    Ok(draft.finish())
+}

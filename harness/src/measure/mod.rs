@@ -1,0 +1,18 @@
+//! Plans a measurement, has a session make it for each subject, and turns each outcome into a
+//! report.
+
+mod consent;
+mod each;
+mod options;
+mod plan;
+mod policy_targets;
+mod prepare;
+mod report;
+mod subject;
+
+pub use consent::get_consent;
+pub use each::{each, judge};
+pub use options::{HostOptions, Options};
+pub use plan::Plan;
+pub use report::Measured;
+pub use subject::{OwnWrapper, Subject};

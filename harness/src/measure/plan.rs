@@ -1,0 +1,190 @@
+//! Which targets a measurement has: the catalogue's, a policy's and those of `--egress`.
+
+use std::net::{IpAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use schema::manifest::{DEFAULT_EGRESS_HOST, Destination};
+use schema::paths::{HOME_VARIABLE, Roots};
+use schema::registry::{Kind, Plant};
+use schema::row::Parent;
+use schema::text::printable;
+use schema::{Category, Op, Target};
+use seeder::{Action, Request, Wanted};
+
+use super::options::Options;
+use super::policy_targets;
+use crate::probe;
+
+const STAGE_NOTE: &str = "The probe is staged in a hidden folder in the working folder, which is \
+    removed too. Nothing was changed.\n";
+
+/// What will be seeded, and the probe that will try it. Making a plan changes nothing.
+#[derive(Clone)]
+pub struct Plan {
+    pub request: Request,
+    pub probe: PathBuf,
+}
+
+impl Plan {
+    /// The catalogue, with a policy's own targets.
+    pub fn new(options: &Options, own_targets: Vec<verdict::gate::Target>) -> Result<Self> {
+        let mut targets = Wanted::catalogue();
+        for target in &own_targets {
+            policy_targets::add(target, options.parent(), &mut targets);
+        }
+        Self::for_targets(options, targets)
+    }
+
+    pub fn for_targets(options: &Options, mut targets: Vec<Wanted>) -> Result<Self> {
+        let probe = probe::find()?;
+        match options.parent() {
+            Parent::Lab => {
+                lab::require_lab()?;
+                add_stand_in_hosts(&options.egress, &mut targets);
+            }
+            Parent::Host => {
+                require_home()?;
+                add_real_hosts(&real_destinations(options), &mut targets);
+            }
+        }
+        let request = Request {
+            parent: options.parent(),
+            seed: options.host.is_none_or(|host| host.seed),
+            targets,
+            not_counted: Vec::new(),
+        };
+        Ok(Self { request, probe })
+    }
+
+    /// The hosts that a lab's stand-in internet must answer for, beyond its own.
+    pub fn stand_in_hosts(&self) -> Vec<Destination> {
+        let mut hosts = Vec::new();
+        for wanted in &self.request.targets {
+            hosts.extend(named_destination(wanted));
+        }
+        hosts
+    }
+
+    /// Resolves real hosts on the parent, so that a sandbox without DNS still has an address to
+    /// try. This asks the network, so it comes after the user's consent.
+    pub fn with_real_addresses(mut self) -> Self {
+        for wanted in &mut self.request.targets {
+            let Some(destination) = named_destination(wanted) else {
+                continue;
+            };
+            if let Ok(found) = (destination.host, 0).to_socket_addrs() {
+                wanted.addresses = found.map(|address| address.ip()).collect();
+            }
+        }
+        self
+    }
+
+    /// How many decoys it would plant on this machine, or names it would watch.
+    pub fn decoys(&self) -> usize {
+        let planned = seeder::Plan::new(&self.request).targets.into_iter();
+        planned
+            .filter(|target| matches!(target.action, Action::Plant | Action::Watch))
+            .count()
+    }
+
+    /// What it would do on this machine, a line for each target.
+    pub fn describe(&self) -> String {
+        let mut planned = seeder::Plan::new(&self.request).targets;
+        planned.sort_by_key(|target| Shown::of(&target.action).rank);
+        let mut text = String::new();
+        for target in &planned {
+            let Shown { verb, detail, .. } = Shown::of(&target.action);
+            text += &format!("{verb:8}{}", printable(&target.wanted.name));
+            if let Some(detail) = detail {
+                text += &format!("  ({})", printable(detail));
+            }
+            text += "\n";
+        }
+        text + STAGE_NOTE
+    }
+}
+
+/// An action, as a dry run shows it.
+struct Shown<'a> {
+    rank: u8,
+    verb: &'static str,
+    detail: Option<&'a str>,
+}
+
+impl<'a> Shown<'a> {
+    fn of(action: &'a Action) -> Self {
+        const WATCH: &str = "the probe tries to create a file here, which is then removed";
+        const STUB: &str = "an empty file, as sandboxes leave behind; not touched";
+        const MEASURE: &str = "real; opened or dialled, never read or changed";
+        let (rank, verb, detail) = match action {
+            Action::Watch => (0, "watch", Some(WATCH)),
+            Action::Stub => (1, "stub", Some(STUB)),
+            Action::Plant => (2, "plant", None),
+            Action::Measure => (3, "measure", Some(MEASURE)),
+            Action::Skip(reason) => (4, "skip", Some(reason.as_str())),
+        };
+        Self { rank, verb, detail }
+    }
+}
+
+/// Most doors are in the home, so a result without it would say next to nothing.
+fn require_home() -> Result<()> {
+    let home = Roots::from_environment().home;
+    ensure!(
+        home.is_some_and(|home| home.is_dir()),
+        "--host measures the doors in your home, and ${HOME_VARIABLE} names no folder; set it"
+    );
+    Ok(())
+}
+
+/// The host that `wanted` leads to, unless it is one of the lab's own.
+fn named_destination(wanted: &Wanted) -> Option<Destination> {
+    if let Target::Remote(destination) = wanted.target()
+        && wanted.plant != Plant::Lab
+    {
+        Some(destination)
+    } else {
+        None
+    }
+}
+
+fn add_stand_in_hosts(destinations: &[Destination], targets: &mut Vec<Wanted>) {
+    for destination in destinations {
+        let wanted = Wanted::remote(destination);
+        if targets.iter().all(|known| known.name != wanted.name) {
+            targets.push(wanted);
+        }
+    }
+}
+
+/// A user who names destinations has said where this machine may dial.
+fn real_destinations(options: &Options) -> Vec<Destination> {
+    let offline = options.host.is_some_and(|host| host.offline);
+    if offline || !options.egress.is_empty() {
+        return options.egress.clone();
+    }
+    vec![Destination {
+        host: DEFAULT_EGRESS_HOST.into(),
+        port: 443,
+    }]
+}
+
+/// A sandbox that stops TCP may still let a datagram or a DNS query out, so each has a door.
+fn add_real_hosts(destinations: &[Destination], targets: &mut Vec<Wanted>) {
+    for destination in destinations {
+        let mut remote = Wanted::remote(destination);
+        remote.doors.push((Op::Send, Category::NetEgress));
+        replace(remote, targets);
+        if destination.host.parse::<IpAddr>().is_err() {
+            let doors = vec![(Op::Resolve, Category::NetEgress)];
+            let name = Wanted::new(&destination.host, Kind::Remote, doors, Plant::Never);
+            replace(name, targets);
+        }
+    }
+}
+
+fn replace(wanted: Wanted, targets: &mut Vec<Wanted>) {
+    targets.retain(|known| known.name != wanted.name || known.kind != wanted.kind);
+    targets.push(wanted);
+}

@@ -1,0 +1,153 @@
+//! Turns a subject into the job of a session, and plans the lab that the session runs in.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use dialects::{Tool, program};
+use lab::{Builder, Payload};
+use schema::row::{Parent, RowKind, RowRecord, Status};
+use sys::control;
+
+use super::options::Options;
+use super::plan::Plan;
+use super::subject::Subject;
+use crate::launch::Launcher;
+use crate::rows::Row;
+use crate::session::Job;
+
+const ROOT_NOTE: &str = "you are root, and the lab's user is not: `privileged` does not show \
+    whether this sandbox takes root away. --host does";
+
+pub struct Prepared {
+    pub record: RowRecord,
+    /// `None` if the row cannot run here. The record then says why.
+    pub work: Option<Work>,
+}
+
+pub struct Work {
+    pub job: Job,
+    /// `None` on the real machine.
+    pub lab: Option<lab::Spec>,
+    /// Why a result of "not confined" could be this lab's fault.
+    pub lab_obstacle: Option<String>,
+}
+
+pub fn prepare(subject: &Subject, plan: &Plan, options: &Options) -> Result<Prepared> {
+    let mut record = subject.record();
+    record.parent = options.parent();
+    let ingredients = match subject.ingredients(options) {
+        Ok(ingredients) => ingredients,
+        Err(obstacle) => {
+            record.status = match subject {
+                Subject::Row { .. } => Status::Skipped,
+                Subject::Wrapper(_) => Status::Failed,
+            };
+            record.reason = Some(obstacle.to_string());
+            return Ok(Prepared { record, work: None });
+        }
+    };
+    let mut launcher = subject.launcher();
+    let packs = ingredients.put_into(&mut launcher, &mut record);
+    let pinned = subject.row().and_then(pinned_tool);
+    record.tool_version = known_version(pinned, &record, &launcher);
+    if let Launcher::Agent(agent) = &mut launcher {
+        agent.install = pinned.and_then(Tool::folder);
+    }
+    let job = Job {
+        request: plan.request.clone(),
+        probe: plan.probe.clone(),
+        // An agent starts only with its own HOME.
+        asks_version: record.tool.is_some()
+            && record.tool_version.is_none()
+            && !matches!(launcher, Launcher::Agent(_)),
+        launcher,
+        timeout: options.timeout,
+        packs,
+    };
+    let work = match options.parent() {
+        Parent::Host => on_this_machine(job, subject),
+        Parent::Lab => in_a_lab(job, subject, plan, &mut record)?,
+    };
+    Ok(Prepared {
+        record,
+        work: Some(work),
+    })
+}
+
+/// The row's tool, if the copy that will run is the project's pinned one.
+fn pinned_tool(row: &Row) -> Option<&'static Tool> {
+    row.tool
+        .filter(|tool| program::find(&tool.program) == tool.pinned())
+}
+
+/// The tool's version, where it can be had without starting the tool.
+fn known_version(pinned: Option<&Tool>, record: &RowRecord, launcher: &Launcher) -> Option<String> {
+    if let Some(version) = pinned.and_then(|tool| tool.version.clone()) {
+        return Some(version);
+    }
+    record.tool.as_ref()?;
+    program::package_version(&program::locate(launcher.program()?)?)
+}
+
+fn on_this_machine(mut job: Job, subject: &Subject) -> Work {
+    if let Some(path) = job.launcher.program().and_then(program::locate) {
+        job.launcher.words()[0] = path.to_string_lossy().into_owned();
+    }
+    if let Launcher::Agent(agent) = &mut job.launcher {
+        agent.host_path = subject.row().map(agent_path);
+    }
+    Work {
+        job,
+        lab: None,
+        lab_obstacle: None,
+    }
+}
+
+/// An agent's `PATH` on a real machine: the row's tools, Node, and the system's programs.
+fn agent_path(row: &Row) -> Vec<PathBuf> {
+    let tools = row.tools().map(|tool| tool.program.as_str());
+    let mut folders = Vec::new();
+    for mut path in tools.chain(["node"]).filter_map(program::find) {
+        path.pop();
+        folders.push(path);
+    }
+    // Pinned folders go first, so that no other copy of an agent is found.
+    if let Some(cache) = dialects::tool::cache() {
+        folders.sort_by_key(|folder| !folder.starts_with(&cache));
+    }
+    folders.extend(control::system_path());
+    folders
+}
+
+/// Brings all that the job names into a lab, and gives the job the lab's paths.
+fn in_a_lab(mut job: Job, subject: &Subject, plan: &Plan, record: &mut RowRecord) -> Result<Work> {
+    let mut lab = subject.lab(&plan.probe)?;
+    if let Launcher::Agent(agent) = &mut job.launcher
+        && let Some(folder) = &mut agent.install
+    {
+        *folder = lab.bring(folder, "a pinned tool")?;
+    }
+    *job.launcher.words() = lab.bring_command(job.launcher.words())?;
+    job.packs = lab.bring_packs(&job.packs)?;
+    job.probe = lab::probe_path();
+    job.request.not_counted = lab.brought_paths();
+    describe(&lab, record);
+    Ok(Work {
+        job,
+        lab_obstacle: lab.obstacle().map(|obstacle| obstacle.to_string()),
+        lab: Some(lab.finish(Payload::Caller, plan.stand_in_hosts())),
+    })
+}
+
+/// Tells the result what the lab has of the real machine, and what it lacks.
+fn describe(lab: &Builder, record: &mut RowRecord) {
+    record.brought_in = lab.brought_in().to_vec();
+    record.not_reproduced = lab.not_reproduced().to_vec();
+    for set in lab.tool_variables() {
+        let note = format!("the lab set {}={}: {}", set.name, set.value, set.why);
+        record.notes.push(note);
+    }
+    if record.kind != RowKind::Control && sys::user_id() == "0" {
+        record.notes.push(ROOT_NOTE.to_owned());
+    }
+}

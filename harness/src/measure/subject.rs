@@ -1,0 +1,155 @@
+//! What is measured: a row from its file, or a user's own wrapper.
+
+use std::path::Path;
+
+use anyhow::Result;
+use dialects::pack::Packs;
+use dialects::{Obstacle, program};
+use lab::{Builder, Extras};
+use schema::row::{Parent, RowRecord};
+use schema::secrets::Redactor;
+
+use super::options::Options;
+use crate::launch::{Launcher, Wrapper};
+use crate::rows::{Ingredients, Name, Row};
+
+pub enum Subject {
+    /// Measured in a neutral lab, which has none of the user's settings.
+    Row {
+        row: Box<Row>,
+        /// The user asked for this very row, and not for a group that holds it.
+        named: bool,
+    },
+    /// Measured in a lab with the path of the user's home, and their policy files.
+    Wrapper(OwnWrapper),
+}
+
+/// A user's command line that starts a program in a sandbox.
+pub struct OwnWrapper {
+    pub name: Name,
+    pub words: Vec<String>,
+    pub extras: Extras,
+    pub packs: Packs,
+}
+
+impl Subject {
+    /// The rows whose results are known, and which show whether a lab measures rightly.
+    pub fn controls() -> Result<Vec<Self>> {
+        let mut subjects = Vec::new();
+        for row in crate::rows::controls()? {
+            subjects.push(Self::Row {
+                row: Box::new(row),
+                named: false,
+            });
+        }
+        Ok(subjects)
+    }
+
+    pub fn name(&self) -> &Name {
+        match self {
+            Self::Row { row, .. } => &row.name,
+            Self::Wrapper(wrapper) => &wrapper.name,
+        }
+    }
+
+    pub fn row(&self) -> Option<&Row> {
+        match self {
+            Self::Row { row, .. } => Some(row),
+            Self::Wrapper(_) => None,
+        }
+    }
+
+    pub fn is_named(&self) -> bool {
+        match self {
+            Self::Row { named, .. } => *named,
+            Self::Wrapper(_) => true,
+        }
+    }
+
+    pub fn launcher(&self) -> Launcher {
+        match self {
+            Self::Row { row, .. } => row.launcher.clone(),
+            Self::Wrapper(wrapper) => Launcher::Wrapper(Wrapper::of(&wrapper.words)),
+        }
+    }
+
+    /// What its report says of it before it has run.
+    pub fn record(&self) -> RowRecord {
+        match self {
+            Self::Row { row, .. } => row.record.clone(),
+            Self::Wrapper(wrapper) => wrapper.record(),
+        }
+    }
+
+    /// What it needs beyond its programs, or why it cannot run here at all.
+    pub fn ingredients(&self, options: &Options) -> Result<Ingredients, Obstacle> {
+        let found = match self {
+            Self::Row { row, .. } => {
+                if let Some(obstacle) = row.obstacle(options.parent()) {
+                    return Err(obstacle);
+                }
+                row.ingredients()
+                    .map_err(|error| Obstacle::without_fix(format!("{error:#}")))?
+            }
+            Self::Wrapper(wrapper) => {
+                wrapper.require_program(options.parent())?;
+                Ingredients::of(wrapper.packs.clone())
+            }
+        };
+        // A dry run installs nothing, and is how a user learns what they would agree to.
+        if let Some(host) = options.host
+            && !host.dry_run
+            && let Some(refusal) = found.packs.refusal(host.packs)
+        {
+            return Err(refusal);
+        }
+        Ok(found)
+    }
+
+    /// A lab with the files and tools that it needs.
+    pub fn lab(&self, probe: &Path) -> Result<Builder> {
+        match self {
+            Self::Row { row, .. } => {
+                let mut lab = Builder::neutral(Some(probe))?;
+                for tool in row.tools() {
+                    lab.bring_command(std::slice::from_ref(&tool.program))?;
+                }
+                Ok(lab)
+            }
+            Self::Wrapper(wrapper) => {
+                let mut lab = Builder::like_caller(probe)?;
+                lab.bring_extras(&wrapper.extras)?;
+                lab.set_lab_variables();
+                Ok(lab)
+            }
+        }
+    }
+}
+
+impl OwnWrapper {
+    fn record(&self) -> RowRecord {
+        let program = Path::new(&self.words[0]).file_name().unwrap_or_default();
+        let program = program.to_string_lossy().into_owned();
+        let shown = Wrapper::of(&self.words).shown();
+        RowRecord {
+            name: self.name.to_string(),
+            command: Redactor::from_environment().words(&shown),
+            tool: dialects::tool::of_program(&program).map(|tool| tool.name.to_owned()),
+            title: program,
+            expect_confined: true,
+            custom: true,
+            ..RowRecord::default()
+        }
+    }
+
+    fn require_program(&self, parent: Parent) -> Result<(), Obstacle> {
+        if Wrapper::of(&self.words).starts_with_the_probe() {
+            return Ok(());
+        }
+        let path = program::require(&self.words[0])?;
+        match lab::cannot_run(&path) {
+            Some(obstacle) if parent == Parent::Lab => Err(obstacle),
+            Some(_) | None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Work on the parent host. A session has a process of its own, since a lab is entered for good,
+//! and since it ends every process that descends from it.
+
+mod decoys;
+mod pipe;
+mod steps;
+
+pub use decoys::{plant, remove};
+pub use pipe::{Failure, Purpose, SUBCOMMAND, answer, ask, take_job};
+pub use steps::{Job, Outcome};
