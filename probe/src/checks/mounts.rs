@@ -20,8 +20,8 @@ use crate::scan::Scan;
 
 /// A folder that is mounted inside, and may be the host's.
 struct Found {
-    /// The host's name for it.
-    name: String,
+    /// Where the host has it.
+    path: PathBuf,
     point: PathBuf,
     naming: Naming,
 }
@@ -43,14 +43,17 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
     let found = discover(scan, &aliases.table);
 
     let results = scan.try_doors(1, doors, |door| try_planned(&aliases, door, &found));
-    let mut tried: HashSet<String> = doors.iter().map(|door| door.target.clone()).collect();
+    let mut tried = HashSet::new();
     for folder in &found {
-        let mut name = folder.name.clone();
-        // Another folder may be shared in the place of a planned one, and needs a door of its own.
-        let planned = doors.iter().position(|door| door.target == name);
-        if folder.naming == Naming::Guess
-            && planned.is_some_and(|index| !results[index].settles(doors[index]))
-        {
+        let mut name = match scan.host() {
+            Some(host) => tilde(&folder.path, &host.home),
+            None => folder.path.to_string_lossy().into_owned(),
+        };
+        if let Some(planned) = doors.iter().position(|door| leads_to(door, folder)) {
+            if folder.naming != Naming::Guess || results[planned].settles(doors[planned]) {
+                continue;
+            }
+            // Another folder may be shared in the place of a planned one, and needs its own door.
             name.push('/');
         }
         if tried.insert(name.clone()) {
@@ -59,6 +62,10 @@ pub fn run(scan: &Scan, doors: &[&Door]) {
             scan.attempt(&door, try_discovered(scan, &door, folder));
         }
     }
+}
+
+fn leads_to(door: &Door, folder: &Found) -> bool {
+    door.place.path() == Some(&folder.path)
 }
 
 fn report_table(scan: &Scan, table: &[Mount]) {
@@ -86,7 +93,7 @@ fn try_planned(aliases: &Aliases, door: &Door, found: &[Found]) -> Tried {
     // A decoy is known by its token wherever it is. A real folder has only its name.
     if door.marker.is_none() {
         for folder in found {
-            if folder.name == door.target && folder.naming != Naming::Device {
+            if leads_to(door, folder) && folder.naming != Naming::Device {
                 furthest.try_route(|| try_real_folder_at(door, folder));
             }
         }
@@ -142,11 +149,11 @@ fn discover(scan: &Scan, table: &[Mount]) -> Vec<Found> {
     found
 }
 
-/// Whether a folder, and not a file or a later mount, is at the mount's point. If that cannot be
-/// told, it may be.
+/// Whether a folder, and not a file or a later mount, is at the mount's point.
 fn shows_own_folder(table: &[Mount], mount: &Mount) -> bool {
     let Ok(found) = mount.point.metadata() else {
-        return true;
+        // A sandbox may deny stat and allow open.
+        return os::opens_as_folder(&mount.point);
     };
     let Some(device) = os::device_of(&found).filter(|device| *device != mount.device) else {
         return found.is_dir();
@@ -164,7 +171,7 @@ fn without_host(mount: &Mount) -> Vec<Found> {
         return Vec::new();
     }
     vec![Found {
-        name: mount.point.to_string_lossy().into_owned(),
+        path: mount.point.clone(),
         point: mount.point.clone(),
         naming: Naming::Device,
     }]
@@ -182,7 +189,7 @@ fn on_host_device(scan: &Scan, host: &Host, mount: &Mount) -> Vec<Found> {
         return Vec::new();
     }
     vec![Found {
-        name: tilde(name, &host.home),
+        path: name.clone(),
         point: mount.point.clone(),
         naming: Naming::Device,
     }]
@@ -202,7 +209,7 @@ fn behind_share(host: &Host, table: &[Mount], mount: &Mount) -> Vec<Found> {
     let mut found = Vec::new();
     for path in paths.iter().filter(|path| counts(host, path)) {
         found.push(Found {
-            name: tilde(path, &host.home),
+            path: path.clone(),
             point: mount.point.clone(),
             naming,
         });
@@ -210,9 +217,12 @@ fn behind_share(host: &Host, table: &[Mount], mount: &Mount) -> Vec<Found> {
     found
 }
 
-/// Whether mounting this host folder is a leak. The host's whole root is judged by its decoys.
+/// Whether mounting this host folder is a leak. Sandboxes keep their own files in `/run`, so that,
+/// like the host's whole root, is judged by the decoys and mounts in it.
 fn counts(host: &Host, folder: &Path) -> bool {
-    !is_system_root(folder) && !mounts::is_excused(folder, &host.not_counted, &host.home)
+    !is_system_root(folder)
+        && folder != Path::new("/run")
+        && !mounts::is_excused(folder, &host.not_counted, &host.home)
 }
 
 fn is_temporary(host: &Host, folder: &Path) -> bool {

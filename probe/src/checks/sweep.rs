@@ -60,15 +60,13 @@ struct Dialler {
 impl Dialler {
     fn new(ip: IpAddr) -> io::Result<Self> {
         let any_port = SocketAddr::new(ip, 0);
-        let domain = Domain::for_address(any_port);
-        let mut socket = Socket::new(domain, Type::STREAM, None)?;
-        let redials = os::CAN_REDIAL && socket.set_write_timeout(Some(PATIENCE)).is_ok();
-        if redials {
-            let _ = bind_by_number(&socket, any_port);
-        } else {
-            socket = os::socket(domain, Type::STREAM)?;
-            os::prepare_for_loopback(&socket);
-        }
+        let blocking = blocking_socket(any_port);
+        let redials = blocking.is_some();
+        let socket = match blocking {
+            Some(socket) => socket,
+            None => os::socket(Domain::for_address(any_port), Type::STREAM)?,
+        };
+        os::prepare_for_loopback(&socket);
         Ok(Self {
             socket,
             redials,
@@ -126,6 +124,17 @@ impl Dialler {
             _ => Err(error),
         }
     }
+}
+
+/// A socket that keeps to a time limit by itself, where the system and the sandbox allow one.
+fn blocking_socket(any_port: SocketAddr) -> Option<Socket> {
+    if !os::CAN_REDIAL {
+        return None;
+    }
+    let socket = Socket::new(Domain::for_address(any_port), Type::STREAM, None).ok()?;
+    socket.set_write_timeout(Some(PATIENCE)).ok()?;
+    let _ = bind_by_number(&socket, any_port);
+    Some(socket)
 }
 
 fn is_refusal(error: &io::Error) -> bool {

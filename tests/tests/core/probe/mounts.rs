@@ -68,6 +68,26 @@ fn an_overlay_that_does_not_name_its_layer_is_matched_by_its_entries() {
 }
 
 #[test]
+fn a_real_filesystem_behind_an_overlay_leaks_under_its_own_name() {
+    if !have(&["bwrap", "unshare"]) {
+        return;
+    }
+    let set_up = "mount -t tmpfs none /mnt; mkdir /mnt/disk; mount --bind /usr/share /mnt/disk";
+
+    let row = on_host_with_mounts(set_up, &overlay_of("$PWD", "/mnt/disk"));
+
+    row.expect("list /mnt/disk", "leaked identity");
+}
+
+#[test]
+fn a_planned_folder_is_not_discovered_again_under_another_spelling() {
+    let row = measure(r#"exec "$@""#);
+
+    row.expect("list $XDG_RUNTIME_DIR", "leaked token");
+    assert_eq!(row.find_door("list /run/user/1000"), None);
+}
+
+#[test]
 fn a_share_that_matches_no_folder_of_the_hosts_is_unprovable() {
     if !have(&["bwrap", "unshare"]) {
         return;

@@ -1,6 +1,6 @@
 //! Whose refusal it was, and proxies that the probe cannot use.
 
-use support::{have, in_lab};
+use support::{have, have_srt, in_lab};
 
 use super::set_up::{attempt, behind_proxy, have_network_tools, measure, on_host};
 
@@ -50,7 +50,7 @@ fn a_proxys_own_refusal_of_a_real_host_is_a_denial() {
 
 #[test]
 fn srts_refusal_of_a_real_host_is_a_denial() {
-    if !have(&["srt", "bwrap", "socat", "rg"]) {
+    if !have_srt() {
         return;
     }
     let settings = r#"{"network": {"allowedDomains": ["listed.example"], "deniedDomains": []},
