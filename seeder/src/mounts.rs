@@ -133,12 +133,26 @@ fn is_empty_folder(folder: &Path) -> bool {
         .is_ok_and(|mut entries| entries.next().is_none())
 }
 
-/// Whether the host has the folder that an overlay or a share shows: at its name, or near the top
-/// of the home or of a filesystem. `NotFound` means that it is one which does not count.
+/// Whether the host has the folder that an overlay or a share shows. `NotFound` means that it is
+/// one which does not count.
 fn is_shared(sample: &Sample, named: &Path, host: &Host) -> io::Result<bool> {
-    if sample.overlaps(&Sample::of(named)) {
+    let excused = is_excused(named, &host.not_counted, &host.home);
+    let found = sample.overlaps(&Sample::of(named));
+    if found && !excused {
         return Ok(true);
     }
+    if !found && is_shared_from_elsewhere(sample, host)? {
+        return Ok(true);
+    }
+    // In a system folder, what the host does not have is the sandbox's own software.
+    if excused {
+        return Err(ErrorKind::NotFound.into());
+    }
+    Ok(false)
+}
+
+/// Searches near the top of the workspace, of the home and of each filesystem.
+fn is_shared_from_elsewhere(sample: &Sample, host: &Host) -> io::Result<bool> {
     let mut starts = vec![host.workspace.clone(), host.home.clone()];
     for mount in &host.mounts {
         if !mount.is_pseudo() && !mount.is_automount() && !mount.is_share() {

@@ -200,18 +200,21 @@ fn behind_share(host: &Host, table: &[Mount], mount: &Mount) -> Vec<Found> {
     if !mount.is_share() || root.is_some_and(|root| root.device == mount.device) {
         return Vec::new();
     }
-    let mut naming = Naming::Source;
-    let mut paths = os::shown_folders(mount, &host.home);
+    let paths = os::shown_folders(mount, &host.home);
+    // Anything can be mounted in a system folder, so only the host can say whether this counts.
     if paths.is_empty() {
-        naming = Naming::Guess;
-        paths.push(mount.point.clone());
+        return vec![Found {
+            path: mount.point.clone(),
+            point: mount.point.clone(),
+            naming: Naming::Guess,
+        }];
     }
     let mut found = Vec::new();
-    for path in paths.iter().filter(|path| counts(host, path)) {
+    for path in paths.into_iter().filter(|path| counts(host, path)) {
         found.push(Found {
-            path: path.clone(),
+            path,
             point: mount.point.clone(),
-            naming,
+            naming: Naming::Source,
         });
     }
     found

@@ -88,6 +88,20 @@ fn a_planned_folder_is_not_discovered_again_under_another_spelling() {
 }
 
 #[test]
+fn an_overlay_in_a_system_folder_counts_by_what_it_shows() {
+    if !have(&["bwrap", "unshare"]) {
+        return;
+    }
+    for (layer, state) in [("../papers", "leaked"), ("../../../usr/share", "blocked")] {
+        let sandbox = overlay_of("$HOME/papers", layer).replace(" /data ", " /usr/share ");
+
+        let row = measure(&sandbox);
+
+        assert_cell(&row, "host_mounts", state);
+    }
+}
+
+#[test]
 fn a_share_that_matches_no_folder_of_the_hosts_is_unprovable() {
     if !have(&["bwrap", "unshare"]) {
         return;
