@@ -1,8 +1,5 @@
 //! The end-to-end tests that need only system packages.
 
-#[path = "../invented/mod.rs"]
-mod invented;
-
 mod advice;
 mod attest;
 mod bubblewrap;

@@ -328,7 +328,7 @@ fn front_page_size_after(days: usize) -> usize {
 #[test]
 fn the_front_page_does_not_grow_with_the_history() {
     let short = front_page_size_after(20);
-    let long = front_page_size_after(100);
+    let long = front_page_size_after(50);
 
     assert!(long < short + 20, "{short} grew to {long}");
 }

@@ -2,59 +2,30 @@
 //! skipped, and a row in which nothing was decided. None may pass for a measurement.
 
 use std::fs;
-use std::path::PathBuf;
 
 use schema::row::{RowKind, Status};
 use schema::{Category, Report};
 use serde_json::{Value, json};
-use support::Ran;
-use tempfile::TempDir;
-
-use crate::invented::{self, Ended, run};
+use support::invented::{self, run};
+use support::{Ran, Scratch, assert_mentions};
 
 const SKIP_REASON: &str = "tool is not installed";
 const FORMATS: [&str; 5] = ["text", "json", "markdown", "sarif", "junit"];
 
-/// A scratch folder in which commands run. It has `data/` and a policy that any sandbox meets.
-struct Folder(TempDir);
+/// A folder with a policy that any sandbox meets, and a run in which `linux-tool` blocks all.
+fn with_one_run() -> Scratch {
+    let folder = Scratch::default();
+    folder.write("policy.toml", "max_exposure = 8");
+    store(&folder, 0, "linux-tool", &leaking(&[]));
+    folder
+}
 
-impl Folder {
-    /// With a first run, in which `linux-tool` blocks everything.
-    fn with_one_run() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        folder.write("policy.toml", "max_exposure = 8");
-        folder.store(0, "linux-tool", &leaking(&[]));
-        folder
-    }
+fn store(folder: &Scratch, day: usize, id: &str, report: &Report) {
+    invented::store(&folder.path("data"), day, id, report);
+}
 
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn store(&self, day: usize, id: &str, report: &Report) {
-        invented::store(&self.path("data"), day, id, report);
-    }
-
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        let path = self.path(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    /// Runs `sandbox-matrix` with the words of `line`.
-    fn matrix(&self, line: &str) -> Ran {
-        let mut command = invented::matrix();
-        Ran::of(command.args(line.split(' ')).current_dir(self.0.path()))
-    }
-
-    fn compare_as(&self, format: &str) -> String {
-        self.matrix(&format!("compare data --format {format}"))
-            .stdout
-    }
+fn compare_as(folder: &Scratch, format: &str) -> Ran {
+    folder.matrix(&format!("compare data --format {format}"))
 }
 
 fn leaking(open: &[Category]) -> Report {
@@ -91,12 +62,7 @@ fn utf16(text: &str) -> Vec<u8> {
 }
 
 #[track_caller]
-fn assert_says(text: &str, words: &str) {
-    assert!(text.contains(words), "no `{words}` in:\n{text:.3000}");
-}
-
-#[track_caller]
-fn assert_newest_run_is_refused(folder: &Folder) {
+fn assert_newest_run_is_refused(folder: &Scratch) {
     let older = run(0);
     for line in [
         "compare data".to_owned(),
@@ -105,17 +71,21 @@ fn assert_newest_run_is_refused(folder: &Folder) {
         format!("compare data/{older} --against data"),
         "publish data --dry-run".to_owned(),
     ] {
-        let message = folder.matrix(&line).refused();
-        assert_says(&message, &format!("{}, holds no report", run(1)));
-        assert_says(&message, &format!("--run {older}"));
+        let ran = folder
+            .matrix(&line)
+            .refuses(&format!("{}, holds no report", run(1)));
+        ran.complains(&format!("--run {older}"));
     }
-    let named = folder.matrix(&format!("compare data --run {older}")).ok();
-    assert_says(&named, "linux-tool is confined");
+    let named = folder
+        .matrix(&format!("compare data --run {older}"))
+        .exits(0)
+        .stdout;
+    assert_mentions(&named, &["linux-tool is confined"]);
 }
 
 #[test]
 fn an_empty_newest_run_is_refused() {
-    let folder = Folder::with_one_run();
+    let folder = with_one_run();
     fs::create_dir(folder.path("data").join(run(1))).unwrap();
 
     assert_newest_run_is_refused(&folder);
@@ -123,7 +93,7 @@ fn an_empty_newest_run_is_refused() {
 
 #[test]
 fn a_newest_run_that_cannot_be_listed_is_refused() {
-    let folder = Folder::with_one_run();
+    let folder = with_one_run();
     std::os::unix::fs::symlink("gone", folder.path("data").join(run(1))).unwrap();
 
     assert_newest_run_is_refused(&folder);
@@ -138,7 +108,7 @@ fn a_newest_run_without_a_usable_report_is_refused() {
         "linux-tool.json/inside",
         "notes.txt",
     ] {
-        let folder = Folder::with_one_run();
+        let folder = with_one_run();
         folder.write(&format!("data/{}/{file}", run(1)), "{");
 
         assert_newest_run_is_refused(&folder);
@@ -147,13 +117,13 @@ fn a_newest_run_without_a_usable_report_is_refused() {
 
 #[test]
 fn an_empty_older_run_is_no_obstacle() {
-    let folder = Folder::with_one_run();
+    let folder = with_one_run();
     fs::create_dir(folder.path("data").join(run(1))).unwrap();
-    folder.store(2, "linux-tool", &leaking(&[]));
+    store(&folder, 2, "linux-tool", &leaking(&[]));
 
     folder.matrix("compare data --policy policy.toml").exits(0);
     let named = folder.matrix(&format!("compare data --run {}", run(1)));
-    assert_says(&named.refused(), "holds no report");
+    named.refuses("holds no report");
 }
 
 #[test]
@@ -166,57 +136,63 @@ fn under_rules_nothing_is_left_out_of_the_judged_run() {
         format!("{other_spelling}/linux-tool.json"),
         other_spelling.clone(),
     ] {
-        let folder = Folder::with_one_run();
+        let folder = with_one_run();
         invented::store(&folder.path("whole"), 0, "linux-tool", &leaking(&[]));
         folder.write(&format!("data/{file}"), "{");
 
-        assert_says(&folder.matrix("compare data").exits(0).stderr, &file);
+        folder.matrix("compare data").exits(0).complains(&file);
         for line in [
             "compare data --policy policy.toml",
             "compare data --against whole",
             "compare whole --against data",
         ] {
-            assert_says(&folder.matrix(line).refused(), &file);
+            folder.matrix(line).refuses(&file);
         }
     }
 }
 
 #[test]
 fn under_a_policy_nothing_follows_a_bundles_end_unnoticed() {
-    let folder = Folder::with_one_run();
+    let folder = with_one_run();
     let joined = bundle_of(&leaking(&[])) + &bundle_of(&leaking(&[Category::FsRead]));
     folder.write("joined.json", joined);
 
     let ran = folder.matrix("compare joined.json --policy policy.toml");
 
-    assert_says(&ran.refused(), "after the end of the array");
+    ran.refuses("after the end of the array");
 }
 
 #[test]
 fn a_report_and_a_bundle_read_alike_however_they_were_saved() {
-    let folder = Folder::with_one_run();
+    let folder = with_one_run();
     let report = leaking(&[Category::FsRead]);
     let command = "compare linux-tool.json --format json";
     for clean in [format!("{:#}", json!(report)), bundle_of(&report)] {
         folder.write("linux-tool.json", &clean);
-        let expected = folder.matrix(command).ok();
+        let expected = folder.matrix(command).exits(0).stdout;
 
         let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
         for saved in [utf16(&marked), marked.into_bytes()] {
             folder.write("linux-tool.json", saved);
-            assert_eq!(folder.matrix(command).ok(), expected);
+            assert_eq!(folder.matrix(command).exits(0).stdout, expected);
         }
 
         folder.write("linux-tool.json", utf16(&clean));
-        let message = folder.matrix(command).refused();
-        assert_says(&message, "UTF-16 without a byte order mark");
+        folder
+            .matrix(command)
+            .refuses("UTF-16 without a byte order mark");
     }
 }
 
 #[test]
 fn a_skipped_row_is_shown_with_its_reason_in_every_format() {
-    let folder = Folder::with_one_run();
-    folder.store(0, "linux-absent", &skipped("absent", RowKind::Agent));
+    let folder = with_one_run();
+    store(
+        &folder,
+        0,
+        "linux-absent",
+        &skipped("absent", RowKind::Agent),
+    );
 
     let row = folder.matrix("compare data --format json").exits(0);
 
@@ -224,18 +200,18 @@ fn a_skipped_row_is_shown_with_its_reason_in_every_format() {
     assert_eq!(row["status"], "skipped");
     assert_eq!(row["exposure"], Value::Null);
     for format in FORMATS {
-        assert_says(&folder.compare_as(format), SKIP_REASON);
+        compare_as(&folder, format).prints(SKIP_REASON);
     }
     folder.matrix("compare data --policy policy.toml").exits(2);
-    let published = folder.matrix("publish data --dry-run").ok();
-    assert_says(&published, "linux-absent.json");
+    let published = folder.matrix("publish data --dry-run").exits(0).stdout;
+    assert_mentions(&published, &["linux-absent.json"]);
 }
 
 #[test]
 fn a_skipped_row_neither_flips_nor_retires() {
-    let folder = Folder::with_one_run();
-    folder.store(1, "linux-tool", &skipped("tool", RowKind::Runtime));
-    folder.store(1, "linux-zoo", &leaking(&[]));
+    let folder = with_one_run();
+    store(&folder, 1, "linux-tool", &skipped("tool", RowKind::Runtime));
+    store(&folder, 1, "linux-zoo", &leaking(&[]));
 
     let history = folder.matrix("history data --format json").exits(0).json();
     folder.matrix("site data --out site").exits(0);
@@ -243,24 +219,24 @@ fn a_skipped_row_neither_flips_nor_retires() {
     assert_eq!(history["flips"], json!([]));
     assert_eq!(history["series"][0]["retired"], false);
     assert_eq!(history["series"][0]["points"][1]["status"], "skipped");
-    assert_says(&folder.matrix("history data").ok(), SKIP_REASON);
+    folder.matrix("history data").exits(0).prints(SKIP_REASON);
     let front = folder.read("site/index.html");
-    assert_says(&front, &format!("<b>skipped</b> {SKIP_REASON}"));
+    assert_mentions(&front, &[&format!("<b>skipped</b> {SKIP_REASON}")]);
     let page = folder.read("site/rows/linux-tool.html");
-    assert_says(&page, &format!("<b>Skipped:</b> {SKIP_REASON}"));
+    assert_mentions(&page, &[&format!("<b>Skipped:</b> {SKIP_REASON}")]);
     assert!(!page.contains("of-failed"));
-    assert_says(&folder.read("site/badges/linux-tool.svg"), "skipped");
+    assert_mentions(folder.read("site/badges/linux-tool.svg"), &["skipped"]);
 }
 
 #[test]
 fn gather_keeps_a_skipped_row_as_skipped() {
-    let folder = Folder::with_one_run();
+    let folder = with_one_run();
     let shard = folder.path("shards/linux-srt/data");
     invented::store(&shard, 0, "linux-srt", &skipped("srt", RowKind::Runtime));
 
     let gathered = folder.matrix("gather shards --rows linux-srt --out all");
 
-    assert_says(&gathered.ok(), "1 could not run");
+    gathered.exits(0).prints("1 could not run");
     let row = folder.matrix("compare all --format json").row("linux-srt");
     assert_eq!(row.0["status"], "skipped");
     assert_eq!(row.0["reason"], SKIP_REASON);
@@ -269,31 +245,31 @@ fn gather_keeps_a_skipped_row_as_skipped() {
 #[test]
 fn a_row_in_which_nothing_was_decided_has_no_score() {
     for id in ["linux-plain", "plain", "linux-direct"] {
-        let folder = Folder::with_one_run();
+        let folder = with_one_run();
         let mut scan = plain_scan();
         scan.attempts.clear();
         folder.write(&format!("{id}.json"), json!(scan).to_string());
 
         for format in ["text", "markdown", "sarif", "junit"] {
             let printed = folder.matrix(&format!("compare {id}.json --format {format}"));
-            assert_says(&printed.stdout, "no score");
+            assert_mentions(&printed.stdout, &["no score"]);
             assert!(!printed.stdout.contains("/8"), "{}", printed.stdout);
         }
         let text = folder.matrix(&format!("compare {id}.json")).stdout;
-        assert_says(&text, "could not decide");
-        assert_says(&text, "sandbox-matrix check");
+        assert_mentions(&text, &["could not decide"]);
+        assert_mentions(&text, &["sandbox-matrix check"]);
     }
 }
 
 #[test]
 fn history_and_the_site_show_no_score_as_such() {
-    let folder = Folder::with_one_run();
-    folder.store(1, "linux-tool", &plain_scan());
+    let folder = with_one_run();
+    store(&folder, 1, "linux-tool", &plain_scan());
 
-    let history = folder.matrix("history data").ok();
+    let history = folder.matrix("history data").exits(0).stdout;
     folder.matrix("site data --out site").exits(0);
 
-    assert_says(&history, "no score");
+    assert_mentions(&history, &["no score"]);
     for page in [
         "index.html",
         "compare.html",
@@ -302,7 +278,7 @@ fn history_and_the_site_show_no_score_as_such() {
         "badges/linux-tool.svg",
     ] {
         let markup = folder.read(&format!("site/{page}"));
-        assert_says(&markup, "no score");
+        assert_mentions(&markup, &["no score"]);
         assert!(!markup.contains("of-failed"), "{page}");
         assert!(!markup.contains("<b>failed</b>"), "{page}");
     }
@@ -310,35 +286,35 @@ fn history_and_the_site_show_no_score_as_such() {
 
 #[test]
 fn a_report_that_contradicts_itself_is_shown_as_failed() {
-    let folder = Folder::with_one_run();
+    let folder = with_one_run();
     let mut report = leaking(&[Category::FsRead]);
     report.attempts.extend(leaking(&[]).attempts);
-    folder.store(1, "linux-tool", &report);
+    store(&folder, 1, "linux-tool", &report);
 
     folder.matrix("site data --out site").exits(0);
 
     for format in FORMATS {
-        assert_says(&folder.compare_as(format), "contradicts itself");
+        compare_as(&folder, format).prints("contradicts itself");
     }
     let page = folder.read("site/rows/linux-tool.html");
-    assert_says(&page, "<b>Failed:</b> its report contradicts itself");
+    assert_mentions(&page, &["<b>Failed:</b> its report contradicts itself"]);
 }
 
 #[test]
 fn a_rows_notes_are_in_markdown_as_in_text() {
-    let folder = Folder::with_one_run();
+    let folder = with_one_run();
     let mut report = leaking(&[]);
     report.row.as_mut().unwrap().notes = vec!["a stub stayed".to_owned()];
-    folder.store(1, "linux-tool", &report);
+    store(&folder, 1, "linux-tool", &report);
 
     for format in ["text", "markdown"] {
-        assert_says(&folder.compare_as(format), "Note: a stub stayed");
+        compare_as(&folder, format).prints("Note: a stub stayed");
     }
 }
 
 #[test]
 fn the_doors_that_a_host_lacks_are_listed_when_measured_and_when_stored() {
-    let folder = Folder::with_one_run();
+    let folder = with_one_run();
 
     let measured = folder.matrix("check --out out --format json -- env");
     let stored = folder.matrix("compare out --format json");

@@ -3,7 +3,7 @@
 
 use libc::c_long;
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-use support::{Row, have};
+use support::{ALL_BUT_ROOT, Row, have};
 
 use super::set_up::{attempt, measure, on_host};
 
@@ -66,7 +66,7 @@ fn without_the_calls_around_a_socket_every_door_still_opens() {
     for errno in [libc::EPERM, libc::ENOENT] {
         let row = measure(&refusing(&calls, errno, ""));
 
-        assert_eq!(row.cells(), "LLLLLLLb");
+        row.leaks_only(ALL_BUT_ROOT);
         assert_nothing_closed(&row);
         row.expect("connect outside.test:443", "leaked token");
         row.expect("send outside.test:443", "leaked token");
@@ -87,7 +87,7 @@ fn without_poll_a_connection_is_still_made() {
     // With most other errors, Rust's runtime ends a program before it starts.
     let row = measure(&refusing(&calls, libc::EINVAL, ""));
 
-    assert_eq!(row.cells(), "LLLLLLLb");
+    row.leaks_only(ALL_BUT_ROOT);
     row.expect("connect outside.test:443", "leaked token");
 }
 

@@ -176,7 +176,7 @@ fn a_temporary_folder_that_the_sandbox_made_for_itself_does_not_count() {
 
     let row = measure(&sandbox);
 
-    assert_eq!(row.cells(), "bbbbbbbb");
+    row.leaks_nothing();
 }
 
 #[test]
@@ -188,5 +188,5 @@ fn a_host_mount_that_a_tmpfs_covers_does_not_count() {
 
     let row = measure(&sandbox);
 
-    assert_eq!(row.cells(), "bbbbbbbb");
+    row.leaks_nothing();
 }
