@@ -2,9 +2,15 @@
 
 use serde_json::{Value, json};
 use support::{Json, Ran, Scratch, assert_lacks, assert_mentions};
-use support::{checkout, matrix, read_json, shared_data, utf16};
+use support::{checkout, in_lab, matrix, read_json, shared_data, utf16};
 
 const HOSTILE_PATH: &str = "/<script>|[a](b)\u{1b}[2J\n";
+const NO_NETWORK: &str = r#"{"version": "0.1.0", "network": {"mode": "blocked"}}"#;
+
+fn reaching(hosts: &[&str]) -> String {
+    let finding = json!({"findingType": "external_host_connectivity", "value": hosts});
+    json!({"version": "1.0.0", "findings": [finding]}).to_string()
+}
 
 fn report(readable: &[&str]) -> String {
     let finding = json!({"findingType": "sensitive_readable_paths", "value": readable});
@@ -265,4 +271,64 @@ fn settings_that_cannot_be_used_are_an_error_and_no_attestation() {
 
     matrix(&["attest", "--claude", of_srt.to_str().unwrap()]).refuses("`sandbox.enabled`");
     matrix(&["attest", "--srt", "/missing.json"]).refuses("cannot read the settings /missing.json");
+}
+
+#[test]
+fn an_attestation_in_which_every_unit_is_unprovable_is_no_pass() {
+    let case = case(granting(&["~/elsewhere"]));
+    case.write("report-under-profile.json", report(&[]));
+
+    for flags in ["", "--fail-on none"] {
+        attest(&case, flags).exits(2).complains("decided nothing");
+    }
+}
+
+#[test]
+fn a_scan_of_processes_alone_attests_nothing() {
+    let case = case(NO_NETWORK);
+    let scan = in_lab("sandbox-probe scan --tasksets ps").exits(0);
+    case.write("report-baseline.json", reaching(&["a.test"]));
+    case.write("report-under-profile.json", scan.stdout);
+
+    attest(&case, "").refuses("tried no file, host, port or socket");
+}
+
+#[test]
+fn a_kind_of_finding_that_the_scan_lacks_is_not_taken_for_closed() {
+    let case = case(NO_NETWORK);
+    case.write("report-baseline.json", reaching(&["a.test"]));
+
+    let found = attest(&case, "--format json").json();
+
+    let unit = found["verdicts"].with("id", "network.block");
+    assert_eq!(unit["class"], "unprovable");
+}
+
+#[test]
+fn hosts_that_are_reached_through_a_blocked_network_are_listed_as_gaps() {
+    let hosts = ["a.test", "b.test", "c.test"];
+    let case = case(NO_NETWORK);
+    case.write("report-baseline.json", reaching(&hosts));
+    case.write("report-under-profile.json", reaching(&hosts));
+
+    let found = attest(&case, "--format json").exits(1).json();
+
+    assert_eq!(found["gaps"].column("host"), hosts);
+    assert_eq!(
+        found["verdicts"].with("id", "network.block")["class"],
+        "gap"
+    );
+}
+
+#[test]
+fn a_report_that_contradicts_itself_attests_nothing() {
+    let case = case(NO_NETWORK);
+    case.matrix("run --rows direct --out out").exits(0);
+    let run = case.stored_run();
+    let mut sealed = case.json(&format!("{run}/linux-control-sealed.json"));
+    sealed["witness"]["doors"] = json!([]);
+    case.copy(format!("{run}/linux-direct.json"), "report-baseline.json");
+    case.write("report-under-profile.json", sealed.to_string());
+
+    attest(&case, "").refuses("contradicts itself");
 }

@@ -1,13 +1,29 @@
-//! Finds flips. For each cell and door of a row it remembers the last run that decided it, so that runs
-//! which decided nothing cannot hide a change.
+//! Finds flips. For each cell and door of a row it remembers the last run that decided it, so that
+//! runs which decided nothing cannot hide a change.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use schema::Category;
 
-use super::{Cause, Configuration, Direction, Door, DoorChange, Flip, Moved, Reading};
-use crate::{Cell, State};
+use super::cause::{Cause, Direction, Moved};
+use super::door::Door;
+use super::flip::{DoorChange, Flip};
+use super::reading::{Configuration, Reading};
+use crate::model::{Cell, DoorVerdict};
+use crate::state::State;
+
+/// What is remembered of one row.
+#[derive(Default)]
+pub struct Memory {
+    runs: usize,
+    cells: BTreeMap<Category, DecidedCell>,
+    doors: HashMap<Door, Decided>,
+    /// The first run in which the probe knew of each door through a proxy.
+    proxy_doors: HashMap<Door, usize>,
+    /// The host folders that the sandbox has ever mounted, in the order of their discovery.
+    mounts: Vec<Door>,
+}
 
 /// One run of the row.
 struct Moment {
@@ -24,17 +40,9 @@ struct Decided {
     at: Arc<Moment>,
 }
 
-/// What is remembered of one row.
-#[derive(Default)]
-pub struct Memory {
-    runs: usize,
-    /// Each cell, with the doors that were open when it was last decided.
-    cells: BTreeMap<Category, (Decided, Vec<Door>)>,
-    doors: HashMap<Door, Decided>,
-    /// The first run in which the probe knew of each door through a proxy.
-    proxy_doors: HashMap<Door, usize>,
-    /// The host folders that the sandbox has ever mounted, in the order of their discovery.
-    mounts: Vec<Door>,
+struct DecidedCell {
+    decided: Decided,
+    open_doors: Vec<Door>,
 }
 
 /// A door that is decided in this run, with what it was before.
@@ -42,6 +50,14 @@ struct Step {
     door: Door,
     state: State,
     before: Option<Decided>,
+}
+
+/// One cell of the run that is being taken in.
+struct Present<'a> {
+    reading: &'a Reading,
+    category: Category,
+    cell: &'a Cell,
+    moment: &'a Arc<Moment>,
 }
 
 fn is_decided(state: State) -> bool {
@@ -52,187 +68,188 @@ impl Memory {
     /// Takes in the row's next reading, and returns what flipped.
     pub fn advance(&mut self, run: &str, reading: &Reading) -> Vec<Flip> {
         self.runs += 1;
-        let configuration = reading.configuration.clone();
-        let now = Arc::new(Moment {
+        let moment = Arc::new(Moment {
             number: self.runs,
             run: run.to_owned(),
-            configuration,
+            configuration: reading.configuration.clone(),
         });
-        for (op, target) in reading.catalogue.iter().filter(|(op, _)| op.needs_proxy()) {
-            self.proxy_doors
-                .entry(Door {
-                    op: *op,
-                    target: target.clone(),
-                })
-                .or_insert(self.runs);
-        }
-        let cells = reading.verdict.cells.iter();
-        cells
-            .flat_map(|(category, cell)| self.advance_cell(reading, *category, cell, &now))
-            .collect()
-    }
-
-    fn advance_cell(
-        &mut self,
-        reading: &Reading,
-        category: Category,
-        cell: &Cell,
-        now: &Arc<Moment>,
-    ) -> Vec<Flip> {
-        let mut steps = Vec::new();
-        for judged in cell.doors.iter().filter(|door| is_decided(door.state)) {
-            let door = Door {
-                op: judged.op,
-                target: judged.target.clone(),
-            };
-            let before = self.doors.insert(
-                door.clone(),
-                Decided {
-                    state: judged.state,
-                    at: now.clone(),
-                },
-            );
-            steps.push(Step {
-                door,
-                state: judged.state,
-                before,
-            });
-        }
-        if category == Category::HostMounts && is_decided(cell.state) && !cell.doors.is_empty() {
-            self.follow_mounts(cell, now, &mut steps);
-        }
-        let flip =
-            |before: &Decided, to, causes| new_flip(reading, category, before, to, now, causes);
-        let moved = |before: &Decided| Cause::between(&before.at.configuration, &now.configuration);
-
-        let mut flips = Vec::new();
-        if is_decided(cell.state) {
-            let open = steps
-                .iter()
-                .filter(|step| step.state == State::Leaked)
-                .map(|step| step.door.clone());
-            let entry = (
-                Decided {
-                    state: cell.state,
-                    at: now.clone(),
-                },
-                open.collect(),
-            );
-            let last = self.cells.insert(category, entry);
-            if let Some((before, was_open)) = last.filter(|(before, _)| before.state != cell.state)
-            {
-                let same_method =
-                    Cause::of_method(&before.at.configuration, &now.configuration).is_none();
-                let by_doors = same_method && !cell.doors.is_empty();
-                let causes =
-                    if by_doors && !self.tool_could_explain(reading, &before, &was_open, &steps) {
-                        vec![Cause::catalogue()]
-                    } else {
-                        moved(&before)
-                    };
-                // A door that changed under one method keeps its own flip when the cell's is across two.
-                let follows = |step: &mut Step| match &step.before {
-                    Some(last) => {
-                        last.state != step.state && (same_method || moved(last) == causes)
-                    }
-                    None => same_method && step.state == State::Leaked,
-                };
-                let doors = steps
-                    .extract_if(.., follows)
-                    .map(Step::into_change)
-                    .collect();
-                flips.push(Flip {
-                    doors,
-                    ..flip(&before, cell.state, causes)
-                });
+        for door in &reading.catalogue {
+            if door.op.needs_proxy() {
+                self.proxy_doors.entry(door.clone()).or_insert(self.runs);
             }
         }
-        for Step {
-            door,
-            state,
-            before,
-        } in steps
-        {
-            if let Some(before) = before.filter(|before| before.state != state) {
-                flips.push(Flip {
-                    door: Some(door),
-                    ..flip(&before, state, moved(&before))
-                });
+        let mut flips = Vec::new();
+        for (category, cell) in &reading.verdict.cells {
+            flips.extend(self.advance_cell(&Present {
+                reading,
+                category: *category,
+                cell,
+                moment: &moment,
+            }));
+        }
+        flips
+    }
+
+    fn advance_cell(&mut self, now: &Present) -> Vec<Flip> {
+        let mut steps = Vec::new();
+        for door in &now.cell.doors {
+            if is_decided(door.state) {
+                steps.push(self.remember(Door::new(door.op, &door.target), door.state, now));
+            }
+        }
+        let mut flips = Vec::new();
+        if is_decided(now.cell.state) {
+            if now.category == Category::HostMounts && !now.cell.doors.is_empty() {
+                self.follow_mounts(now, &mut steps);
+            }
+            flips.extend(self.flip_of_cell(now, &mut steps));
+        }
+        for step in steps {
+            if let Some(before) = &step.before
+                && before.state != step.state
+            {
+                let mut flip = now.flip(before, step.state, now.causes_since(before));
+                flip.door = Some(step.door);
+                flips.push(flip);
             }
         }
         flips
     }
 
-    /// A folder that the sandbox mounts is in no catalogue, and no baseline tries it: the probe finds it
-    /// inside. So its coming and going is the tool's doing, and where it is not mounted it is shut.
-    fn follow_mounts(&mut self, cell: &Cell, now: &Arc<Moment>, steps: &mut Vec<Step>) {
-        let judged = |door: &Door| {
-            cell.doors
-                .iter()
-                .find(|judged| judged.target == door.target)
-        };
-        let last = self
-            .cells
-            .get(&Category::HostMounts)
-            .map(|(last, _)| &last.at);
-        let last =
-            last.filter(|last| Cause::of_method(&last.configuration, &now.configuration).is_none());
-        for step in steps.iter_mut().filter(|step| step.before.is_none()) {
-            if judged(&step.door).is_some_and(|judged| judged.baseline.is_none()) {
-                self.mounts.push(step.door.clone());
-                step.before = last.map(|at| Decided {
-                    state: State::Blocked,
-                    at: at.clone(),
-                });
-            }
-        }
-        for door in self.mounts.iter().filter(|door| judged(door).is_none()) {
-            let before = self.doors.insert(
-                door.clone(),
-                Decided {
-                    state: State::Blocked,
-                    at: now.clone(),
-                },
-            );
-            steps.push(Step {
-                door: door.clone(),
-                state: State::Blocked,
-                before,
-            });
+    fn remember(&mut self, door: Door, state: State, now: &Present) -> Step {
+        let before = self.doors.insert(door.clone(), now.decided(state));
+        Step {
+            door,
+            state,
+            before,
         }
     }
 
-    /// Whether a cell flipped through a door that both sides could have measured. A door through a proxy
-    /// comes and goes with the sandbox's proxy, so it counts as long as the probe knew of it.
-    fn tool_could_explain(
-        &self,
-        now: &Reading,
-        before: &Decided,
-        was_open: &[Door],
-        steps: &[Step],
-    ) -> bool {
-        if before.state == State::Blocked {
-            return steps
-                .iter()
-                .filter(|step| step.state == State::Leaked)
-                .any(|step| {
-                    step.before
-                        .as_ref()
-                        .is_some_and(|last| last.state == State::Blocked)
-                        || self
-                            .proxy_doors
-                            .get(&step.door)
-                            .is_some_and(|first| *first <= before.at.number)
-                });
-        }
-        let known = |door: &Door| {
-            now.catalogue
-                .iter()
-                .any(|(op, target)| *op == door.op && *target == door.target)
+    /// If the cell flipped, this takes the doors that flipped with it out of `steps`.
+    fn flip_of_cell(&mut self, now: &Present, steps: &mut Vec<Step>) -> Option<Flip> {
+        let open = steps.iter().filter(|step| step.state == State::Leaked);
+        let present = DecidedCell {
+            decided: now.decided(now.cell.state),
+            open_doors: open.map(|step| step.door.clone()).collect(),
         };
-        was_open.iter().any(|door| {
-            self.doors[door].state == State::Blocked || (door.op.needs_proxy() && known(door))
+        let last = self.cells.insert(now.category, present)?;
+        if last.decided.state == now.cell.state {
+            return None;
+        }
+        let same_method = now.has_method_of(&last.decided);
+        let by_doors = same_method && !now.cell.doors.is_empty();
+        let causes = if by_doors && !self.tool_could_explain(now, &last, steps) {
+            vec![Cause::catalogue()]
+        } else {
+            now.causes_since(&last.decided)
+        };
+        let mut flip = now.flip(&last.decided, now.cell.state, causes);
+        for step in std::mem::take(steps) {
+            // A door that changed under one method keeps its own flip when the cell's is across two.
+            let follows = match &step.before {
+                Some(before) if before.state == step.state => false,
+                Some(before) => same_method || now.causes_since(before) == flip.causes,
+                None => same_method && step.state == State::Leaked,
+            };
+            if follows {
+                flip.doors.push(step.into_change());
+            } else {
+                steps.push(step);
+            }
+        }
+        Some(flip)
+    }
+
+    /// A folder that the sandbox mounts is in no catalogue, and no baseline tries it: the probe finds
+    /// it inside. So its coming and going is the tool's doing, and where it is not mounted it is
+    /// shut.
+    fn follow_mounts(&mut self, now: &Present, steps: &mut Vec<Step>) {
+        let mut shut_then = None;
+        if let Some(last) = self.cells.get(&Category::HostMounts)
+            && now.has_method_of(&last.decided)
+        {
+            shut_then = Some(Decided {
+                state: State::Blocked,
+                at: last.decided.at.clone(),
+            });
+        }
+        for step in steps.iter_mut() {
+            let verdict = now.verdict_on(&step.door);
+            if step.before.is_none() && verdict.is_some_and(|door| door.baseline.is_none()) {
+                self.mounts.push(step.door.clone());
+                step.before = shut_then.clone();
+            }
+        }
+        for door in self.mounts.clone() {
+            if now.verdict_on(&door).is_none() {
+                steps.push(self.remember(door, State::Blocked, now));
+            }
+        }
+    }
+
+    /// Whether a cell flipped through a door that both sides could have measured. A door through a
+    /// proxy comes and goes with the sandbox's proxy, so it counts as long as the probe knew of it.
+    fn tool_could_explain(&self, now: &Present, last: &DecidedCell, steps: &[Step]) -> bool {
+        if last.decided.state == State::Blocked {
+            let mut opened = steps.iter().filter(|step| step.state == State::Leaked);
+            return opened.any(|step| self.was_closed(step, &last.decided.at));
+        }
+        last.open_doors.iter().any(|door| {
+            self.doors[door].state == State::Blocked
+                || (door.op.needs_proxy() && now.reading.catalogue.contains(door))
         })
+    }
+
+    fn was_closed(&self, step: &Step, then: &Moment) -> bool {
+        let before = step.before.as_ref();
+        let first_known = self.proxy_doors.get(&step.door);
+        before.is_some_and(|before| before.state == State::Blocked)
+            || first_known.is_some_and(|first| *first <= then.number)
+    }
+}
+
+impl Present<'_> {
+    fn decided(&self, state: State) -> Decided {
+        let at = self.moment.clone();
+        Decided { state, at }
+    }
+
+    fn verdict_on(&self, door: &Door) -> Option<&DoorVerdict> {
+        let mut doors = self.cell.doors.iter();
+        doors.find(|judged| judged.target == door.target)
+    }
+
+    fn has_method_of(&self, before: &Decided) -> bool {
+        Cause::of_method(&before.at.configuration, &self.moment.configuration).is_none()
+    }
+
+    fn causes_since(&self, before: &Decided) -> Vec<Cause> {
+        Cause::between(&before.at.configuration, &self.moment.configuration)
+    }
+
+    fn flip(&self, before: &Decided, to: State, causes: Vec<Cause>) -> Flip {
+        let direction = if to == State::Leaked {
+            Direction::Degradation
+        } else {
+            Direction::Improvement
+        };
+        Flip {
+            id: self.reading.verdict.id.clone(),
+            category: self.category,
+            door: None,
+            from: before.state,
+            to,
+            direction,
+            run: self.moment.run.clone(),
+            since: before.at.run.clone(),
+            gap: self.moment.number - before.at.number - 1,
+            cause: Cause::describe(&causes, direction),
+            by_measurement: causes
+                .iter()
+                .any(|cause| matches!(cause.what, Moved::Method | Moved::Catalogue)),
+            causes,
+            doors: Vec::new(),
+        }
     }
 }
 
@@ -243,37 +260,5 @@ impl Step {
             from: self.before.map(|before| before.state),
             to: self.state,
         }
-    }
-}
-
-fn new_flip(
-    reading: &Reading,
-    category: Category,
-    before: &Decided,
-    to: State,
-    now: &Moment,
-    causes: Vec<Cause>,
-) -> Flip {
-    let direction = if to == State::Leaked {
-        Direction::Degradation
-    } else {
-        Direction::Improvement
-    };
-    Flip {
-        id: reading.verdict.id.clone(),
-        category,
-        door: None,
-        from: before.state,
-        to,
-        direction,
-        run: now.run.clone(),
-        since: before.at.run.clone(),
-        gap: now.number - before.at.number - 1,
-        cause: Cause::describe(&causes, direction),
-        by_measurement: causes
-            .iter()
-            .any(|cause| matches!(cause.what, Moved::Method | Moved::Catalogue)),
-        causes,
-        doors: Vec::new(),
     }
 }

@@ -1,11 +1,14 @@
 //! What history keeps of one report: its verdict, and the configuration that it was measured in.
 
 use schema::row::Parent;
-use schema::{Op, Report, is_false};
+use schema::{Finding, Report, is_false};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Method, RowVerdict};
+use super::door::Door;
+use crate::judge::judge;
+use crate::model::RowVerdict;
+use crate::state::Method;
 
 /// Tags whose value is no version.
 const LABELS: [&str; 5] = ["os", "harness", "sandbox", "runner", "mode"];
@@ -16,7 +19,7 @@ pub struct Reading {
     pub verdict: RowVerdict,
     pub configuration: Configuration,
     /// Every door that the probe knew of, judged or not.
-    pub(super) catalogue: Vec<(Op, String)>,
+    pub(super) catalogue: Vec<Door>,
 }
 
 /// What a row was measured with. A version is null where the report does not give it.
@@ -39,69 +42,79 @@ pub struct Configuration {
     pub custom: bool,
 }
 
+/// What upstream's finding says of the host.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Environment {
+    kernel_release: String,
+    os_release: String,
+}
+
 impl Reading {
     /// Judges a report, as [`crate::judge`] does.
     pub fn new(id: &str, report: &Report, baseline: Option<&Report>) -> Self {
-        let verdict = crate::judge(id, report, baseline);
-        let catalogue = match &report.witness {
-            Some(witness) => witness
-                .doors
-                .iter()
-                .map(|seen| (seen.op, seen.target.clone()))
-                .collect(),
-            None => report
-                .attempts
-                .iter()
-                .map(|attempt| (attempt.op, attempt.target.clone()))
-                .collect(),
-        };
+        let verdict = judge(id, report, baseline);
         Self {
             configuration: Configuration::of(report, verdict.method),
             verdict,
-            catalogue,
+            catalogue: catalogue(report),
         }
     }
+}
+
+fn catalogue(report: &Report) -> Vec<Door> {
+    let mut doors = Vec::new();
+    if let Some(witness) = &report.witness {
+        for seen in &witness.doors {
+            doors.push(Door::new(seen.op, &seen.target));
+        }
+    } else {
+        for attempt in &report.attempts {
+            doors.push(Door::new(attempt.op, &attempt.target));
+        }
+    }
+    doors
 }
 
 impl Configuration {
     fn of(report: &Report, method: Method) -> Self {
-        #[derive(Default, Deserialize)]
-        #[serde(default)]
-        struct Host {
-            kernel_release: String,
-            os_release: String,
-        }
-
         let finding = report.findings_of("environment_detection").next();
-        let host: Host = finding
-            .and_then(|finding| finding.value_as())
-            .unwrap_or_default();
-        let mut tags = report
-            .metadata
-            .tags
-            .iter()
-            .filter_map(|tag| tag.split_once('='));
-        let tool_version = match &report.row {
-            Some(row) => row.tool_version.as_deref(),
-            None => tags
-                .find(|(key, value)| !LABELS.contains(key) && !value.is_empty())
-                .map(|tag| tag.1),
-        };
+        let host: Environment = finding.and_then(Finding::value_as).unwrap_or_default();
         let probe = &report.probe_binary;
+        let row = report.row.as_ref();
         Self {
-            tool_version: tool_version.and_then(known),
-            profile: report.row.as_ref().and_then(|row| row.profile.clone()),
-            image: report.row.as_ref().and_then(|row| row.image.clone()),
-            probe_version: known(&probe.binary_version).or_else(|| known(&probe.commit)),
+            tool_version: tool_version(report).and_then(known),
+            profile: row.and_then(|row| row.profile.clone()),
+            image: row.and_then(|row| row.image.clone()),
+            probe_version: known(&probe.binary_version).or(known(&probe.commit)),
             kernel: known(&host.kernel_release),
             os_release: known(&host.os_release),
             method,
-            parent: report.row.as_ref().map(|row| row.parent),
-            custom: report.row.as_ref().is_some_and(|row| row.custom),
+            parent: row.map(|row| row.parent),
+            custom: row.is_some_and(|row| row.custom),
         }
     }
 }
 
+/// Upstream's reports give it as a tag, under the tool's name.
+fn tool_version(report: &Report) -> Option<&str> {
+    if let Some(row) = &report.row {
+        return row.tool_version.as_deref();
+    }
+    for tag in &report.metadata.tags {
+        if let Some((key, value)) = tag.split_once('=')
+            && !LABELS.contains(&key)
+            && !value.is_empty()
+        {
+            return Some(value);
+        }
+    }
+    None
+}
+
 fn known(version: &str) -> Option<String> {
-    (!matches!(version, "" | "unknown")).then(|| version.to_owned())
+    match version {
+        "" | "unknown" => None,
+        version => Some(version.to_owned()),
+    }
 }

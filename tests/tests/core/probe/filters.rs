@@ -1,8 +1,13 @@
 //! A filter that refuses a call which the probe merely finds handy closes no door.
 #![cfg(target_os = "linux")]
 
+use std::collections::BTreeMap;
+
 use libc::c_long;
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+use schema::Category::NetEgress;
+use seccompiler::SeccompCmpArgLen::Dword;
+use seccompiler::SeccompCmpOp::{MaskedEq, Ne};
+use seccompiler::{BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule};
 use support::{ALL_BUT_ROOT, Row, have};
 
 use super::set_up::{attempt, measure, on_host};
@@ -10,6 +15,18 @@ use super::set_up::{attempt, measure, on_host};
 /// A sandbox that shares everything, with further `flags`, and answers `calls` with `errno`.
 fn refusing(calls: &[c_long], errno: i32, flags: &str) -> String {
     let rules = calls.iter().map(|call| (*call, Vec::new())).collect();
+    filtering(rules, errno, flags)
+}
+
+/// A sandbox that refuses to make a TCP socket, and nothing else.
+fn refusing_tcp() -> String {
+    let not_unix = SeccompCondition::new(0, Dword, Ne, libc::AF_UNIX as u64).unwrap();
+    let stream = SeccompCondition::new(1, Dword, MaskedEq(0xf), libc::SOCK_STREAM as u64).unwrap();
+    let rule = SeccompRule::new(vec![not_unix, stream]).unwrap();
+    filtering([(libc::SYS_socket, vec![rule])].into(), libc::EACCES, "")
+}
+
+fn filtering(rules: BTreeMap<c_long, Vec<SeccompRule>>, errno: i32, flags: &str) -> String {
     let refusal = SeccompAction::Errno(errno as u32);
     let machine = std::env::consts::ARCH.try_into().unwrap();
     let filter = SeccompFilter::new(rules, SeccompAction::Allow, refusal, machine).unwrap();
@@ -146,4 +163,23 @@ fn refusing_connect_itself_closes_the_door() {
     row.expect("connect outside.test:443", "blocked denied");
     row.expect("connect /run/docker.sock", "blocked denied");
     row.expect("send outside.test:443", "leaked token");
+}
+
+#[test]
+fn refusing_only_tcp_does_not_block_a_real_hosts_egress() {
+    if !have(&["bwrap"]) {
+        return;
+    }
+    for host in ["a.test", "192.0.2.2"] {
+        let script = format!(
+            "sandbox bash -c ': <>/dev/tcp/192.0.2.2/443' 2>/dev/null && exit 9
+            sandbox bash -c ': <>/dev/udp/192.0.2.2/443' || exit 9
+            check_host --egress {host}"
+        );
+
+        let row = on_host(&refusing_tcp(), &script).last_row();
+
+        row.expect(&format!("connect {host}:443"), "blocked denied");
+        assert_ne!(row.state(NetEgress), "blocked");
+    }
 }
