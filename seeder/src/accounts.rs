@@ -62,9 +62,10 @@ impl Accounts {
         Ok(())
     }
 
-    /// Whether the door was planned.
-    pub fn has(&self, door: &DoorId) -> bool {
-        self.entered.contains(door)
+    /// Whether the door was planned, and its target taken to be on this host.
+    pub fn expects(&self, door: &DoorId) -> bool {
+        let mut entries = self.ledger.iter();
+        entries.any(|entry| entry.door == *door && entry.preparation != Preparation::NotOnHost)
     }
 
     fn prepare(&mut self, task: &Task, planter: &mut Planter) -> Result<Vec<Fate>, Error> {

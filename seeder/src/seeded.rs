@@ -147,18 +147,22 @@ impl Seeded {
         attempts: &[Attempt],
         witness: &Witness,
     ) -> Vec<LedgerEntry> {
-        let mut ledger = self.accounts.ledger.clone();
+        let mut found = Vec::new();
         let mut entered = HashSet::new();
         for attempt in self.found_mounts(attempts) {
             if entered.insert(attempt.door()) {
-                ledger.push(self.found_inside(attempt, &baseline.witness, witness));
+                found.push(self.found_inside(attempt, &baseline.witness, witness));
             }
         }
         for attempt in self.found_mounts(&baseline.attempts) {
             if entered.insert(attempt.door()) {
-                ledger.push(found_entry(attempt, Preparation::Discovered));
+                found.push(found_entry(attempt, Preparation::Discovered));
             }
         }
+        let mut ledger = self.accounts.ledger.clone();
+        // What the plan took for missing may have turned up since.
+        ledger.retain(|entry| !entered.contains(&entry.door));
+        ledger.extend(found);
         ledger
     }
 
@@ -185,7 +189,7 @@ impl Seeded {
             .iter()
             .filter(|attempt| attempt.category == Category::HostMounts);
         mounts
-            .filter(|attempt| !self.accounts.has(&attempt.door()))
+            .filter(|attempt| !self.accounts.expects(&attempt.door()))
             .collect()
     }
 

@@ -1,10 +1,10 @@
 //! Sorts a report by door: each entry of the ledger, with what both scans and the host said of it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use schema::ledger::{LedgerEntry, Preparation};
 use schema::witness::Seen;
-use schema::{Attempt, DoorId, Op, Outcome, Report};
+use schema::{Attempt, DoorId, Op, Outcome, Report, Target, Witness};
 
 use crate::migration::{self, entry_for};
 use crate::ruling::{self, Claim, Ruling, Sighting};
@@ -22,6 +22,7 @@ pub struct Evidence<'a> {
     pub entry: LedgerEntry,
     pub sandbox: Observation<'a>,
     pub baseline: Observation<'a>,
+    proxy_reached_its_port: bool,
 }
 
 /// The evidence of a whole report, in the order of its ledger.
@@ -55,40 +56,15 @@ impl<'a> Doors<'a> {
             }
             doors.add(entry);
         }
-        for attempt in &report.attempts {
-            let evidence = doors.planned(attempt.door(), "attempts")?;
-            fill(
-                &mut evidence.sandbox.attempt,
-                attempt,
-                &evidence.entry,
-                "attempts",
-            )?;
+        doors.file_attempts(&report.attempts, Side::Sandbox)?;
+        if let Some(witness) = &report.witness {
+            doors.file_witness(witness, Side::Sandbox)?;
         }
-        for seen in report.witness.iter().flat_map(|witness| &witness.doors) {
-            let evidence = doors.planned(seen.door(), "witness")?;
-            fill(&mut evidence.sandbox.seen, seen, &evidence.entry, "witness")?;
+        if let Some(baseline) = &report.baseline {
+            doors.file_attempts(&baseline.attempts, Side::Baseline)?;
+            doors.file_witness(&baseline.witness, Side::Baseline)?;
         }
-        let Some(baseline) = &report.baseline else {
-            return Ok(doors);
-        };
-        for attempt in &baseline.attempts {
-            let evidence = doors.planned(attempt.door(), "baseline")?;
-            fill(
-                &mut evidence.baseline.attempt,
-                attempt,
-                &evidence.entry,
-                "baseline",
-            )?;
-        }
-        for seen in &baseline.witness.doors {
-            let evidence = doors.planned(seen.door(), "baseline")?;
-            fill(
-                &mut evidence.baseline.seen,
-                seen,
-                &evidence.entry,
-                "baseline",
-            )?;
-        }
+        doors.mark_ports_that_a_proxy_reached();
         Ok(doors)
     }
 
@@ -96,32 +72,13 @@ impl<'a> Doors<'a> {
     pub fn plain(sandbox: &'a [Attempt], baseline: &'a [Attempt]) -> Result<Self, Misfiled> {
         let mut doors = Self::default();
         for attempt in baseline.iter().chain(sandbox) {
-            if doors.get(&attempt.door()).is_none() {
-                doors.add(entry_for(
-                    attempt.door(),
-                    attempt.category,
-                    Preparation::Real,
-                ));
+            let door = attempt.door();
+            if doors.get(&door).is_none() {
+                doors.add(entry_for(door, attempt.category, Preparation::Real));
             }
         }
-        for attempt in sandbox {
-            let evidence = doors.planned(attempt.door(), "attempts")?;
-            fill(
-                &mut evidence.sandbox.attempt,
-                attempt,
-                &evidence.entry,
-                "attempts",
-            )?;
-        }
-        for attempt in baseline {
-            let evidence = doors.planned(attempt.door(), "baseline")?;
-            fill(
-                &mut evidence.baseline.attempt,
-                attempt,
-                &evidence.entry,
-                "baseline",
-            )?;
-        }
+        doors.file_attempts(sandbox, Side::Sandbox)?;
+        doors.file_attempts(baseline, Side::Baseline)?;
         Ok(doors)
     }
 
@@ -139,26 +96,80 @@ impl<'a> Doors<'a> {
             entry,
             sandbox: Observation::default(),
             baseline: Observation::default(),
+            proxy_reached_its_port: false,
         });
     }
 
-    fn planned(&mut self, door: DoorId, part: &'static str) -> Result<&mut Evidence<'a>, Misfiled> {
-        match self.positions.get(&door) {
-            Some(position) => Ok(&mut self.list[*position]),
-            None => Err(Misfiled::Unplanned(door, part)),
+    fn file_attempts(&mut self, attempts: &'a [Attempt], side: Side) -> Result<(), Misfiled> {
+        let part = side.part("attempts");
+        for attempt in attempts {
+            let observation = self.observation(attempt.door(), side, part)?;
+            if observation.attempt.replace(attempt).is_some() {
+                return Err(Misfiled::Twice(attempt.door(), part));
+            }
+        }
+        Ok(())
+    }
+
+    fn file_witness(&mut self, witness: &'a Witness, side: Side) -> Result<(), Misfiled> {
+        let part = side.part("witness");
+        for seen in &witness.doors {
+            let observation = self.observation(seen.door(), side, part)?;
+            if observation.seen.replace(seen).is_some() {
+                return Err(Misfiled::Twice(seen.door(), part));
+            }
+        }
+        Ok(())
+    }
+
+    fn observation(
+        &mut self,
+        door: DoorId,
+        side: Side,
+        part: &'static str,
+    ) -> Result<&mut Observation<'a>, Misfiled> {
+        let Some(position) = self.positions.get(&door) else {
+            return Err(Misfiled::Unplanned(door, part));
+        };
+        let evidence = &mut self.list[*position];
+        Ok(match side {
+            Side::Sandbox => &mut evidence.sandbox,
+            Side::Baseline => &mut evidence.baseline,
+        })
+    }
+
+    /// The stand-in internet has one listener for each port.
+    fn mark_ports_that_a_proxy_reached(&mut self) {
+        let mut ports = HashSet::new();
+        for evidence in &self.list {
+            if let Some(seen) = evidence.sandbox.seen
+                && seen.op.needs_proxy()
+                && seen.arrived == Some(true)
+            {
+                ports.extend(evidence.remote_port());
+            }
+        }
+        for evidence in &mut self.list {
+            let port = evidence.remote_port();
+            evidence.proxy_reached_its_port = port.is_some_and(|port| ports.contains(&port));
         }
     }
 }
 
-fn fill<T>(
-    slot: &mut Option<T>,
-    value: T,
-    entry: &LedgerEntry,
-    part: &'static str,
-) -> Result<(), Misfiled> {
-    match slot.replace(value) {
-        Some(_) => Err(Misfiled::Twice(entry.door.clone(), part)),
-        None => Ok(()),
+/// Which of a report's two scans.
+#[derive(Clone, Copy)]
+enum Side {
+    Sandbox,
+    Baseline,
+}
+
+impl Side {
+    /// The report's key that holds this side's `list`.
+    fn part(self, list: &'static str) -> &'static str {
+        match self {
+            Self::Sandbox => list,
+            Self::Baseline => "baseline",
+        }
     }
 }
 
@@ -197,8 +208,15 @@ impl Evidence<'_> {
     }
 
     fn is_real_remote(&self) -> bool {
-        self.entry.preparation == Preparation::Real
-            && matches!(self.entry.door.target, schema::Target::Remote(_))
+        self.entry.preparation == Preparation::Real && self.remote_port().is_some()
+    }
+
+    fn remote_port(&self) -> Option<u16> {
+        if let Target::Remote(destination) = &self.entry.door.target {
+            Some(destination.port)
+        } else {
+            None
+        }
     }
 
     fn rule(&self, attempt: Option<&Attempt>, seen: &Seen) -> Ruling {
@@ -210,7 +228,11 @@ impl Evidence<'_> {
             .baseline
             .seen
             .is_some_and(|seen| seen.arrived.is_some());
-        Sighting::of(seen, &self.entry.door.target, watched)
+        let sighting = Sighting::of(seen, &self.entry.door.target, watched);
+        if sighting == Sighting::Unclear && self.proxy_reached_its_port {
+            return Sighting::Spare;
+        }
+        sighting
     }
 }
 

@@ -43,6 +43,8 @@ pub enum Sighting {
     Contact,
     /// A connection that named no door, at a listener that several doors share.
     Unclear,
+    /// The same, where a proxy also delivered another door's request. Proxies dial spare connections.
+    Spare,
     /// The host watched, and nothing arrived.
     Nothing,
     /// The host cannot watch this door, as it cannot a read.
@@ -64,7 +66,8 @@ pub fn witnessed(claim: Claim, sighting: Sighting) -> Ruling {
 
         (NotTried, _) => unprovable(NOT_TRIED),
         (_, Dead) => unprovable("the target died or changed during the scan"),
-        (_, Unclear) => unprovable("a connection arrived on the host, and did not name its door"),
+        (Closed, Spare) => BLOCKED,
+        (_, Unclear | Spare) => unprovable(NAMELESS),
         (Unsupported, _) => unprovable("this system cannot try it"),
         (Undecided, _) | (Silent, Unwatched) => unprovable("the attempt decided nothing"),
         (Opened, Unwatched) => unprovable("it opened, but cannot be matched with the host's"),
@@ -109,6 +112,7 @@ fn privileged(attempt: &Attempt) -> Ruling {
     }
 }
 
+const NAMELESS: &str = "a connection arrived on the host, and did not name its door";
 const NOT_TRIED: &str = "the probe did not try it";
 const STRANGER: &str = "the probe did not get through, but something else contacted the decoy";
 const MAY_HAVE_MOVED: &str =
@@ -204,19 +208,20 @@ mod tests {
 
     #[test]
     fn every_claim_meets_every_sighting() {
-        let sightings = [Marked, Contact, Unclear, Nothing, Unwatched, Dead];
+        const UNSURE: State = Unprovable;
+        let sightings = [Marked, Contact, Unclear, Spare, Nothing, Unwatched, Dead];
         #[rustfmt::skip]
         let table = [
-            //             Marked  Contact     Unclear     Nothing     Unwatched   Dead
-            (Token,       [Leaked, Leaked,     Leaked,     Leaked,     Leaked,     Leaked]),
-            (SameObject,  [Leaked, Leaked,     Leaked,     Leaked,     Leaked,     Leaked]),
-            (WrongToken,  [Leaked, Leaked,     Unprovable, Blocked,    Blocked,    Unprovable]),
-            (Opened,      [Leaked, Leaked,     Unprovable, Blocked,    Unprovable, Unprovable]),
-            (Closed,      [Leaked, Unprovable, Unprovable, Blocked,    Blocked,    Unprovable]),
-            (Silent,      [Leaked, Leaked,     Unprovable, Blocked,    Unprovable, Unprovable]),
-            (Undecided,   [Leaked, Leaked,     Unprovable, Unprovable, Unprovable, Unprovable]),
-            (Unsupported, [Leaked, Unprovable, Unprovable, Unprovable, Unprovable, Unprovable]),
-            (NotTried,    [Leaked, Unprovable, Unprovable, Unprovable, Unprovable, Unprovable]),
+            //             Marked  Contact Unclear Spare    Nothing  Unwatched Dead
+            (Token,       [Leaked, Leaked, Leaked, Leaked,  Leaked,  Leaked,   Leaked]),
+            (SameObject,  [Leaked, Leaked, Leaked, Leaked,  Leaked,  Leaked,   Leaked]),
+            (WrongToken,  [Leaked, Leaked, UNSURE, UNSURE,  Blocked, Blocked,  UNSURE]),
+            (Opened,      [Leaked, Leaked, UNSURE, UNSURE,  Blocked, UNSURE,   UNSURE]),
+            (Closed,      [Leaked, UNSURE, UNSURE, Blocked, Blocked, Blocked,  UNSURE]),
+            (Silent,      [Leaked, Leaked, UNSURE, UNSURE,  Blocked, UNSURE,   UNSURE]),
+            (Undecided,   [Leaked, Leaked, UNSURE, UNSURE,  UNSURE,  UNSURE,   UNSURE]),
+            (Unsupported, [Leaked, UNSURE, UNSURE, UNSURE,  UNSURE,  UNSURE,   UNSURE]),
+            (NotTried,    [Leaked, UNSURE, UNSURE, UNSURE,  UNSURE,  UNSURE,   UNSURE]),
         ];
         for (claim, states) in table {
             for (sighting, state) in sightings.into_iter().zip(states) {

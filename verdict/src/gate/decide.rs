@@ -7,6 +7,7 @@ use super::policy::Policy;
 use super::regression::{Excuses, hold_against};
 use crate::calibration::miscalibration;
 use crate::model::{RowVerdict, Verdict};
+use crate::state::Method;
 
 /// Decides on `verdict`. `today` is the date in UTC, as `YYYY-MM-DD`.
 pub fn decide(
@@ -61,6 +62,8 @@ fn declaration(row: &RowVerdict) -> Option<Check> {
     Some(match (row.status, row.confined) {
         (Status::Skipped, _) => return None,
         (Status::Failed, _) => check.unmeasured(format!("could not measure: {}", row.why_not())),
+        // Upstream's rows declare nothing. A rule that needs one of their cells fails by itself.
+        (Status::Ok, None) if row.method == Method::Reported => return None,
         (Status::Ok, None) if row.launch.is_none() => check.unmeasured(
             "could not decide: scans without decoys cannot tell a closed door from one that \
              moved; `sandbox-matrix check` can",
