@@ -4,6 +4,9 @@ updates:
     directory: /
     schedule: { interval: weekly }
     cooldown: { default-days: 7 }
+    # tests/Cargo.toml says why.
+    ignore:
+      - dependency-name: idna_adapter
     groups:
       crates:
         update-types: [minor, patch]
