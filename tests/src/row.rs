@@ -44,21 +44,6 @@ impl Row {
         states
     }
 
-    /// The eight cells by their first letters.
-    #[track_caller]
-    pub fn cells(&self) -> String {
-        let mut letters = String::new();
-        for category in Category::SCORED {
-            letters.push(match self.state(category) {
-                "leaked" => 'L',
-                "blocked" => 'b',
-                "unprovable" => '?',
-                _ => '-',
-            });
-        }
-        letters
-    }
-
     /// Asserts that all eight cells are blocked.
     #[track_caller]
     pub fn leaks_nothing(&self) {

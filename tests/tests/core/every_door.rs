@@ -122,7 +122,7 @@ fn a_second_run_that_only_the_host_saw_leaves_nothing_blocked() {
 
     assert_eq!(row.state(FsWrite), "leaked");
     assert_eq!(row.state(FsRead), "unprovable");
-    assert!(!row.cells().contains('b'), "{}", row.cells());
+    assert!(row.states().values().all(|state| *state != "blocked"));
 }
 
 #[test]

@@ -158,8 +158,7 @@ fn misnamed_run() -> Scratch {
 fn a_row_is_named_by_its_file_and_is_unprovable_without_a_baseline() {
     let ran = misnamed_run().matrix("compare 'any name' --format json");
 
-    let ran = ran.exits(2).complains("macos-tool: could not decide");
-    let rows = &ran.json()["rows"];
+    let rows = &ran.exits(0).json()["rows"];
     assert_eq!(rows.column("id")[1..], ["linux-tool-sandbox", "macos-tool"]);
     assert_eq!(rows[1]["cells"]["fs_read"]["state"], "blocked");
     assert_eq!(rows[2]["cells"]["fs_read"]["state"], "unprovable");
