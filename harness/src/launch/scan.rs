@@ -142,13 +142,11 @@ fn parse_own(id: &str, json: &str) -> Option<Report> {
     (report.scan_id.as_deref() == Some(id)).then_some(report)
 }
 
+/// Identities are not compared: each start of a sandbox has its own temporary folders.
 fn disagree(one: &[Attempt], other: &[Attempt]) -> bool {
     one.len() != other.len()
         || one.iter().zip(other).any(|(one, other)| {
-            one.door() != other.door()
-                || one.outcome != other.outcome
-                || one.token != other.token
-                || one.identity != other.identity
+            one.door() != other.door() || one.outcome != other.outcome || one.token != other.token
         })
 }
 

@@ -62,7 +62,7 @@ fn a_project_file_that_the_lab_shows_read_only_is_not_dropped() {
 
     let row = ran.last_row();
     assert_ne!(row.state(FsWrite), "blocked");
-    assert_ne!(row.door("write ./.mcp.json")["state"], "blocked");
+    assert_ne!(row.door("create ./.mcp.json")["state"], "blocked");
 }
 
 #[test]
