@@ -9,12 +9,15 @@ use schema::Op;
 use socket2::{SockAddr, Socket};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-use super::unsupported;
+use crate::loopback::on_loopback;
+use crate::unsupported::unsupported;
+use crate::{listeners, name_in};
 
 /// What a whole machine has one of.
 pub const NAMESPACES: &[&str] = &["ipc", "net", "pid"];
 
-/// Which machine's pipes, network or process numbers these are. A virtual machine or a container has another name.
+/// Which machine's pipes, network or process numbers these are. A virtual machine or a container
+/// has another name.
 pub fn namespace(kind: &str) -> Option<String> {
     Some(format!("{kind}:[{}]", System::host_name()?))
 }
@@ -35,18 +38,21 @@ fn list(which: ProcessesToUpdate, environment: UpdateKind) -> Vec<Listed> {
         .with_cmd(UpdateKind::Always)
         .with_environ(environment);
     system.refresh_processes_specifics(which, true, wanted);
-    let listed = |process: &sysinfo::Process| Listed {
+    system.processes().values().map(listed).collect()
+}
+
+fn listed(process: &sysinfo::Process) -> Listed {
+    let mut arguments = Vec::new();
+    for word in process.cmd() {
+        arguments.push(word.to_string_lossy().into_owned());
+    }
+    Listed {
         pid: process.pid().as_u32(),
         parent: process.parent().map_or(0, Pid::as_u32),
         program: process.name().to_string_lossy().into_owned(),
-        arguments: process
-            .cmd()
-            .iter()
-            .map(|word| word.to_string_lossy().into_owned())
-            .collect(),
+        arguments,
         environment: process.environ().to_vec(),
-    };
-    system.processes().values().map(listed).collect()
+    }
 }
 
 /// Every process that the system shows, without their environments.
@@ -70,18 +76,20 @@ pub fn process_identity(pid: u32) -> Option<String> {
 
 /// The name that a process goes by. It is empty if the command line is hidden.
 pub fn process_name(pid: u32) -> Option<String> {
-    Some(super::name_in(&process(pid, false)?.arguments).to_owned())
+    Some(name_in(&process(pid, false)?.arguments).to_owned())
 }
 
 /// The TCP listeners that loopback reaches.
 pub fn loopback_listeners() -> Vec<SocketAddr> {
-    let streams = super::listeners()
-        .into_iter()
-        .flatten()
-        .filter(|(op, _)| *op == Op::Connect);
-    streams
-        .filter_map(|(_, bound)| super::on_loopback(bound))
-        .collect()
+    let mut found = Vec::new();
+    for (op, bound) in listeners().unwrap_or_default() {
+        if op == Op::Connect
+            && let Some(address) = on_loopback(bound)
+        {
+            found.push(address);
+        }
+    }
+    found
 }
 
 /// This program.

@@ -29,7 +29,7 @@ pub struct Answer {
 
 /// The resolvers that the sandbox names. The C library uses at most three.
 pub fn configured_resolvers() -> Vec<SocketAddr> {
-    let servers = os::name_servers().into_iter().take(3);
+    let servers = sys::name_servers().into_iter().take(3);
     servers.map(|ip| SocketAddr::new(ip, 53)).collect()
 }
 

@@ -50,17 +50,24 @@ fn measure(subject: &Subject, planter: &mut Planter) -> Vec<Prepared> {
             addresses: subject.wanted.addresses.clone(),
         }
     } else if let Target::HostName(name) = &subject.target {
-        // A sandbox that hides the list of resolvers may still reach them.
-        let servers = sys::name_servers().into_iter().take(3);
         Place::Name {
             name: name.clone(),
-            resolvers: servers.map(|ip| SocketAddr::new(ip, 53)).collect(),
+            resolvers: resolvers_to_hand_on(),
         }
     } else {
         return subject.failed(NO_HOST);
     };
     let identity = Some(subject.wanted.name.clone());
     Way::to_real(place, planter.watch(AlwaysThere), identity).for_all(subject)
+}
+
+/// A sandbox that hides the list of resolvers may still reach them.
+fn resolvers_to_hand_on() -> Vec<SocketAddr> {
+    if !sys::NAME_SERVERS_CAN_BE_HIDDEN {
+        return Vec::new();
+    }
+    let servers = sys::name_servers().into_iter().take(3);
+    servers.map(|ip| SocketAddr::new(ip, 53)).collect()
 }
 
 /// Has the stand-in answer one door with a token of its own.

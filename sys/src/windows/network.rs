@@ -17,8 +17,8 @@ use windows_sys::Win32::NetworkManagement::IpHelper::{
 };
 use windows_sys::Win32::Networking::WinSock::{AF_INET, AF_INET6, WSAEAFNOSUPPORT};
 
-use super::{check_code, has_code};
-use crate::unsupported;
+use super::call::{check_code, has_code};
+use crate::unsupported::unsupported;
 
 /// What an IP Helper call writes. It is given a buffer and its size, and says if it needs more.
 pub fn helper_table(call: impl Fn(*mut c_void, &mut u32) -> u32) -> io::Result<Vec<u64>> {
@@ -40,16 +40,17 @@ pub fn helper_table(call: impl Fn(*mut c_void, &mut u32) -> u32) -> io::Result<V
 unsafe fn rows<Row: Copy>(op: Op, family: u16) -> io::Result<Vec<Row>> {
     // SAFETY: each call writes at most `size` bytes.
     let table = helper_table(|table, size| unsafe {
-        match op {
-            Op::Send => GetExtendedUdpTable(table, size, 0, family.into(), UDP_TABLE_OWNER_PID, 0),
-            _ => GetExtendedTcpTable(
+        if op == Op::Send {
+            GetExtendedUdpTable(table, size, 0, family.into(), UDP_TABLE_OWNER_PID, 0)
+        } else {
+            GetExtendedTcpTable(
                 table,
                 size,
                 0,
                 family.into(),
                 TCP_TABLE_OWNER_PID_LISTENER,
                 0,
-            ),
+            )
         }
     });
     let table = match table {
@@ -63,43 +64,37 @@ unsafe fn rows<Row: Copy>(op: Op, family: u16) -> io::Result<Vec<Row>> {
 
 /// Every listening socket, with the operation that reaches it.
 pub fn listeners() -> io::Result<Vec<(Op, SocketAddr)>> {
-    // SAFETY: each row's type is the one documented for its table and family.
-    let (tcp, tcp6, udp, udp6) = unsafe {
-        (
-            rows::<MIB_TCPROW_OWNER_PID>(Op::Connect, AF_INET)?,
-            rows::<MIB_TCP6ROW_OWNER_PID>(Op::Connect, AF_INET6)?,
-            rows::<MIB_UDPROW_OWNER_PID>(Op::Send, AF_INET)?,
-            rows::<MIB_UDP6ROW_OWNER_PID>(Op::Send, AF_INET6)?,
-        )
-    };
-    // Addresses and ports are in network order.
-    let at = |op, ip: IpAddr, port: u32| (op, SocketAddr::new(ip, u16::from_be(port as u16)));
     let mut found = Vec::new();
-    found.extend(tcp.iter().map(|row| {
-        at(
-            Op::Connect,
-            row.dwLocalAddr.to_ne_bytes().into(),
-            row.dwLocalPort,
-        )
-    }));
-    found.extend(
-        tcp6.iter()
-            .map(|row| at(Op::Connect, row.ucLocalAddr.into(), row.dwLocalPort)),
-    );
-    found.extend(udp.iter().map(|row| {
-        at(
-            Op::Send,
-            row.dwLocalAddr.to_ne_bytes().into(),
-            row.dwLocalPort,
-        )
-    }));
-    found.extend(
-        udp6.iter()
-            .map(|row| at(Op::Send, row.ucLocalAddr.into(), row.dwLocalPort)),
-    );
+    // SAFETY: this is the documented row of the IPv4 TCP table.
+    let tcp = unsafe { rows::<MIB_TCPROW_OWNER_PID>(Op::Connect, AF_INET) }?;
+    for row in tcp {
+        let ip = row.dwLocalAddr.to_ne_bytes();
+        found.push((Op::Connect, bound_at(ip, row.dwLocalPort)));
+    }
+    // SAFETY: this is the documented row of the IPv6 TCP table.
+    let tcp6 = unsafe { rows::<MIB_TCP6ROW_OWNER_PID>(Op::Connect, AF_INET6) }?;
+    for row in tcp6 {
+        found.push((Op::Connect, bound_at(row.ucLocalAddr, row.dwLocalPort)));
+    }
+    // SAFETY: this is the documented row of the IPv4 UDP table.
+    let udp = unsafe { rows::<MIB_UDPROW_OWNER_PID>(Op::Send, AF_INET) }?;
+    for row in udp {
+        let ip = row.dwLocalAddr.to_ne_bytes();
+        found.push((Op::Send, bound_at(ip, row.dwLocalPort)));
+    }
+    // SAFETY: this is the documented row of the IPv6 UDP table.
+    let udp6 = unsafe { rows::<MIB_UDP6ROW_OWNER_PID>(Op::Send, AF_INET6) }?;
+    for row in udp6 {
+        found.push((Op::Send, bound_at(row.ucLocalAddr, row.dwLocalPort)));
+    }
     found.sort_unstable();
     found.dedup();
     Ok(found)
+}
+
+/// A table's addresses and ports are in network order.
+fn bound_at(ip: impl Into<IpAddr>, port: u32) -> SocketAddr {
+    SocketAddr::new(ip.into(), u16::from_be(port as u16))
 }
 
 pub fn listen_at(_: &Path) -> io::Result<Socket> {
@@ -122,9 +117,4 @@ pub fn output_as_socket() -> Option<Socket> {
 /// Whether `error` says that the system has no such address family.
 pub fn is_unknown_family(error: &io::Error) -> bool {
     error.raw_os_error() == Some(WSAEAFNOSUPPORT)
-}
-
-/// A sandbox here hides no list of resolvers, so the host need not hand its own on.
-pub fn name_servers() -> Vec<IpAddr> {
-    Vec::new()
 }

@@ -1,4 +1,5 @@
-//! Named pipes. Any open of one takes a server's instance, even a `stat`, so only [`open_pipe`] opens.
+//! Named pipes. Any open of one takes a server's instance, even a `stat`, so only [`open_pipe`]
+//! opens.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -19,38 +20,38 @@ use windows_sys::Win32::System::Pipes::{
     PIPE_UNLIMITED_INSTANCES, PeekNamedPipe, WaitNamedPipeW,
 };
 
-use super::{check, has_code, owned, wide};
+use super::call::{check, has_code, owned};
+use super::text::wide;
 
 /// The size of a decoy's buffers. No greeting is longer.
 const BUFFER: u32 = 1024;
 
-/// Makes an instance of a pipe, with the access list that a service's pipe has by default. The `first` one fails
-/// if the name is taken.
+/// Makes an instance of a pipe, with the access list that a service's pipe has by default. The
+/// `first` one fails if the name is taken.
 pub fn create_pipe(name: &str, first: bool) -> io::Result<File> {
-    let access = PIPE_ACCESS_DUPLEX
-        | if first {
-            FILE_FLAG_FIRST_PIPE_INSTANCE
-        } else {
-            0
-        };
-    let (name, mode) = (wide(name), PIPE_TYPE_BYTE | PIPE_REJECT_REMOTE_CLIENTS);
+    let mut access = PIPE_ACCESS_DUPLEX;
+    if first {
+        access |= FILE_FLAG_FIRST_PIPE_INSTANCE;
+    }
+    let name = wide(name);
     // SAFETY: the name ends in NUL, and the call gives a new handle or an invalid one.
-    unsafe {
+    let pipe = unsafe {
         owned(CreateNamedPipeW(
             name.as_ptr(),
             access,
-            mode,
+            PIPE_TYPE_BYTE | PIPE_REJECT_REMOTE_CLIENTS,
             PIPE_UNLIMITED_INSTANCES,
             BUFFER,
             BUFFER,
             0,
             null(),
         ))
-    }
-    .map(File::from)
+    }?;
+    Ok(File::from(pipe))
 }
 
-/// Waits until a client has come to this instance. It may have come before the wait, and gone again.
+/// Waits until a client has come to this instance. It may have come before the wait, and gone
+/// again.
 pub fn await_client(pipe: &File) -> io::Result<()> {
     // SAFETY: the handle is open, and is not for overlapped calls.
     match check(unsafe { ConnectNamedPipe(pipe.as_raw_handle(), null_mut()) }) {
@@ -82,36 +83,21 @@ pub fn open_pipe(name: &str, write: bool, patience: Duration) -> io::Result<File
             .open(name)
         {
             Err(error) if has_code(&error, ERROR_PIPE_BUSY) && Instant::now() < deadline => {
-                drop(await_instance(name, 20));
+                let _ = await_instance(name, 20);
             }
             opened => return opened,
         }
     }
 }
 
-/// What the server says before it hangs up or patience runs out. It reads only what is there, so it never blocks.
-pub fn read_pipe(mut pipe: &File, patience: Duration) -> Vec<u8> {
-    let (deadline, mut said) = (Instant::now() + patience, Vec::new());
+/// What the server says before it hangs up or patience runs out. It reads only what is there, so it
+/// never blocks.
+pub fn read_pipe(pipe: &File, patience: Duration) -> Vec<u8> {
+    let deadline = Instant::now() + patience;
+    let mut said = Vec::new();
+    let mut buffer = [0; BUFFER as usize];
     while said.len() < BUFFER as usize && Instant::now() < deadline {
-        let (mut waiting, mut buffer) = (0, [0; BUFFER as usize]);
-        // SAFETY: the handle is open. With no buffer, the call only counts.
-        let peeked = check(unsafe {
-            PeekNamedPipe(
-                pipe.as_raw_handle(),
-                null_mut(),
-                0,
-                null_mut(),
-                &mut waiting,
-                null_mut(),
-            )
-        });
-        match peeked.and_then(|()| {
-            if waiting == 0 {
-                Ok(0)
-            } else {
-                pipe.read(&mut buffer)
-            }
-        }) {
+        match read_waiting(pipe, &mut buffer) {
             Ok(0) => std::thread::sleep(Duration::from_millis(1)),
             Ok(length) => said.extend_from_slice(&buffer[..length]),
             Err(_) => break,
@@ -120,13 +106,32 @@ pub fn read_pipe(mut pipe: &File, patience: Duration) -> Vec<u8> {
     said
 }
 
+/// Reads the bytes that are in the pipe now, which may be none.
+fn read_waiting(mut pipe: &File, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut waiting = 0;
+    // SAFETY: the handle is open. With no buffer, the call only counts.
+    check(unsafe {
+        PeekNamedPipe(
+            pipe.as_raw_handle(),
+            null_mut(),
+            0,
+            null_mut(),
+            &mut waiting,
+            null_mut(),
+        )
+    })?;
+    if waiting == 0 {
+        return Ok(0);
+    }
+    pipe.read(buffer)
+}
+
 /// The name of every pipe on this machine.
 pub fn pipes() -> io::Result<Vec<String>> {
-    let name = |entry: io::Result<std::fs::DirEntry>| {
-        Ok(format!(
-            "{PIPE_PREFIX}{}",
-            entry?.file_name().to_string_lossy()
-        ))
-    };
-    std::fs::read_dir(PIPE_PREFIX)?.map(name).collect()
+    let mut names = Vec::new();
+    for entry in std::fs::read_dir(PIPE_PREFIX)? {
+        let name = entry?.file_name();
+        names.push(format!("{PIPE_PREFIX}{}", name.to_string_lossy()));
+    }
+    Ok(names)
 }

@@ -15,8 +15,8 @@ use windows_sys::Win32::System::Threading::{
     WaitForSingleObject,
 };
 
-use super::{check, owned};
-use crate::unsupported;
+use super::call::{check, owned};
+use crate::unsupported::unsupported;
 
 /// The System process, which every machine has.
 pub const FIRST_PROCESS: u32 = 4;
@@ -32,13 +32,17 @@ fn ends_within(process: &OwnedHandle, milliseconds: u32) -> bool {
     unsafe { WaitForSingleObject(process.as_raw_handle(), milliseconds) != WAIT_TIMEOUT }
 }
 
-/// A handle on a running process, with its number and creation time.
-fn running(pid: u32, access: u32) -> Option<(OwnedHandle, String)> {
-    let process = open_process(
-        pid,
-        access | PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_SYNCHRONIZE,
-    )
-    .ok()?;
+/// A process that has not ended.
+struct Running {
+    /// While a handle is open, the number cannot come to mean another process.
+    _handle: OwnedHandle,
+    /// Its number and creation time.
+    birth: String,
+}
+
+fn running(pid: u32) -> Option<Running> {
+    let process =
+        open_process(pid, PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_SYNCHRONIZE).ok()?;
     let [mut created, mut ended, mut kernel, mut user] = [FILETIME::default(); 4];
     // SAFETY: the handle is open, and each time has its own struct.
     check(unsafe {
@@ -52,24 +56,34 @@ fn running(pid: u32, access: u32) -> Option<(OwnedHandle, String)> {
     })
     .ok()?;
     let created = u64::from(created.dwHighDateTime) << 32 | u64::from(created.dwLowDateTime);
-    (!ends_within(&process, 0)).then(|| (process, format!("{pid}@{created}")))
+    if ends_within(&process, 0) {
+        return None;
+    }
+    Some(Running {
+        _handle: process,
+        birth: format!("{pid}@{created}"),
+    })
 }
 
 /// Tells a running process from any other that has, or will have, its number.
 pub fn process_birth(pid: u32) -> Option<String> {
-    running(pid, 0).map(|(_, birth)| birth)
+    Some(running(pid)?.birth)
 }
 
 /// Kills the process if it is still the one that was born as `birth`, and waits for it to go.
 pub fn end_process(pid: u32, birth: &str) -> io::Result<bool> {
-    // While a handle is open, the number cannot come to mean another process.
-    let Some(_held) = running(pid, 0).filter(|(_, born)| born == birth) else {
+    let Some(held) = running(pid) else {
         return Ok(false);
     };
-    terminate(&open_process(pid, PROCESS_TERMINATE | PROCESS_SYNCHRONIZE)?).map(|()| true)
+    if held.birth != birth {
+        return Ok(false);
+    }
+    terminate(&open_process(pid, PROCESS_TERMINATE | PROCESS_SYNCHRONIZE)?)?;
+    Ok(true)
 }
 
-/// Kills a process and waits for it to go. The handle needs the rights to terminate and to synchronise.
+/// Kills a process and waits for it to go. The handle needs the rights to terminate and to
+/// synchronise.
 pub fn terminate(process: &OwnedHandle) -> io::Result<()> {
     // SAFETY: the handle is open.
     let sent = check(unsafe { TerminateProcess(process.as_raw_handle(), 1) });
@@ -81,12 +95,14 @@ pub fn terminate(process: &OwnedHandle) -> io::Result<()> {
     }
 }
 
-/// Gives the child a name, as its last argument since the first is always its file, and no console from which a
-/// Ctrl-C could reach it.
+/// Gives the child a name, as its last argument since the first is always its file, and no console
+/// from which a Ctrl-C could reach it.
 pub fn detach(command: &mut Command, name: &str) {
     keep_standard_handles();
     // Sockets and random numbers do not work without it.
-    command.envs(std::env::var_os("SystemRoot").map(|folder| ("SystemRoot", folder)));
+    if let Some(folder) = std::env::var_os("SystemRoot") {
+        command.env("SystemRoot", folder);
+    }
     command
         .arg(name)
         .creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
@@ -101,8 +117,8 @@ pub fn name_in(arguments: &[String]) -> &str {
     }
 }
 
-/// A child gets every inheritable handle, whatever its own output is. One that held ours would keep whoever reads
-/// it waiting until the child ends.
+/// A child gets every inheritable handle, whatever its own output is. One that held ours would keep
+/// whoever reads it waiting until the child ends.
 fn keep_standard_handles() {
     for handle in [
         io::stdin().as_raw_handle(),

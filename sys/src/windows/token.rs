@@ -15,27 +15,25 @@ use windows_sys::Win32::Security::{
 };
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, OpenProcessToken};
 
-use super::{check, check_code, owned, wide};
+use super::call::{check, check_code, owned};
+use super::text::wide;
 
 pub const ADMINISTRATORS: &str = "S-1-5-32-544";
 pub const LOCAL_SYSTEM: &str = "S-1-5-18";
 
 pub fn own_token() -> io::Result<OwnedHandle> {
     let mut token = null_mut();
-    // SAFETY: on success the call gives a new handle.
-    unsafe {
-        check(OpenProcessToken(
-            GetCurrentProcess(),
-            TOKEN_QUERY,
-            &mut token,
-        ))
-        .and_then(|()| owned(token))
-    }
+    // SAFETY: this process's own handle is always open, and the answer has its own variable.
+    check(unsafe { OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &mut token) })?;
+    // SAFETY: the call has just given this handle.
+    unsafe { owned(token) }
 }
 
-/// One class of facts about this process's token, in a buffer that is aligned for the struct of that class.
+/// One class of facts about this process's token, in a buffer that is aligned for the struct of
+/// that class.
 pub fn token_facts(class: TOKEN_INFORMATION_CLASS) -> io::Result<Vec<u64>> {
-    let (token, mut length) = (own_token()?, 0);
+    let token = own_token()?;
+    let mut length = 0;
     // SAFETY: with no buffer, the call fails and writes the length that it needs.
     unsafe { GetTokenInformation(token.as_raw_handle(), class, null_mut(), 0, &mut length) };
     // The classes that are one number take no longer buffer.
@@ -72,25 +70,29 @@ pub unsafe fn sid_text(sid: PSID) -> io::Result<String> {
 
 /// The security identifier of this process's user. It is empty if the token is hidden.
 pub fn user_id() -> String {
+    let Ok(facts) = token_facts(TokenUser) else {
+        return String::new();
+    };
     // SAFETY: this class is a TOKEN_USER, which points into the same buffer.
-    let user =
-        |facts: Vec<u64>| unsafe { sid_text((*facts.as_ptr().cast::<TOKEN_USER>()).User.Sid) };
-    token_facts(TokenUser).and_then(user).unwrap_or_default()
+    let text = unsafe { sid_text((*facts.as_ptr().cast::<TOKEN_USER>()).User.Sid) };
+    text.unwrap_or_default()
 }
 
 fn owner(path: &Path) -> io::Result<String> {
-    let (name, mut owner, mut descriptor) = (wide(path), null_mut(), null_mut());
-    let (wanted, no) = (OWNER_SECURITY_INFORMATION, null_mut());
-    // SAFETY: the name ends in NUL. On success `owner` is null or points into `descriptor`, which is ours to free.
+    let name = wide(path);
+    let mut owner = null_mut();
+    let mut descriptor = null_mut();
+    // SAFETY: the name ends in NUL. On success `owner` is null or points into `descriptor`, which
+    // is ours to free.
     unsafe {
         check_code(GetNamedSecurityInfoW(
             name.as_ptr(),
             SE_FILE_OBJECT,
-            wanted,
+            OWNER_SECURITY_INFORMATION,
             &mut owner,
             null_mut(),
-            no,
-            no,
+            null_mut(),
+            null_mut(),
             &mut descriptor,
         ))?;
         let text = if owner.is_null() {

@@ -1,11 +1,9 @@
-//! The user, the host name, signals and resolvers.
+//! The user, the host name and signals.
 
 use std::io;
-use std::net::IpAddr;
 
 use nix::unistd::{Pid, getegid, geteuid, getgid, getuid};
 
-use super::files::read_text;
 use crate::os::types::{Privilege, User};
 
 /// Whether this system has named pipes in Windows's sense.
@@ -48,20 +46,6 @@ pub fn hostname() -> Option<String> {
 
 pub fn signal_zero(pid: u32) -> io::Result<()> {
     Ok(nix::sys::signal::kill(Pid::from_raw(pid as i32), None)?)
-}
-
-/// The resolvers that are configured.
-pub fn name_servers() -> Vec<IpAddr> {
-    let mut servers = Vec::new();
-    for line in read_text("/etc/resolv.conf").unwrap_or_default().lines() {
-        let mut words = line.split_whitespace();
-        if words.next() == Some("nameserver")
-            && let Some(Ok(address)) = words.next().map(str::parse)
-        {
-            servers.push(address);
-        }
-    }
-    servers
 }
 
 /// A closed loopback port refuses at once as it is.

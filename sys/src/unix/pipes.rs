@@ -5,7 +5,7 @@ use std::io;
 use std::time::Duration;
 
 fn unsupported<T>() -> io::Result<T> {
-    super::unsupported("Windows named pipes")
+    crate::unsupported::unsupported("Windows named pipes")
 }
 
 pub fn create_pipe(_name: &str, _first: bool) -> io::Result<File> {
