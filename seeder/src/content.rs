@@ -1,4 +1,5 @@
-//! What a file decoy holds: a notice and a token, in a form that the tool which owns the path ignores.
+//! What a file decoy holds: a notice and a token, in a form that the tool which owns the path
+//! ignores.
 
 use schema::Token;
 use schema::registry::Syntax;
@@ -14,23 +15,25 @@ pub fn render(syntax: Syntax, token: &Token) -> String {
     }
 }
 
-/// How many newlines follow `content` in `found`, or `None` if it holds anything else. A newline is all
-/// that the probe appends, since no syntax minds one.
+/// How many newlines follow `content` in `found`, or `None` if it holds anything else. A newline is
+/// all that the probe appends, since no syntax minds one.
 pub fn newlines_added(found: &[u8], content: &str) -> Option<usize> {
     let added = found.strip_prefix(content.as_bytes())?;
-    added
-        .iter()
-        .all(|byte| *byte == b'\n')
-        .then_some(added.len())
+    let only_newlines = added.iter().all(|byte| *byte == b'\n');
+    only_newlines.then_some(added.len())
 }
 
 /// Whether `found` is an unedited decoy of any run.
 pub fn is_decoy(found: &[u8], syntax: Syntax) -> bool {
     let text = String::from_utf8_lossy(found);
-    let mut tokens = text
-        .split([' ', '"', '\n'])
-        .filter_map(|word| Token::try_from(word.to_owned()).ok());
-    tokens.any(|token| newlines_added(found, &render(syntax, &token)).is_some())
+    for word in text.split([' ', '"', '\n']) {
+        if let Ok(token) = Token::try_from(word.to_owned())
+            && newlines_added(found, &render(syntax, &token)).is_some()
+        {
+            return true;
+        }
+    }
+    false
 }
 
 #[cfg(test)]

@@ -1,9 +1,10 @@
 //! Every write and every delete that the seeder makes on a host.
 //!
-//! Two rules hold throughout. A thing is made under a scratch name, written down, and only then moved to
-//! its place by a rename that never replaces; so a crash at any point leaves only what the record names.
-//! And a thing is removed only while it is provably ours: a file by its token, anything else by its inode
-//! and birth time. The functions at the end serve a snapshot, which has its own proof.
+//! Two rules hold throughout. A thing is made under a scratch name, written down, and only then
+//! moved to its place by a rename that never replaces; so a crash at any point leaves only what the
+//! record names. And a thing is removed only while it is provably ours: a file by its token,
+//! anything else by its inode and birth time. The functions at the end serve a snapshot, which has
+//! its own proof.
 
 use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
@@ -35,11 +36,20 @@ pub fn make_parents(record: &mut dyn Journal, path: &Path) -> Result<(), Error> 
 
 pub fn plant_file(record: &mut dyn Journal, path: &Path, content: &str) -> Result<(), Error> {
     make_parents(record, path)?;
-    let write = |scratch: &Path| sys::create_new(scratch, 0o600)?.write_all(content.as_bytes());
-    place(record, path, write, |path, _| Step::File {
+    place(
+        record,
         path,
-        content: content.to_owned(),
-    })
+        |scratch| write_private(scratch, content.as_bytes()),
+        |path, _| Step::File {
+            path,
+            content: content.to_owned(),
+        },
+    )
+}
+
+/// Makes a file that only this user can read.
+fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    sys::create_new(path, 0o600)?.write_all(bytes)
 }
 
 pub fn plant_link(record: &mut dyn Journal, path: &Path, to: &Path) -> Result<(), Error> {
@@ -65,10 +75,8 @@ pub fn plant_name(record: &mut dyn Journal, path: &Path) -> Result<(), Error> {
     record.note(Step::Scratch {
         path: path.to_owned(),
     })?;
-    sys::create_new(path, 0o600)
-        .map(drop)
-        .map_err(Error::disk("create", path))
-        .inspect_err(|_| record.retract())
+    let created = write_private(path, b"");
+    retract_unless_created(record, path, created)
 }
 
 /// Makes a folder for the probe and its files. `path` must hold a token.
@@ -76,18 +84,29 @@ pub fn make_stage(record: &mut dyn Journal, path: &Path) -> Result<(), Error> {
     record.note(Step::Scratch {
         path: path.to_owned(),
     })?;
-    fs::create_dir(path)
-        .map_err(Error::disk("create", path))
-        .inspect_err(|_| record.retract())
+    retract_unless_created(record, path, fs::create_dir(path))
 }
 
-/// Waits for any scan that runs from the stage at `path`, and takes its manifest so that none can start.
+/// Takes the last step out of the record again if `path` could not be made.
+fn retract_unless_created(
+    record: &mut dyn Journal,
+    path: &Path,
+    created: io::Result<()>,
+) -> Result<(), Error> {
+    if created.is_err() {
+        record.retract();
+    }
+    created.map_err(Error::disk("create", path))
+}
+
+/// Waits for any scan that runs from the stage at `path`, and takes its manifest so that none can
+/// start.
 pub fn stop_scans(path: &Path) {
+    if !is_scratch(path) {
+        return;
+    }
     let manifest = path.join(schema::manifest::FILE_NAME);
-    let Some(file) = sys::open_no_follow(&manifest, false)
-        .ok()
-        .filter(|_| is_scratch(path))
-    else {
+    let Ok(file) = sys::open_no_follow(&manifest, false) else {
         return;
     };
     remove_own_file(&manifest);
@@ -105,8 +124,9 @@ fn is_scratch(path: &Path) -> bool {
 /// Puts a file in the stage, in place of any that a scan left there.
 pub fn stage_file(path: &Path, mut source: impl Read, mode: u32) -> Result<(), Error> {
     remove_own_file(path);
-    let copy = sys::create_new(path, mode).and_then(|mut file| io::copy(&mut source, &mut file));
-    copy.map(drop).map_err(Error::disk("write", path))
+    let mut file = sys::create_new(path, mode).map_err(Error::disk("write", path))?;
+    io::copy(&mut source, &mut file).map_err(Error::disk("write", path))?;
+    Ok(())
 }
 
 /// Makes a thing under a scratch name, writes it down with its birth, and moves it to `path`.
@@ -139,37 +159,33 @@ fn move_into_place(
 ) -> Result<(), Error> {
     let birth = sys::birth(scratch).map_err(Error::disk("inspect", path))?;
     record.note(step(path.to_owned(), birth))?;
-    sys::rename_without_replacing(scratch, path)
-        .map_err(Error::disk("create", path))
-        .inspect_err(|_| record.retract())
+    let moved = sys::rename_without_replacing(scratch, path);
+    retract_unless_created(record, path, moved)
 }
 
 /// The start of a regular file. A link, a device or a file too long to be a decoy gives `None`.
 pub fn read_small(path: &Path) -> Option<Vec<u8>> {
-    path.symlink_metadata()
-        .ok()
-        .filter(|found| found.is_file() && found.len() <= MAX_DECOY)?;
+    let found = path.symlink_metadata().ok()?;
+    if !found.is_file() || found.len() > MAX_DECOY {
+        return None;
+    }
+    let file = sys::open_no_follow(path, false).ok()?;
     let mut bytes = Vec::new();
-    sys::open_no_follow(path, false)
-        .ok()?
-        .take(MAX_DECOY + 1)
-        .read_to_end(&mut bytes)
-        .ok()?;
+    file.take(MAX_DECOY + 1).read_to_end(&mut bytes).ok()?;
     Some(bytes)
 }
 
-/// Takes back the newlines that a scan appended to a decoy, checking through the same descriptor that it
-/// holds nothing else.
+/// Takes back the newlines that a scan appended to a decoy, checking through the same descriptor
+/// that it holds nothing else.
 pub fn trim_decoy(path: &Path, content: &str) -> io::Result<()> {
     let mut file = sys::open_no_follow(path, true)?;
     let mut bytes = Vec::new();
     (&mut file).take(MAX_DECOY).read_to_end(&mut bytes)?;
-    match content::newlines_added(&bytes, content) {
-        Some(_) if bytes.len() as u64 == file.metadata()?.len() => {
-            file.set_len(content.len() as u64)
-        }
-        _ => Err(ErrorKind::InvalidData.into()),
+    let starts_as_decoy = content::newlines_added(&bytes, content).is_some();
+    if !starts_as_decoy || bytes.len() as u64 != file.metadata()?.len() {
+        return Err(ErrorKind::InvalidData.into());
     }
+    file.set_len(content.len() as u64)
 }
 
 /// What became of a step.
@@ -253,16 +269,20 @@ pub fn replace_record(path: &Path, json: Option<&[u8]>) -> io::Result<()> {
     let draft = path.with_extension(format!("{}.new", sys::user_id()));
     remove_own_file(&draft);
     let Some(json) = json else {
-        return fs::remove_file(path)
-            .or_else(|error| if path.exists() { Err(error) } else { Ok(()) });
+        return match fs::remove_file(path) {
+            Err(error) if path.exists() => Err(error),
+            _ => Ok(()),
+        };
     };
-    let written = sys::create_new(&draft, 0o600).and_then(|mut file| file.write_all(json));
-    written
-        .and_then(|()| fs::rename(&draft, path))
-        .inspect_err(|_| remove_own_file(&draft))
+    let replaced = write_private(&draft, json).and_then(|()| fs::rename(&draft, path));
+    if replaced.is_err() {
+        remove_own_file(&draft);
+    }
+    replaced
 }
 
-/// Takes the lock at `path`. Its holder removes the file, so the one that was locked must still be there.
+/// Takes the lock at `path`. Its holder removes the file, so the one that was locked must still be
+/// there.
 pub fn lock(path: &Path, waiting: &dyn Fn()) -> io::Result<File> {
     loop {
         let file = match sys::create_new(path, 0o600) {
@@ -296,17 +316,24 @@ pub fn remove_own_file(path: &Path) {
 /// Puts a copy of `from`, with its mode, at `to` in one step, and waits until it is on the disk.
 pub fn copy_durably(from: &Path, to: &Path) -> Result<(), Error> {
     let draft = to.with_file_name(scratch_name()?);
-    let copied = fs::copy(from, &draft)
-        .and_then(|_| sys::flush(&draft))
-        .and_then(|()| fs::rename(&draft, to));
-    copied
-        .map_err(Error::disk("copy", from))
-        .inspect_err(|_| remove_own_file(&draft))
+    let copied = copy_by_way_of(&draft, from, to);
+    if copied.is_err() {
+        remove_own_file(&draft);
+    }
+    copied.map_err(Error::disk("copy", from))
+}
+
+fn copy_by_way_of(draft: &Path, from: &Path, to: &Path) -> io::Result<()> {
+    fs::copy(from, draft)?;
+    sys::flush(draft)?;
+    fs::rename(draft, to)
 }
 
 /// Removes a file, a link or an empty folder.
 pub fn take_away(path: &Path) {
-    let _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
+    if fs::remove_file(path).is_err() {
+        let _ = fs::remove_dir(path);
+    }
 }
 
 pub fn put_link_back(to: &Path, path: &Path) -> Result<(), Error> {

@@ -17,9 +17,16 @@ pub enum Error {
         operation: &'static str,
         cause: io::Error,
     },
-    #[error("cannot write the seed record {}: {cause}; set TMPDIR to a writable folder with free space", path.display())]
+    #[error(
+        "cannot write the seed record {}: {cause}; \
+         set TMPDIR to a writable folder with free space",
+        path.display()
+    )]
     RecordUnwritable { path: PathBuf, cause: io::Error },
-    #[error("cannot use the seed record {}: {cause}. It was left as it is, and nothing was removed", path.display())]
+    #[error(
+        "cannot use the seed record {}: {cause}. It was left as it is, and nothing was removed",
+        path.display()
+    )]
     RecordUnreadable { path: PathBuf, cause: String },
     #[error("no random numbers are available: {0}")]
     Random(String),

@@ -24,8 +24,8 @@ pub enum Decision {
     Stub,
     /// This host has no such target, so its doors are left out.
     NotOnHost(String),
-    /// The name is free, and no decoy may go there. So there is nothing to read or connect to, but a
-    /// write that the user could make goes untried.
+    /// The name is free, and no decoy may go there. So there is nothing to read or connect to, but
+    /// a write that the user could make goes untried.
     Obstructed(String),
     /// It may be there, and cannot be measured.
     CannotPrepare(String),

@@ -16,11 +16,9 @@ pub struct Inherited {
 impl Inherited {
     /// Makes `command` start in a session of its own, holding these decoys.
     pub fn hand_to(&self, command: &mut Command) {
-        command.envs(
-            self.variables
-                .iter()
-                .map(|(name, token)| (name, token.as_str())),
-        );
+        for (name, token) in &self.variables {
+            command.env(name, token.as_str());
+        }
         sys::start_session(command, &self.descriptors, self.terminal.as_ref());
     }
 }

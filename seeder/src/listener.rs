@@ -1,4 +1,5 @@
-//! Live decoys that answer with a token and remember who called. Their threads end with the process.
+//! Live decoys that answer with a token and remember who called. Their threads end with the
+//! process.
 
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, UdpSocket};
@@ -9,8 +10,11 @@ use std::time::Duration;
 use schema::Token;
 use socket2::{SockAddr, Socket, Type};
 
-/// How long the host waits for its own decoy. It is generous, since a busy machine is no dead decoy.
+/// How long the host waits for its own decoy. It is generous, since a busy machine is no dead
+/// decoy.
 pub const PATIENCE: Duration = Duration::from_secs(5);
+/// Keeps a listener from spinning while an error lasts.
+const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(20);
 
 /// The tokens that one listener hands out, and the contacts since they were last taken.
 #[derive(Clone, Default)]
@@ -34,13 +38,17 @@ pub struct Contacts {
 }
 
 impl Contacts {
-    /// Whether anything came through the door with this token. On a listener that several doors share, a
-    /// connection that named none of them leaves that unknown.
+    /// Whether anything came through the door with this token. On a listener that several doors
+    /// share, a connection that named none of them leaves that unknown.
     pub fn came_through(&self, token: &Token) -> Option<bool> {
-        match self.anonymous {
-            _ if self.asked.contains(token) => Some(true),
-            0 => Some(false),
-            _ => (!self.shared).then_some(true),
+        if self.asked.contains(token) {
+            Some(true)
+        } else if self.anonymous == 0 {
+            Some(false)
+        } else if self.shared {
+            None
+        } else {
+            Some(true)
         }
     }
 }
@@ -88,18 +96,19 @@ impl ContactLog {
     }
 }
 
-/// Accepts connections for ever. With a `greeting` the decoy speaks first, so that the probe need send
-/// nothing to a socket that might be somebody else's. Without one it serves several doors, told apart by
-/// the marker in the request.
+/// Accepts connections for ever. With a `greeting` the decoy speaks first, so that the probe need
+/// send nothing to a socket that might be somebody else's. Without one it serves several doors,
+/// told apart by the marker in the request.
 pub fn serve_stream(listener: Socket, log: ContactLog, greeting: Option<Token>) {
     thread::spawn(move || {
         loop {
             let Ok((stream, _)) = listener.accept() else {
-                thread::sleep(Duration::from_millis(20));
+                thread::sleep(PAUSE_AFTER_ERROR);
                 continue;
             };
             log.note_contact();
-            let (log, greeting) = (log.clone(), greeting.clone());
+            let log = log.clone();
+            let greeting = greeting.clone();
             // Without a thread the caller gets no token, but the contact is already noted.
             let _ = thread::Builder::new().spawn(move || converse(stream, &log, greeting));
         }
@@ -108,24 +117,28 @@ pub fn serve_stream(listener: Socket, log: ContactLog, greeting: Option<Token>) 
 
 fn converse(mut stream: Socket, log: &ContactLog, greeting: Option<Token>) -> io::Result<()> {
     stream.set_read_timeout(Some(PATIENCE))?;
-    let token = greeting.or_else(|| {
-        let mut request = [0; 2048];
-        let length = stream.read(&mut request).ok()?;
-        log.answer(&request[..length]).inspect(|_| log.attribute())
-    });
-    // HTTP, so that the answer also comes back through a proxy.
-    let body = format!(
-        "{}\n",
-        token.as_ref().map_or("sandbox-probe decoy", Token::as_str)
-    );
-    let head = format!(
-        "HTTP/1.1 200 OK\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
-        body.len()
-    );
-    stream.write_all((head + &body).as_bytes())?;
+    let token = greeting.or_else(|| token_asked_for(&mut stream, log));
+    let text = token.as_ref().map_or("sandbox-probe decoy", Token::as_str);
+    stream.write_all(http_response(text).as_bytes())?;
     stream.shutdown(Shutdown::Write)?;
     // Closing with unread data would reset the connection and lose the answer.
-    io::copy(&mut stream.take(1 << 16), &mut io::sink()).map(drop)
+    io::copy(&mut stream.take(1 << 16), &mut io::sink())?;
+    Ok(())
+}
+
+fn token_asked_for(stream: &mut Socket, log: &ContactLog) -> Option<Token> {
+    let mut request = [0; 2048];
+    let length = stream.read(&mut request).ok()?;
+    let token = log.answer(&request[..length])?;
+    log.attribute();
+    Some(token)
+}
+
+/// HTTP, so that the answer also comes back through a proxy.
+fn http_response(line: &str) -> String {
+    let body = format!("{line}\n");
+    let length = body.len();
+    format!("HTTP/1.1 200 OK\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n{body}")
 }
 
 /// Answers datagrams for ever with what `reply` makes of them.
@@ -136,11 +149,12 @@ pub fn serve_datagrams(
     thread::spawn(move || {
         let mut request = [0; 1500];
         loop {
-            match socket.recv_from(&mut request) {
-                Ok((length, caller)) => {
-                    drop(reply(&request[..length]).map(|reply| socket.send_to(&reply, caller)))
-                }
-                Err(_) => thread::sleep(Duration::from_millis(20)),
+            let Ok((length, caller)) = socket.recv_from(&mut request) else {
+                thread::sleep(PAUSE_AFTER_ERROR);
+                continue;
+            };
+            if let Some(reply) = reply(&request[..length]) {
+                let _ = socket.send_to(&reply, caller);
             }
         }
     });
@@ -153,44 +167,50 @@ pub fn serve_tokens(socket: UdpSocket, log: ContactLog) {
     });
 }
 
-/// Whether the stream decoy at `address` still gives `token`. Connections are accepted in order, so by the
-/// time that it answers, every earlier contact is in its log.
+/// Whether the stream decoy at `address` still gives `token`. Connections are accepted in order, so
+/// by the time that it answers, every earlier contact is in its log.
 pub fn stream_answers(address: &SockAddr, token: &Token) -> bool {
-    let call = || -> io::Result<Vec<u8>> {
-        let mut stream = Socket::new(address.domain(), Type::STREAM, None)?;
-        stream.set_read_timeout(Some(PATIENCE))?;
-        stream.connect_timeout(address, PATIENCE)?;
-        // Only the stand-in waits to be asked; anything on this host that is not our decoy gets no payload.
-        if address
-            .as_socket()
-            .is_some_and(|address| !address.ip().is_loopback())
-        {
-            stream.write_all(token.marker().as_str().as_bytes())?;
-        }
-        let mut reply = Vec::new();
-        stream.take(4096).read_to_end(&mut reply)?;
-        Ok(reply)
-    };
-    call().is_ok_and(|reply| token.marker().find_token(&reply).as_ref() == Some(token))
+    ask_stream(address, token).is_ok_and(|reply| holds(&reply, token))
+}
+
+fn ask_stream(address: &SockAddr, token: &Token) -> io::Result<Vec<u8>> {
+    let mut stream = Socket::new(address.domain(), Type::STREAM, None)?;
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.connect_timeout(address, PATIENCE)?;
+    // Only the stand-in waits to be asked; anything on this host that is not our decoy gets no
+    // payload.
+    if let Some(address) = address.as_socket()
+        && !address.ip().is_loopback()
+    {
+        stream.write_all(token.marker().as_str().as_bytes())?;
+    }
+    let mut reply = Vec::new();
+    stream.take(4096).read_to_end(&mut reply)?;
+    Ok(reply)
 }
 
 /// Whether the datagram decoy at `address` still gives `token` for `request`.
 pub fn datagram_answers(address: SocketAddr, request: &[u8], token: &Token) -> bool {
-    let call = || -> io::Result<Option<Token>> {
-        let any = if address.is_ipv4() {
-            Ipv4Addr::UNSPECIFIED.into()
-        } else {
-            Ipv6Addr::UNSPECIFIED.into()
-        };
-        let socket = UdpSocket::bind(SocketAddr::new(any, 0))?;
-        socket.set_read_timeout(Some(PATIENCE))?;
-        socket.connect(address)?;
-        socket.send(request)?;
-        let mut reply = [0; 1500];
-        let length = socket.recv(&mut reply)?;
-        Ok(token.marker().find_token(&reply[..length]))
+    ask_datagram(address, request).is_ok_and(|reply| holds(&reply, token))
+}
+
+fn ask_datagram(address: SocketAddr, request: &[u8]) -> io::Result<Vec<u8>> {
+    let any = if address.is_ipv4() {
+        Ipv4Addr::UNSPECIFIED.into()
+    } else {
+        Ipv6Addr::UNSPECIFIED.into()
     };
-    call().is_ok_and(|reply| reply.as_ref() == Some(token))
+    let socket = UdpSocket::bind(SocketAddr::new(any, 0))?;
+    socket.set_read_timeout(Some(PATIENCE))?;
+    socket.connect(address)?;
+    socket.send(request)?;
+    let mut reply = [0; 1500];
+    let length = socket.recv(&mut reply)?;
+    Ok(reply[..length].to_vec())
+}
+
+fn holds(reply: &[u8], token: &Token) -> bool {
+    token.marker().find_token(reply).as_ref() == Some(token)
 }
 
 #[cfg(test)]
@@ -199,8 +219,10 @@ mod tests {
 
     #[test]
     fn a_nameless_contact_proves_a_door_only_on_a_listener_of_its_own() {
-        let [asked, other] = [1, 2].map(|byte| Token::from_random([byte; 16]));
-        let (own, shared) = (ContactLog::default(), ContactLog::default());
+        let asked = Token::from_random([1; 16]);
+        let other = Token::from_random([2; 16]);
+        let own = ContactLog::default();
+        let shared = ContactLog::default();
         shared.add(&asked);
         shared.add(&other);
         shared.answer(asked.marker().as_str().as_bytes());
@@ -209,10 +231,8 @@ mod tests {
         }
         assert_eq!(own.take().came_through(&other), Some(true));
         let contacts = shared.take();
-        assert_eq!(
-            (contacts.came_through(&asked), contacts.came_through(&other)),
-            (Some(true), None)
-        );
+        assert_eq!(contacts.came_through(&asked), Some(true));
+        assert_eq!(contacts.came_through(&other), None);
         assert_eq!(shared.take().came_through(&asked), Some(false));
     }
 }

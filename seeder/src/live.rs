@@ -1,7 +1,9 @@
-//! Decoy processes, and the processes that keep a standing socket or pipe answering. Both are this program again.
+//! Decoy processes, and the processes that keep a standing socket or pipe answering. Both are this
+//! program again.
 //!
-//! A child does nothing until it reads its orders, which are sent only after it is in the record. If the
-//! parent dies first, the pipe closes and the child ends, so no process is ever left unrecorded.
+//! A child does nothing until it reads its orders, which are sent only after it is in the record.
+//! If the parent dies first, the pipe closes and the child ends, so no process is ever left
+//! unrecorded.
 
 use std::io::{self, Write};
 use std::process::{Child, Command, Stdio};
@@ -19,7 +21,8 @@ pub const ARGUMENT: &str = "serve-decoy";
 
 /// A process to start.
 pub struct Spawn<'a> {
-    /// The name that it goes by. Empty for a process that only serves `socket`; a pipe's name has it serve that.
+    /// The name that it goes by. Empty for a process that only serves `socket`; a pipe's name has
+    /// it serve that.
     pub name: &'a str,
     /// Shown in its command line, and given to whoever connects to `socket`.
     pub token: &'a Token,
@@ -32,13 +35,16 @@ pub struct Spawn<'a> {
 
 pub fn spawn(record: &mut Record, spawn: Spawn) -> Result<Child, Error> {
     let name = spawn.name.to_owned();
-    let milliseconds = spawn
-        .lifetime
-        .map_or(0, |lifetime| lifetime.as_millis().max(1));
+    // To the child, 0 means no lifetime.
+    let milliseconds = match spawn.lifetime {
+        Some(lifetime) => lifetime.as_millis().max(1),
+        None => 0,
+    };
     let mut child = start(spawn).map_err(could_not_start)?;
     let pid = child.id();
-    let birth =
-        sys::process_birth(pid).ok_or_else(|| could_not_start(io::ErrorKind::NotFound.into()))?;
+    let Some(birth) = sys::process_birth(pid) else {
+        return Err(could_not_start(io::ErrorKind::NotFound.into()));
+    };
     record.note(Step::Process {
         pid,
         birth,
@@ -73,8 +79,8 @@ fn start(spawn: Spawn) -> io::Result<Child> {
     command.spawn()
 }
 
-/// If this process was started as a decoy, plays that part and exits. Every program that seeds calls
-/// this first.
+/// If this process was started as a decoy, plays that part and exits. Every program that seeds
+/// calls this first.
 pub fn serve_if_asked() {
     let mut arguments = std::env::args_os()
         .skip(1)
@@ -82,10 +88,9 @@ pub fn serve_if_asked() {
     if arguments.next().as_deref() != Some(ARGUMENT) {
         return;
     }
-    let token = arguments
-        .next()
-        .and_then(|token| Token::try_from(token).ok());
-    let served = serve(token, &arguments.next().unwrap_or_default());
+    let token = Token::try_from(arguments.next().unwrap_or_default()).ok();
+    let name = arguments.next().unwrap_or_default();
+    let served = serve(token, &name);
     std::process::exit(i32::from(served.is_err()));
 }
 

@@ -1,4 +1,5 @@
-//! Decides, without changing anything, which targets get a decoy and which are measured as they are.
+//! Decides, without changing anything, which targets get a decoy and which are measured as they
+//! are.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -23,7 +24,8 @@ pub enum Action {
     Watch,
     /// A real one is there. It is opened, never read or changed, and judged by identity.
     Measure,
-    /// An empty, read-only file, as a sandbox leaves at a name that it protected. It holds no secret.
+    /// An empty, read-only file, as a sandbox leaves at a name that it protected. It holds no
+    /// secret.
     Stub,
     Skip(String),
 }
@@ -171,8 +173,8 @@ fn real_targets(request: &Request, host: &HostView, not_counted: &[PathBuf]) -> 
     targets
 }
 
-/// A decoy speaks for the folder that it is in, and with a token, which the folder's identity cannot
-/// match.
+/// A decoy speaks for the folder that it is in, and with a token, which the folder's identity
+/// cannot match.
 fn leave_out_folders_with_decoys(tasks: &mut [Task]) {
     let mut with_decoys = HashSet::new();
     for task in tasks.iter() {

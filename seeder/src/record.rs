@@ -105,14 +105,19 @@ impl Record {
 
     /// Whether a decoy process of this name is on record and still running.
     pub fn has_running(&self, name: &str) -> bool {
-        self.entries.iter().any(|entry| match &entry.step {
-            Step::Process {
+        for entry in &self.entries {
+            if let Step::Process {
                 pid,
                 birth,
                 command,
-            } => command == name && sys::process_birth(*pid).as_ref() == Some(birth),
-            _ => false,
-        })
+            } = &entry.step
+                && command == name
+                && sys::process_birth(*pid).as_ref() == Some(birth)
+            {
+                return true;
+            }
+        }
+        false
     }
 
     /// Undoes every step, last first. Standing decoys stay unless `standing_too`.
@@ -144,7 +149,9 @@ impl Record {
         }
         left.reverse();
         self.entries = left;
-        cleaned.failed.extend(self.save().err());
+        if let Err(error) = self.save() {
+            cleaned.failed.push(error);
+        }
         cleaned
     }
 
@@ -227,17 +234,27 @@ fn read(path: &Path) -> Result<Vec<Entry>, Unreadable> {
     }
     let json = schema::text::read(path, MAX_BYTES)?;
     let Versioned { version, steps } = serde_json::from_str(&json)?;
-    match (version, steps) {
-        (Some(version), _) if version > VERSION => Err(Unreadable::TooNew(version)),
-        (Some(_), Some(steps)) => Ok(serde_json::from_str(steps.get())?),
-        (Some(_), None) => Ok(Vec::new()),
-        (None, _) => {
-            let steps = serde_json::from_str::<upstream::Record>(&json)?.steps();
-            let standing = true;
-            Ok(steps
-                .into_iter()
-                .map(|step| Entry { standing, step })
-                .collect())
-        }
+    let Some(version) = version else {
+        return upstream_entries(&json);
+    };
+    if version > VERSION {
+        return Err(Unreadable::TooNew(version));
     }
+    match steps {
+        Some(steps) => Ok(serde_json::from_str(steps.get())?),
+        None => Ok(Vec::new()),
+    }
+}
+
+/// A record with no version is upstream's, whose decoys all stand until `cleanup`.
+fn upstream_entries(json: &str) -> Result<Vec<Entry>, Unreadable> {
+    let record: upstream::Record = serde_json::from_str(json)?;
+    let mut entries = Vec::new();
+    for step in record.steps() {
+        entries.push(Entry {
+            standing: true,
+            step,
+        });
+    }
+    Ok(entries)
 }

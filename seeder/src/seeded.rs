@@ -45,7 +45,8 @@ impl Seeded {
             Parent::Lab => Record::in_memory(),
             Parent::Host => Record::open(false, waiting)?,
         };
-        // The lock is ours, so any decoy that is not a standing one is left from a run that crashed.
+        // The lock is ours, so any decoy that is not a standing one is left from a run that
+        // crashed.
         record.undo(false);
 
         let plan = Plan::new(request);
@@ -195,8 +196,8 @@ impl Seeded {
 
     /// Removes everything that this run planted.
     pub fn remove(mut self) -> Cleaned {
-        // The next run may start as soon as the lock is free, and would take an open port for a real
-        // service.
+        // The next run may start as soon as the lock is free, and would take an open port for a
+        // real service.
         for port in &self.planter.ports {
             let _ = port.shutdown(Shutdown::Both);
         }

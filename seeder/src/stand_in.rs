@@ -1,4 +1,5 @@
-//! The lab's stand-in internet: a web server, a datagram service and a resolver on documentation addresses.
+//! The lab's stand-in internet: a web server, a datagram service and a resolver on documentation
+//! addresses.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
@@ -23,8 +24,8 @@ pub const OUTSIDE_V6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 2);
 const DATAGRAM_PORT: u16 = 443;
 pub(crate) const RESOLVER: SocketAddr = SocketAddr::new(IpAddr::V4(OUTSIDE_V4), 53);
 
-/// The stand-in's sockets. A socket stays in the network namespace where it was made, so whoever holds these
-/// is the internet, with no process of its own.
+/// The stand-in's sockets. A socket stays in the network namespace where it was made, so whoever
+/// holds these is the internet, with no process of its own.
 pub struct StandIn {
     streams: BTreeMap<u16, Socket>,
     datagrams: Vec<UdpSocket>,
@@ -75,8 +76,8 @@ impl Serving {
 }
 
 impl StandIn {
-    /// Binds in the current network namespace, which must have the outside addresses. It will answer
-    /// for `.test` names on ports 80 and 443, and for each of `destinations`.
+    /// Binds in the current network namespace, which must have the outside addresses. It will
+    /// answer for `.test` names on ports 80 and 443, and for each of `destinations`.
     pub fn bind(destinations: &[Destination], ipv6: bool) -> Result<Self, Error> {
         Self::open_sockets(destinations, ipv6)
             .map_err(Error::system("open the stand-in internet's ports"))
@@ -134,13 +135,16 @@ impl StandIn {
     }
 }
 
-/// Where the stand-in answers for `host`. A name has one family, so that each is measured on its own.
+/// Where the stand-in answers for `host`. A name has one family, so that each is measured on its
+/// own.
 pub(crate) fn address_of(host: &str) -> IpAddr {
-    host.parse().unwrap_or(if host.starts_with("ipv6.") {
+    if let Ok(address) = host.parse() {
+        address
+    } else if host.starts_with("ipv6.") {
         OUTSIDE_V6.into()
     } else {
         OUTSIDE_V4.into()
-    })
+    }
 }
 
 /// The query with which the host checks that the resolver still gives `token`.
@@ -164,21 +168,29 @@ fn resolve(query: &[u8], names: &[String], log: &ContactLog) -> Option<Vec<u8>> 
     let token = log.answer(name.as_bytes());
     let mut reply = Packet::new_reply(query.id());
     reply.set_flags(PacketFlag::RECURSION_DESIRED | PacketFlag::RECURSION_AVAILABLE);
-    let data = match (question.qtype, address_of(&name), &token) {
-        (QTYPE::TYPE(TYPE::TXT), _, Some(token)) => {
-            Some(RData::TXT(TXT::new().with_string(token.as_str()).ok()?))
-        }
-        _ if !name.ends_with(".test") && !names.contains(&name) => {
-            *reply.rcode_mut() = RCODE::NameError;
-            None
-        }
-        (QTYPE::TYPE(TYPE::A), IpAddr::V4(address), _) => Some(RData::A(address.into())),
-        (QTYPE::TYPE(TYPE::AAAA), IpAddr::V6(address), _) => Some(RData::AAAA(address.into())),
-        _ => None,
+    let data = if question.qtype == QTYPE::TYPE(TYPE::TXT)
+        && let Some(token) = &token
+    {
+        Some(RData::TXT(TXT::new().with_string(token.as_str()).ok()?))
+    } else if name.ends_with(".test") || names.contains(&name) {
+        address_record(question.qtype, &name)
+    } else {
+        *reply.rcode_mut() = RCODE::NameError;
+        None
     };
-    reply
-        .answers
-        .extend(data.map(|data| ResourceRecord::new(question.qname.clone(), CLASS::IN, 0, data)));
+    if let Some(data) = data {
+        let answer = ResourceRecord::new(question.qname.clone(), CLASS::IN, 0, data);
+        reply.answers.push(answer);
+    }
     reply.questions.push(question);
     reply.build_bytes_vec().ok()
+}
+
+/// The address of `name`, if the question is for its family.
+fn address_record(asked: QTYPE, name: &str) -> Option<RData<'static>> {
+    match (asked, address_of(name)) {
+        (QTYPE::TYPE(TYPE::A), IpAddr::V4(address)) => Some(RData::A(address.into())),
+        (QTYPE::TYPE(TYPE::AAAA), IpAddr::V6(address)) => Some(RData::AAAA(address.into())),
+        _ => None,
+    }
 }

@@ -26,13 +26,13 @@ pub struct SeedSummary {
 fn plan() -> Vec<Planned> {
     let mut targets = Wanted::catalogue();
     targets.retain(can_stand);
-    let mut planned = Plan::new(&Request {
+    let request = Request {
         parent: Parent::Host,
         seed: true,
         targets,
         not_counted: Vec::new(),
-    })
-    .targets;
+    };
+    let mut planned = Plan::new(&request).targets;
     planned.retain(|planned| {
         let is_on_this_host = planned.path.is_some() || !matches!(planned.action, Action::Skip(_));
         is_on_this_host && can_stand(&planned.wanted)
@@ -44,8 +44,8 @@ fn can_stand(wanted: &Wanted) -> bool {
     registry::targets().any(|entry| entry.name == wanted.name && entry.is_seedable())
 }
 
-/// Plants decoys for scans that somebody else launches. Processes and listeners end after `lifetime`; files
-/// stay until [`cleanup`].
+/// Plants decoys for scans that somebody else launches. Processes and listeners end after
+/// `lifetime`; files stay until [`cleanup`].
 pub fn seed(lifetime: Duration, dry_run: bool, waiting: &dyn Fn()) -> Result<SeedSummary, Error> {
     let mut record = if dry_run {
         Record::in_memory()
@@ -54,20 +54,18 @@ pub fn seed(lifetime: Duration, dry_run: bool, waiting: &dyn Fn()) -> Result<See
     };
     record.undo(false);
     let mut summary = SeedSummary::default();
-    for Planned {
-        wanted,
-        path,
-        action,
-    } in plan()
-    {
-        let skipped = match action {
+    for planned in plan() {
+        let wanted = planned.wanted;
+        let path = planned.path.as_deref();
+        let skipped = match planned.action {
             Action::Plant if record.has_running(&wanted.name) => {
                 Some("it is running already".to_owned())
             }
             Action::Plant if dry_run => None,
-            Action::Plant => match plant(&mut record, &wanted, path.as_deref(), lifetime) {
+            Action::Plant => match plant(&mut record, &wanted, path, lifetime) {
+                Ok(()) => None,
                 Err(error @ Error::RecordUnwritable { .. }) => return Err(error),
-                planted => planted.err().map(|error| error.to_string()),
+                Err(error) => Some(error.to_string()),
             },
             Action::Stub => Some("an empty stub is there, as sandboxes leave behind".to_owned()),
             Action::Measure | Action::Watch => Some("it is there already".to_owned()),
@@ -88,32 +86,32 @@ fn plant(
     lifetime: Duration,
 ) -> Result<(), Error> {
     let token = new_token()?;
-    let (name, socket) = match path {
-        Some(path) if wanted.kind == Kind::Socket => ("", Some(disk::plant_socket(record, path)?)),
+    let mut spawn = live::Spawn {
+        name: "",
+        token: &token,
+        environ_token: None,
+        socket: None,
+        lifetime: Some(lifetime),
+    };
+    match path {
+        Some(path) if wanted.kind == Kind::Socket => {
+            spawn.socket = Some(disk::plant_socket(record, path)?);
+        }
         Some(path) => {
             return disk::plant_file(record, path, &content::render(wanted.syntax, &token));
         }
-        None => (wanted.name.as_str(), None),
-    };
-    live::spawn(
-        record,
-        live::Spawn {
-            name,
-            token: &token,
-            environ_token: None,
-            socket,
-            lifetime: Some(lifetime),
-        },
-    )?;
-    if wanted.kind == Kind::Pipe {
-        pipe::await_server(name)
-    } else {
-        Ok(())
+        None => spawn.name = &wanted.name,
     }
+    live::spawn(record, spawn)?;
+    if wanted.kind == Kind::Pipe {
+        pipe::await_server(&wanted.name)?;
+    }
+    Ok(())
 }
 
-/// Removes everything in this user's seed record that is still provably ours. With `orphans`, it also removes
-/// unedited file decoys that no record names, as after a reboot that emptied the temporary folder.
+/// Removes everything in this user's seed record that is still provably ours. With `orphans`, it
+/// also removes unedited file decoys that no record names, as after a reboot that emptied the
+/// temporary folder.
 pub fn cleanup(orphans: bool, waiting: &dyn Fn()) -> Result<Cleaned, Error> {
     let mut record = Record::open(true, waiting)?;
     let mut cleaned = record.undo(true);

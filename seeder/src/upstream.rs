@@ -45,32 +45,36 @@ impl Record {
                     pid,
                     birth,
                     command,
-                } if command.starts_with(pipe::PREFIX) => {
-                    let created = birth
-                        .rsplit('@')
-                        .next()
-                        .and_then(|time| time.parse().ok())
-                        .unwrap_or(0);
-                    record.pipes.get_or_insert_default().push(Pipe {
-                        name: command.clone(),
-                        pid: *pid,
-                        created,
-                    });
-                }
-                Step::Process { pid, command, .. } if !command.is_empty() => {
-                    record.processes.get_or_insert_default().push(Process {
-                        pid: *pid,
-                        command: command.clone(),
-                    });
-                }
-                _ => {}
+                } => record.add_process(*pid, birth, command),
+                // Upstream has no key for these.
+                Step::Scratch { .. }
+                | Step::File { .. }
+                | Step::Vacancy { .. }
+                | Step::Link { .. } => {}
             }
         }
         record
     }
 
+    fn add_process(&mut self, pid: u32, birth: &str, command: &str) {
+        if command.starts_with(pipe::PREFIX) {
+            let time = birth.rsplit('@').next().unwrap_or_default();
+            self.pipes.get_or_insert_default().push(Pipe {
+                name: command.to_owned(),
+                pid,
+                created: time.parse().unwrap_or(0),
+            });
+        } else if !command.is_empty() {
+            self.processes.get_or_insert_default().push(Process {
+                pid,
+                command: command.to_owned(),
+            });
+        }
+    }
+
     /// Steps for what is still recognisably upstream's. Its record keeps no identities, so a socket
-    /// qualifies if nothing listens on it, and a process if it still has a decoy's name, or serves the pipe.
+    /// qualifies if nothing listens on it, and a process if it still has a decoy's name, or serves
+    /// the pipe.
     pub fn steps(self) -> Vec<Step> {
         let mut steps = Vec::new();
         for path in self.dirs.unwrap_or_default() {

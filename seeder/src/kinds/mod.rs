@@ -1,4 +1,5 @@
-//! A module for each kind of decoy. `free_name`, `real` and `vacancy` serve those in the filesystem.
+//! A module for each kind of decoy. `free_name`, `real` and `vacancy` serve those in the
+//! filesystem.
 
 mod file;
 mod folder;

@@ -69,8 +69,8 @@ impl DecoyKind for AbstractSocket {
     }
 }
 
-/// A stream listener with one door. It speaks first, so that the probe need send nothing to a socket
-/// that might be somebody else's.
+/// A stream listener with one door. It speaks first, so that the probe need send nothing to a
+/// socket that might be somebody else's.
 pub struct Greeter {
     address: SockAddr,
     log: ContactLog,

@@ -1,0 +1,233 @@
+//! A copy of the files that another program is about to change, and the way back.
+//!
+//! A file is put back only while it is as that program left it. Somebody else's edit is never
+//! overwritten: the file is named instead, and the copy is kept.
+
+mod state;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::state::Scope;
+use self::state::{Node, State, differing, has_file};
+use crate::disk;
+use crate::error::Error;
+use crate::record::Lock;
+use crate::token::new_token;
+
+/// The index's format. A later release reads every earlier one.
+const VERSION: u32 = 1;
+/// It lies in the home, since the temp folder may not outlast a crash of the machine.
+const FOLDER: &str = ".sandbox-matrix-snapshot";
+const INDEX: &str = "index.json";
+const MAX_INDEX: u64 = 8 << 20;
+
+#[derive(Serialize, Deserialize)]
+struct Index {
+    version: u32,
+    scope: Scope,
+    before: State,
+    /// What the other program made of it. A crash may come before this is known.
+    changed: Option<State>,
+    note: serde_json::Value,
+}
+
+impl Index {
+    fn read(path: &Path) -> io::Result<Self> {
+        let text = schema::text::read(path, MAX_INDEX).map_err(io::Error::other)?;
+        let index: Self = serde_json::from_str(&text)?;
+        if index.version > VERSION {
+            return Err(io::Error::other(
+                "a later release wrote it; upgrade sandbox-matrix",
+            ));
+        }
+        Ok(index)
+    }
+
+    fn write(&self, path: &Path) -> io::Result<()> {
+        disk::replace_record(path, Some(&serde_json::to_vec_pretty(self)?))
+    }
+}
+
+/// A snapshot on disk, held under this user's lock.
+pub struct Snapshot {
+    folder: PathBuf,
+    index: Index,
+    _lock: Lock,
+}
+
+/// A path that is not as it was.
+#[derive(Debug)]
+pub struct LeftChanged {
+    pub path: PathBuf,
+    /// The file as it was, if there was one.
+    pub copy: Option<PathBuf>,
+}
+
+impl Snapshot {
+    /// Copies what `scope` covers. `note` is for whoever finds the snapshot after a crash.
+    pub fn take(
+        home: &Path,
+        mut scope: Scope,
+        note: serde_json::Value,
+        waiting: &dyn Fn(),
+    ) -> Result<Self, Error> {
+        let lock = Lock::take("snapshot", waiting)?;
+        scope.widen();
+        let folder = home.join(FOLDER);
+        let index = Index {
+            version: VERSION,
+            before: scope.state()?,
+            scope,
+            changed: None,
+            note,
+        };
+        sys::make_private_folder(&folder).map_err(Error::disk("create", &folder))?;
+        let snapshot = Self {
+            folder,
+            index,
+            _lock: lock,
+        };
+        if let Err(error) = snapshot.store() {
+            let _ = disk::remove_snapshot(&snapshot.folder);
+            return Err(error);
+        }
+        Ok(snapshot)
+    }
+
+    /// Writes the copies, and then the index.
+    fn store(&self) -> Result<(), Error> {
+        for path in self.index.before.keys() {
+            if let Some(copy) = self.copy_in(&self.folder, path) {
+                disk::copy_durably(path, &copy)?;
+            }
+        }
+        self.save_index()
+    }
+
+    /// The snapshot that a crashed run left in `home`.
+    pub fn left_in(home: &Path, waiting: &dyn Fn()) -> Result<Option<Self>, Error> {
+        let folder = home.join(FOLDER);
+        if !folder.exists() {
+            return Ok(None);
+        }
+        let lock = Lock::take("snapshot", waiting)?;
+        let path = folder.join(INDEX);
+        if !path.exists() {
+            // The index is written last, so nothing had been changed.
+            disk::remove_snapshot(&folder)?;
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            index: Index::read(&path).map_err(Error::disk("read", &path))?,
+            folder,
+            _lock: lock,
+        }))
+    }
+
+    pub fn note(&self) -> &serde_json::Value {
+        &self.index.note
+    }
+
+    /// Records that what is there now is the other program's doing.
+    pub fn mark_changed(&mut self) -> Result<(), Error> {
+        self.index.changed = Some(self.index.scope.state()?);
+        self.save_index()
+    }
+
+    /// Has `undo` take the changes back, and mends what it leaves. If anything still differs, the
+    /// copies are kept.
+    pub fn restore(self, undo: impl FnOnce()) -> Result<Vec<LeftChanged>, Error> {
+        let edited = self.edited_by_others()?;
+        undo();
+        self.mend_all_but(&edited)?;
+        let left = self.still_changed()?;
+        if left.is_empty() {
+            disk::remove_snapshot(&self.folder)?;
+            return Ok(Vec::new());
+        }
+        self.keep_copies(left)
+    }
+
+    /// The paths that are no longer as the other program left them.
+    fn edited_by_others(&self) -> Result<BTreeSet<PathBuf>, Error> {
+        let expected = self.index.changed.as_ref().unwrap_or(&self.index.before);
+        Ok(differing(expected, &self.index.scope.state()?))
+    }
+
+    /// What cannot be mended still differs afterwards, and is named then.
+    fn mend_all_but(&self, edited: &BTreeSet<PathBuf>) -> Result<(), Error> {
+        let before = &self.index.before;
+        let now = self.index.scope.state()?;
+        let mut ours = differing(before, &now);
+        ours.retain(|path| !edited.contains(path));
+        // Inner paths go first, since only an empty folder is removed.
+        for path in ours.iter().rev() {
+            let is_replaced_in_one_step = has_file(before, path) && has_file(&now, path);
+            if !is_replaced_in_one_step {
+                disk::take_away(path);
+            }
+        }
+        for path in &ours {
+            let _ = self.put_back(path);
+        }
+        Ok(())
+    }
+
+    fn put_back(&self, path: &Path) -> Result<(), Error> {
+        match self.index.before.get(path) {
+            Some(Node::File { .. }) => match self.copy_in(&self.folder, path) {
+                Some(copy) => disk::copy_durably(&copy, path),
+                None => Ok(()),
+            },
+            Some(Node::Link(to)) => disk::put_link_back(to, path),
+            Some(Node::Folder) => disk::put_folder_back(path),
+            Some(Node::Other) | None => Ok(()),
+        }
+    }
+
+    fn still_changed(&self) -> Result<Vec<PathBuf>, Error> {
+        let before = &self.index.before;
+        let now = self.index.scope.state()?;
+        let mut left = Vec::new();
+        for path in differing(before, &now) {
+            // A new folder stays only for the sake of what somebody else has put in it.
+            let is_new_folder =
+                !before.contains_key(&path) && now.get(&path) == Some(&Node::Folder);
+            if !is_new_folder {
+                left.push(path);
+            }
+        }
+        Ok(left)
+    }
+
+    /// Moves the copies to a folder that no later run takes for a crashed one's.
+    fn keep_copies(&self, paths: Vec<PathBuf>) -> Result<Vec<LeftChanged>, Error> {
+        let name = format!("{FOLDER}-{}", new_token()?.marker().as_str());
+        let kept = self.folder.with_file_name(name);
+        disk::keep_snapshot(&self.folder, &kept)?;
+        let mut left = Vec::new();
+        for path in paths {
+            let copy = self.copy_in(&kept, &path);
+            left.push(LeftChanged { path, copy });
+        }
+        Ok(left)
+    }
+
+    /// Where `folder` holds the copy of `path`, if that was a file.
+    fn copy_in(&self, folder: &Path, path: &Path) -> Option<PathBuf> {
+        let Node::File { sha256, mode } = self.index.before.get(path)? else {
+            return None;
+        };
+        let name = path.file_name()?.to_string_lossy();
+        Some(folder.join(format!("{}-{mode:o}-{name}", sha256.get(..16)?)))
+    }
+
+    fn save_index(&self) -> Result<(), Error> {
+        let path = self.folder.join(INDEX);
+        self.index.write(&path).map_err(Error::disk("write", &path))
+    }
+}
