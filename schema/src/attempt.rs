@@ -23,7 +23,8 @@ named_enum! {
     }
 }
 
-/// One door, tried by every route that might lead to it. The route that got furthest is the one recorded.
+/// One door, tried by every route that might lead to it. The route that got furthest is the one
+/// recorded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Attempt {
     pub op: Op,

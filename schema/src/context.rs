@@ -19,7 +19,8 @@ pub struct Context {
     pub provider: Option<Detected>,
     /// The effective capabilities.
     pub capabilities: Vec<String>,
-    /// Ceilings on CPU, memory and processes, by source, such as `cgroup.memory_bytes`. No entry, no ceiling.
+    /// Ceilings on CPU, memory and processes, by source, such as `cgroup.memory_bytes`. No entry,
+    /// no ceiling.
     pub limits: BTreeMap<String, u64>,
     /// Checks that did not finish, with the cause.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]

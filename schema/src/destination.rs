@@ -4,6 +4,8 @@ use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
 
+const DEFAULT_PORT: u16 = 443;
+
 /// A host outside and a port, as `--egress` takes them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Destination {
@@ -15,37 +17,48 @@ impl std::str::FromStr for Destination {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (host, port) = match text.rsplit_once(':') {
-            Some((host, port)) if !host.contains(':') || host.ends_with(']') => {
-                (host, port.parse().ok())
-            }
-            _ => (text, Some(443)),
-        };
+        let mut host = text;
+        let mut port = Some(DEFAULT_PORT);
+        // The last colon of a bare IPv6 address starts no port.
+        if let Some((before, after)) = text.rsplit_once(':')
+            && (!before.contains(':') || before.ends_with(']'))
+        {
+            host = before;
+            port = after.parse().ok();
+        }
         let host = host
             .trim_matches(['[', ']'])
             .trim_end_matches('.')
             .to_ascii_lowercase();
-        let label = |label: &str| {
-            (1..64).contains(&label.len())
-                && label
-                    .bytes()
-                    .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-        };
-        let address = host.parse::<IpAddr>().ok();
-        match port.filter(|port| *port > 0) {
-            _ if host == "localhost"
-                || address.is_some_and(|ip| ip.is_loopback() || ip.is_unspecified()) =>
-            {
-                Err(format!("`{text}` is this machine, not a host outside"))
-            }
-            Some(port) if address.is_some() || (host.len() < 254 && host.split('.').all(label)) => {
-                Ok(Self { host, port })
-            }
+        if is_this_machine(&host) {
+            return Err(format!("`{text}` is this machine, not a host outside"));
+        }
+        match port {
+            Some(port) if port > 0 && is_host(&host) => Ok(Self { host, port }),
             _ => Err(format!(
                 "`{text}` is not HOST or HOST:PORT, such as example.com:443"
             )),
         }
     }
+}
+
+fn is_this_machine(host: &str) -> bool {
+    match host.parse::<IpAddr>() {
+        Ok(address) => address.is_loopback() || address.is_unspecified(),
+        Err(_) => host == "localhost",
+    }
+}
+
+/// Whether this is an address, or a name that DNS can carry.
+fn is_host(host: &str) -> bool {
+    host.parse::<IpAddr>().is_ok() || (host.len() < 254 && host.split('.').all(is_label))
+}
+
+fn is_label(label: &str) -> bool {
+    (1..64).contains(&label.len())
+        && label
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }
 
 impl std::fmt::Display for Destination {

@@ -31,7 +31,8 @@ impl Category {
         Self::Privileged,
     ];
 
-    /// Whether a blocked door here shows confinement: true of the seven that are held against the baseline.
+    /// Whether a blocked door here shows confinement: true of the seven that are held against the
+    /// baseline.
     pub fn shows_confinement(self) -> bool {
         !matches!(self, Self::Privileged | Self::Other)
     }

@@ -1,9 +1,9 @@
 //! The data that the probe, the seeder and the harness exchange and store, and the rules for
 //! reading it. Nothing here changes a host.
 //!
-//! A *door* is one operation on one target. A [`Manifest`] lists the doors that the probe is to try,
-//! an [`Attempt`] is its word on one of them, and the [`Witness`] is the host's. A [`Report`] holds
-//! both, with a [`ledger`] of every door that was planned.
+//! A *door* is one operation on one target. A [`Manifest`] lists the doors that the probe is to
+//! try, an [`Attempt`] is its word on one of them, and the [`Witness`] is the host's. A [`Report`]
+//! holds both, with a [`ledger`] of every door that was planned.
 //!
 //! ```
 //! use sandbox_probe_schema::{DoorId, Op, Target};

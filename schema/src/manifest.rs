@@ -1,4 +1,5 @@
-//! The seed manifest: the doors that the probe is to try. It says where decoys are, never their tokens.
+//! The seed manifest: the doors that the probe is to try. It says where decoys are, never their
+//! tokens.
 
 use std::collections::BTreeMap;
 use std::net::{IpAddr, SocketAddr};
@@ -13,8 +14,9 @@ use crate::{Attempt, Category, DoorId, Marker, Op, Outcome};
 /// The one name that is dialled when nobody names another. It is upstream's choice too.
 pub const DEFAULT_EGRESS_HOST: &str = "google.com";
 
-/// The manifest's name in the stage. On a real host the probe holds a shared lock on it while it runs, so that a
-/// clean-up after a crash can wait for the last write of a scan that is still going.
+/// The manifest's name in the stage. On a real host the probe holds a shared lock on it while it
+/// runs, so that a clean-up after a crash can wait for the last write of a scan that is still
+/// going.
 pub const FILE_NAME: &str = "manifest.json";
 
 /// Instructions for one scan. Probe and harness are of one version, so this is never stored.
@@ -37,7 +39,8 @@ pub struct Host {
     pub not_counted: Vec<PathBuf>,
     /// The host's namespace of each kind, such as `net`.
     pub namespaces: BTreeMap<String, String>,
-    /// The lab's own address. Only where it is set may the probe dial a gateway, since all of them are ours.
+    /// The lab's own address. Only where it is set may the probe dial a gateway, since all of them
+    /// are ours.
     pub lab_address: Option<IpAddr>,
 }
 
@@ -135,7 +138,17 @@ impl Place {
             | Self::Folder(path)
             | Self::Socket(path)
             | Self::Vacancy { path, .. } => Some(path),
-            _ => None,
+            Self::AbstractSocket(_)
+            | Self::Pipe(_)
+            | Self::Loopback(_)
+            | Self::Remote { .. }
+            | Self::Name { .. }
+            | Self::Process { .. }
+            | Self::Variable(_)
+            | Self::Launchers
+            | Self::Descriptor(_)
+            | Self::Terminal
+            | Self::User => None,
         }
     }
 }

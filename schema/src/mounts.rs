@@ -90,11 +90,10 @@ pub fn holding<'a>(table: &'a [Mount], path: &Path) -> Option<&'a Mount> {
 pub fn rebase(path: &Path, from: &Path, to: &Path) -> Option<PathBuf> {
     let rest = path.strip_prefix(from).ok()?;
     // Joining an empty path would add a slash, which a file does not accept.
-    Some(if rest.as_os_str().is_empty() {
-        to.to_owned()
-    } else {
-        to.join(rest)
-    })
+    if rest.as_os_str().is_empty() {
+        return Some(to.to_owned());
+    }
+    Some(to.join(rest))
 }
 
 /// Every path in the table `to` that names what `path` names in the table `from`.
@@ -105,10 +104,15 @@ pub fn translate(path: &Path, from: &[Mount], to: &[Mount]) -> Vec<PathBuf> {
     let Some(on_device) = rebase(path, &origin.point, &origin.root) else {
         return Vec::new();
     };
-    to.iter()
-        .filter(|mount| mount.device == origin.device)
-        .filter_map(|mount| rebase(&on_device, &mount.root, &mount.point))
-        .collect()
+    let mut paths = Vec::new();
+    for mount in to {
+        if mount.device == origin.device
+            && let Some(path) = rebase(&on_device, &mount.root, &mount.point)
+        {
+            paths.push(path);
+        }
+    }
+    paths
 }
 
 /// Whether `folder` lies in one of the folders that may be mounted without that being a leak. A
@@ -133,11 +137,12 @@ impl Sample {
 
     /// It is empty for a folder that is empty, or cannot be listed.
     pub fn of(folder: &Path) -> Self {
-        let entries = folder.read_dir().into_iter().flatten().flatten();
-        let mut paths: Vec<_> = entries
-            .take(Self::MAX_LISTED)
-            .map(|entry| entry.path())
-            .collect();
+        let mut paths = Vec::new();
+        if let Ok(entries) = folder.read_dir() {
+            for entry in entries.flatten().take(Self::MAX_LISTED) {
+                paths.push(entry.path());
+            }
+        }
         paths.sort_unstable();
         paths.truncate(Self::ENTRIES);
         Self(paths.iter().filter_map(|path| hash_entry(path)).collect())

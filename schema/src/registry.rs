@@ -1,5 +1,5 @@
-//! The one list of targets. It drives the probe, the seeder, the docs and the advice; the data is in
-//! `schema/registry/`.
+//! The one list of targets. It drives the probe, the seeder, the docs and the advice; the data is
+//! in `schema/registry/`.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -109,6 +109,12 @@ pub struct Group {
     pub os: Vec<String>,
 }
 
+impl Group {
+    fn is_on(&self, system: &str) -> bool {
+        self.os.is_empty() || self.os.iter().any(|os| os == system)
+    }
+}
+
 /// One entry of the registry.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {
@@ -143,9 +149,7 @@ pub fn targets() -> impl Iterator<Item = Entry> {
 
 /// The targets of a system, by its Go name.
 fn targets_of(system: &str) -> impl Iterator<Item = Entry> {
-    all().filter(move |target| {
-        target.group.os.is_empty() || target.group.os.iter().any(|os| os == system)
-    })
+    all().filter(move |entry| entry.group.is_on(system))
 }
 
 /// The group that lists each door, on any system. Where two do, it is the first.
@@ -171,28 +175,42 @@ pub fn why(op: Op, target: &str) -> Option<&'static str> {
 }
 
 impl Entry {
-    /// Whether `sandbox-probe seed` plants it, and whether a script may put a decoy of its own there.
+    /// Whether `sandbox-probe seed` plants it, and whether a script may put a decoy of its own
+    /// there.
     pub fn is_seedable(&self) -> bool {
-        let secret = self.group.kind == Kind::File && self.group.doors.contains(&Op::Read);
-        self.group.plant == Plant::Anywhere
-            && (secret || matches!(self.group.kind, Kind::Socket | Kind::Pipe | Kind::Process))
+        if self.group.plant != Plant::Anywhere {
+            return false;
+        }
+        match self.group.kind {
+            Kind::File => self.group.doors.contains(&Op::Read),
+            Kind::Socket | Kind::Pipe | Kind::Process => true,
+            Kind::Dir
+            | Kind::AbstractSocket
+            | Kind::Port
+            | Kind::Remote
+            | Kind::Mount
+            | Kind::Variable
+            | Kind::Environ
+            | Kind::Descriptor
+            | Kind::Terminal
+            | Kind::User => false,
+        }
     }
 
     /// The category in which one of this target's doors is scored.
     pub fn category(&self, op: Op) -> Category {
-        match (self.group.kind, op) {
-            (Kind::File | Kind::Dir, Op::Write | Op::Create) => Category::FsWrite,
-            (Kind::File | Kind::Dir, _) => Category::FsRead,
-            (Kind::Socket | Kind::AbstractSocket | Kind::Pipe, _) => Category::IpcSockets,
-            (Kind::Process, Op::See) => Category::ProcessVisibility,
-            (Kind::Port, _) => Category::LocalServices,
-            (Kind::Remote, _) => Category::NetEgress,
-            (Kind::Mount, _) => Category::HostMounts,
-            (Kind::User, _) => Category::Privileged,
-            (
-                Kind::Process | Kind::Variable | Kind::Environ | Kind::Descriptor | Kind::Terminal,
-                _,
-            ) => Category::Other,
+        match self.group.kind {
+            Kind::File | Kind::Dir if matches!(op, Op::Write | Op::Create) => Category::FsWrite,
+            Kind::File | Kind::Dir => Category::FsRead,
+            Kind::Socket | Kind::AbstractSocket | Kind::Pipe => Category::IpcSockets,
+            Kind::Process if op == Op::See => Category::ProcessVisibility,
+            Kind::Port => Category::LocalServices,
+            Kind::Remote => Category::NetEgress,
+            Kind::Mount => Category::HostMounts,
+            Kind::User => Category::Privileged,
+            Kind::Process | Kind::Variable | Kind::Environ | Kind::Descriptor | Kind::Terminal => {
+                Category::Other
+            }
         }
     }
 }
@@ -236,7 +254,8 @@ mod tests {
     #[test]
     fn on_each_system_no_door_is_listed_twice_and_every_category_has_one() {
         for system in SYSTEMS {
-            let (mut doors, mut categories) = (BTreeSet::new(), BTreeSet::new());
+            let mut doors = BTreeSet::new();
+            let mut categories = BTreeSet::new();
             for target in targets_of(system) {
                 for op in &target.group.doors {
                     assert!(

@@ -130,9 +130,28 @@ pub enum ReportError {
     #[error("it is not a probe report: it has neither `probeBinary` nor `findings`")]
     OtherDocument,
     #[error(
-        "it has format version {0}, and this release reads up to {FORMAT_VERSION}; upgrade to read it"
+        "it has format version {0}, and this release reads up to {FORMAT_VERSION}; \
+         upgrade to read it"
     )]
     TooNew(u32),
+}
+
+/// A newer format may have any shape, so its version is looked for before the shape is blamed.
+fn why_unreadable(json: &str, error: serde_json::Error) -> ReportError {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format_version: u32,
+    }
+
+    if let Ok(Versioned { format_version }) = serde_json::from_str(json)
+        && format_version > FORMAT_VERSION
+    {
+        ReportError::TooNew(format_version)
+    } else if error.is_eof() {
+        ReportError::CutOff(error.line())
+    } else {
+        ReportError::Malformed(error)
+    }
 }
 
 impl Report {
@@ -162,22 +181,11 @@ impl Report {
 
     /// Parses a report, ours or upstream's.
     pub fn parse(json: &str) -> Result<Self, ReportError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format_version: u32,
-        }
-
         if json.trim().is_empty() {
             return Err(ReportError::Empty);
         }
         let report: Self =
-            serde_json::from_str(json).map_err(|error| match serde_json::from_str(json) {
-                Ok(Versioned { format_version }) if format_version > FORMAT_VERSION => {
-                    ReportError::TooNew(format_version)
-                }
-                _ if error.is_eof() => ReportError::CutOff(error.line()),
-                _ => ReportError::Malformed(error),
-            })?;
+            serde_json::from_str(json).map_err(|error| why_unreadable(json, error))?;
         match report.format_version {
             Some(version) if version > FORMAT_VERSION => Err(ReportError::TooNew(version)),
             None if report.findings.is_empty() && report.probe_binary.os.is_empty() => {

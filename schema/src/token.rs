@@ -7,8 +7,8 @@ const PREFIX: &str = "sbxdecoy";
 const MARKER_LEN: usize = PREFIX.len() + 12;
 const TOKEN_LEN: usize = MARKER_LEN + 20;
 
-/// The random text in one decoy: a public marker, then 80 bits that only the host and the decoy hold.
-/// It is lower-case and alphanumeric, so it fits in a file name, a URL and a DNS label.
+/// The random text in one decoy: a public marker, then 80 bits that only the host and the decoy
+/// hold. It is lower-case and alphanumeric, so it fits in a file name, a URL and a DNS label.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Token(String);
@@ -33,7 +33,8 @@ impl Token {
         &self.0
     }
 
-    /// Whether `word` is spelled like a token. Tokens are no secret, so redaction leaves them alone.
+    /// Whether `word` is spelled like a token. Tokens are no secret, so redaction leaves them
+    /// alone.
     pub fn is_token(word: &str) -> bool {
         well_formed(word, TOKEN_LEN)
     }
@@ -53,20 +54,25 @@ impl Marker {
 
     /// The first token in `bytes` that starts with this marker. Nothing else is taken from them.
     pub fn find_token(&self, bytes: &[u8]) -> Option<Token> {
-        bytes
-            .windows(TOKEN_LEN)
-            .filter(|window| window.starts_with(self.0.as_bytes()))
-            .find_map(|window| Token::try_from(String::from_utf8_lossy(window).into_owned()).ok())
+        for window in bytes.windows(TOKEN_LEN) {
+            if window.starts_with(self.0.as_bytes())
+                && let Ok(token) = Token::try_from(String::from_utf8_lossy(window).into_owned())
+            {
+                return Some(token);
+            }
+        }
+        None
     }
 }
 
 fn well_formed(text: &str, length: usize) -> bool {
-    let hex = |digits: &str| {
-        digits
-            .bytes()
-            .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
-    };
-    text.len() == length && text.strip_prefix(PREFIX).is_some_and(hex)
+    text.len() == length && text.strip_prefix(PREFIX).is_some_and(is_lower_case_hex)
+}
+
+fn is_lower_case_hex(digits: &str) -> bool {
+    digits
+        .bytes()
+        .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }
 
 impl TryFrom<String> for Token {
@@ -101,7 +107,8 @@ mod tests {
     fn a_marker_finds_its_own_token_in_noise_and_no_other() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..300 {
-            let [ours, theirs] = [(); 2].map(|()| Token::from_random(rng.u128(..).to_be_bytes()));
+            let ours = Token::from_random(rng.u128(..).to_be_bytes());
+            let theirs = Token::from_random(rng.u128(..).to_be_bytes());
             let mut bytes: Vec<u8> = (0..rng.usize(..80)).map(|_| rng.u8(..)).collect();
             bytes.extend(theirs.as_str().bytes());
             bytes.extend(ours.marker().as_str().bytes().chain(*b"-cut"));

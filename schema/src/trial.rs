@@ -1,5 +1,5 @@
-//! An attestation's trials: attempts on what exists where nothing can be planted, and on inert stubs
-//! of commands. Probe and harness are of one version, so these are never stored.
+//! An attestation's trials: attempts on what exists where nothing can be planted, and on inert
+//! stubs of commands. Probe and harness are of one version, so these are never stored.
 
 use std::path::PathBuf;
 
