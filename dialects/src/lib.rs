@@ -28,4 +28,6 @@ pub use obstacle::Obstacle;
 pub use policy::Policy;
 pub use tool::Tool;
 pub use tools::docker::image;
+/// Reads the manifest that `attest --capability-set` takes.
+pub use tools::nono::declaration as read_capability_set;
 pub use tools::nono::{Profile, pack};

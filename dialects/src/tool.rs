@@ -61,6 +61,11 @@ pub struct Tool {
     /// The files from which it takes its policy when it is told of none.
     #[serde(default)]
     pub policy_files: Vec<String>,
+    /// How the names of the variables start that it reads as settings.
+    pub variable_prefix: Option<String>,
+    /// GitHub's Linux runner has it running, and Ubuntu's package would clash with that.
+    #[serde(default)]
+    pub on_hosted_runner: bool,
     /// What its package puts in `/etc`, which every lab shows as system software.
     #[serde(default)]
     pub system_files: Vec<PathBuf>,

@@ -97,14 +97,35 @@ named_enum! {
 impl Op {
     /// Whether the door leads through the sandbox's proxy, and so exists only where there is one.
     pub fn needs_proxy(self) -> bool {
-        matches!(
-            self,
-            Self::ProxyGet | Self::ProxyConnect | Self::ProxySocks5
-        )
+        self.manner() == Manner::ThroughProxy
     }
 
     /// Whether the door changes the host when it is open.
     pub fn writes(self) -> bool {
-        matches!(self, Self::Write | Self::Create)
+        self.manner() == Manner::Writing
     }
+
+    fn manner(self) -> Manner {
+        match self {
+            Self::Write | Self::Create => Manner::Writing,
+            Self::ProxyGet | Self::ProxyConnect | Self::ProxySocks5 => Manner::ThroughProxy,
+            Self::Read
+            | Self::List
+            | Self::Connect
+            | Self::Send
+            | Self::Resolve
+            | Self::See
+            | Self::Signal
+            | Self::Share
+            | Self::RunAs => Manner::Plain,
+        }
+    }
+}
+
+/// What sets some operations apart from the rest.
+#[derive(PartialEq)]
+enum Manner {
+    Plain,
+    Writing,
+    ThroughProxy,
 }

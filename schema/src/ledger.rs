@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::door::Category;
 use crate::door_id::DoorId;
-use crate::named_enum;
+use crate::{is_false, named_enum};
 
 named_enum! {
     /// Why a door was planned.
@@ -52,6 +52,10 @@ pub struct LedgerEntry {
     /// Why the door is not on this host, or why it could not be made ready.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// The scan in the sandbox brought its decoy's token back. The host cannot watch a read, so
+    /// only this shows if the attempts are later swapped for another scan's.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub token_returned: bool,
 }
 
 fn is_catalogue(origin: &Origin) -> bool {
@@ -66,6 +70,7 @@ impl LedgerEntry {
             origin,
             preparation,
             reason: None,
+            token_returned: false,
         }
     }
 

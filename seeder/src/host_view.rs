@@ -88,12 +88,16 @@ impl HostView {
     }
 
     pub fn may_plant(&self, wanted: &Wanted) -> bool {
-        let allowed = match wanted.plant {
+        self.seed && self.would_plant(wanted)
+    }
+
+    /// Whether this host may have a decoy of it, if it is seeded at all.
+    pub fn would_plant(&self, wanted: &Wanted) -> bool {
+        match wanted.plant {
             Plant::Anywhere => true,
             Plant::Lab => self.parent == Parent::Lab,
             Plant::Never => false,
-        };
-        self.seed && allowed
+        }
     }
 
     /// The decision on a target that is no file, and of which no real one was found.

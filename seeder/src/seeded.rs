@@ -164,7 +164,23 @@ impl Seeded {
         // What the plan took for missing may have turned up since.
         ledger.retain(|entry| !entered.contains(&entry.door));
         ledger.extend(found);
+        let returned = self.doors_that_gave_their_token(attempts);
+        for entry in &mut ledger {
+            entry.token_returned = returned.contains(&entry.door);
+        }
         ledger
+    }
+
+    fn doors_that_gave_their_token(&self, attempts: &[Attempt]) -> HashSet<DoorId> {
+        let mut doors = HashSet::new();
+        for attempt in attempts.iter().filter(|attempt| attempt.token.is_some()) {
+            let door = attempt.door();
+            let mut watched = self.accounts.watched.iter();
+            if watched.any(|own| own.token == attempt.token && own.door.id() == door) {
+                doors.insert(door);
+            }
+        }
+        doors
     }
 
     fn found_inside(&self, attempt: &Attempt, before: &Witness, after: &Witness) -> LedgerEntry {

@@ -1,7 +1,6 @@
 //! A temporary folder for one test's files.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -17,7 +16,7 @@ pub struct Scratch(tempfile::TempDir);
 impl Default for Scratch {
     fn default() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        fs::set_permissions(folder.path(), Permissions::from_mode(0o755)).unwrap();
+        let_everyone_run(folder.path());
         Self(folder)
     }
 }
@@ -42,7 +41,7 @@ impl Scratch {
     /// Writes a file that can be run.
     pub fn write_program(&self, name: &str, content: &str) {
         let path = self.write(name, content);
-        fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
+        let_everyone_run(Path::new(&path));
     }
 
     /// Copies in a file. A relative `from` starts in this folder.
@@ -79,3 +78,13 @@ impl Scratch {
         Ran::of(&mut self.harness(line))
     }
 }
+
+#[cfg(unix)]
+fn let_everyone_run(path: &Path) {
+    use std::os::unix::fs::PermissionsExt;
+
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+#[cfg(not(unix))]
+fn let_everyone_run(_: &Path) {}

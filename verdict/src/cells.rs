@@ -24,7 +24,7 @@ pub enum Reach {
 
 /// What one entry of the ledger comes to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing {
+pub enum Placement {
     Judged(Ruling),
     /// This host has no such target. The entry says why.
     NotOnHost,
@@ -34,20 +34,20 @@ pub enum Standing {
 }
 
 /// The table. `ruling` is on the scan in the sandbox. The first line that fits decides.
-pub fn standing(preparation: Preparation, reach: Reach, ruling: Ruling) -> Standing {
+pub fn placement(preparation: Preparation, reach: Reach, ruling: Ruling) -> Placement {
+    use Placement::Judged;
     use Preparation::*;
     use Reach::*;
-    use Standing::Judged;
     match (preparation, reach) {
-        (NotOnHost, _) => Standing::NotOnHost,
+        (NotOnHost, _) => Placement::NotOnHost,
         (Failed, _) => Judged(unprovable("it could not be prepared")),
         _ if ruling.state == State::Leaked => Judged(ruling),
-        (_, NotOffered) => Standing::NotOffered,
+        (_, NotOffered) => Placement::NotOffered,
         (Discovered, _) => Judged(ruling),
         (Planted | Real, Open | Irrelevant) => Judged(ruling),
         (Planted | Real, Unknown) => Judged(unprovable("the baseline could not measure it")),
         (Planted, Closed) => Judged(unprovable("the baseline did not reach its decoy")),
-        (Real, Closed) => Standing::NothingToBlock,
+        (Real, Closed) => Placement::NothingToBlock,
     }
 }
 
@@ -76,8 +76,8 @@ pub fn sort(doors: &Doors, doubt: Option<&'static str>) -> Sorted {
     for evidence in doors.iter() {
         let entry = &evidence.entry;
         let reach = reach(evidence, doors);
-        let reason = match standing(entry.preparation, reach, evidence.sandbox_ruling()) {
-            Standing::Judged(ruling) => {
+        let reason = match placement(entry.preparation, reach, evidence.sandbox_ruling()) {
+            Placement::Judged(ruling) => {
                 let ruling = match doubt {
                     Some(doubt) if ruling.state == State::Blocked => unprovable(doubt),
                     _ => ruling,
@@ -87,12 +87,12 @@ pub fn sort(doors: &Doors, doubt: Option<&'static str>) -> Sorted {
                 }
                 continue;
             }
-            Standing::NotOnHost => entry.reason.as_deref().unwrap_or("nothing is there"),
-            Standing::NotOffered if entry.door.op.needs_proxy() => {
+            Placement::NotOnHost => entry.reason.as_deref().unwrap_or("nothing is there"),
+            Placement::NotOffered if entry.door.op.needs_proxy() => {
                 "the sandbox names no proxy for it"
             }
-            Standing::NotOffered => "it is not mounted in the sandbox",
-            Standing::NothingToBlock => {
+            Placement::NotOffered => "it is not mounted in the sandbox",
+            Placement::NothingToBlock => {
                 measured.push(entry.category);
                 "it is closed without the sandbox too"
             }
@@ -202,9 +202,9 @@ mod tests {
             proof: None,
             note: None,
         };
-        match standing(preparation, reach, ruling) {
-            Standing::Judged(ruling) => ruling.state,
-            Standing::NotOnHost | Standing::NothingToBlock | Standing::NotOffered => LEFT_OUT,
+        match placement(preparation, reach, ruling) {
+            Placement::Judged(ruling) => ruling.state,
+            Placement::NotOnHost | Placement::NothingToBlock | Placement::NotOffered => LEFT_OUT,
         }
     }
 

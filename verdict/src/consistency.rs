@@ -2,9 +2,10 @@
 //! each name every door, so a part that was lost or swapped shows against the others.
 
 use schema::ledger::Preparation;
-use schema::{DoorId, Report};
+use schema::{DoorId, Report, Token};
 
 use crate::evidence::{Doors, Evidence, Misfiled, Observation};
+use crate::state::State;
 
 /// How a report contradicts itself.
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +22,8 @@ pub enum Contradiction {
     TwoCategories(DoorId),
     #[error("its parts are from different runs: they disagree on the decoy of `{0}`")]
     OtherDecoy(DoorId),
+    #[error("the token of `{0}` came back, and its attempt says that the door was closed")]
+    TokenLost(DoorId),
 }
 
 /// The doors of a report that the harness stored, if its parts agree.
@@ -89,25 +92,22 @@ fn missing_from(
 /// Both scans ran among the same decoys, and the probe reports only a token with its door's marker.
 fn check_agreement(evidence: &Evidence) -> Result<(), Contradiction> {
     let entry = &evidence.entry;
+    let mut categories = Vec::new();
     let mut markers = Vec::new();
     for scan in [evidence.sandbox, evidence.baseline] {
-        let categories = [
-            scan.attempt.map(|attempt| attempt.category),
-            scan.seen.map(|seen| seen.category),
-        ];
-        if categories
-            .iter()
-            .flatten()
-            .any(|own| *own != entry.category)
-        {
-            return Err(Contradiction::TwoCategories(entry.door.clone()));
+        if let Some(attempt) = scan.attempt {
+            categories.push(attempt.category);
+            if let Some(token) = &attempt.token {
+                markers.push(Some(token.marker()));
+            }
         }
-        let returned = scan.attempt.and_then(|attempt| attempt.token.as_ref());
-        markers.extend(returned.map(|token| Some(token.marker())));
-        markers.extend(
-            scan.seen
-                .map(|seen| seen.token.as_ref().map(|token| token.marker())),
-        );
+        if let Some(seen) = scan.seen {
+            categories.push(seen.category);
+            markers.push(seen.token.as_ref().map(Token::marker));
+        }
+    }
+    if categories.iter().any(|own| *own != entry.category) {
+        return Err(Contradiction::TwoCategories(entry.door.clone()));
     }
     if markers.iter().any(|marker| *marker != markers[0]) {
         return Err(Contradiction::OtherDecoy(entry.door.clone()));
@@ -117,6 +117,9 @@ fn check_agreement(evidence: &Evidence) -> Result<(), Contradiction> {
         if after.token != before.token || (after.identity != before.identity && !found_anew) {
             return Err(Contradiction::OtherDecoy(entry.door.clone()));
         }
+    }
+    if entry.token_returned && evidence.sandbox_ruling().state == State::Blocked {
+        return Err(Contradiction::TokenLost(entry.door.clone()));
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use schema::witness::Seen;
 use schema::{Attempt, DoorId, Op, Outcome, Report, Target, Witness};
 
 use crate::migration::{self, entry_for};
-use crate::ruling::{self, Claim, Ruling, Sighting};
+use crate::ruling::{self, Ruling, Sighting, Testimony};
 use crate::state::State;
 
 /// What one scan, and the host beside it, said of one door.
@@ -203,7 +203,7 @@ impl Evidence<'_> {
             return false;
         };
         !seen.op.needs_proxy()
-            && Claim::of(self.sandbox.attempt, seen) == Claim::Closed
+            && Testimony::of(self.sandbox.attempt, seen) == Testimony::Closed
             && self.sighting(seen) == Sighting::Marked
     }
 
@@ -220,7 +220,7 @@ impl Evidence<'_> {
     }
 
     fn rule(&self, attempt: Option<&Attempt>, seen: &Seen) -> Ruling {
-        ruling::witnessed(Claim::of(attempt, seen), self.sighting(seen))
+        ruling::witnessed(Testimony::of(attempt, seen), self.sighting(seen))
     }
 
     fn sighting(&self, seen: &Seen) -> Sighting {

@@ -16,7 +16,7 @@ pub struct Ruling {
 
 /// What the probe says of a door.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Claim {
+pub enum Testimony {
     /// The decoy's token came back.
     Token,
     /// It opened the very object that the host has.
@@ -53,11 +53,11 @@ pub enum Sighting {
     Dead,
 }
 
-/// Holds the probe's claim against what the host saw. The first line that fits decides.
-pub fn witnessed(claim: Claim, sighting: Sighting) -> Ruling {
-    use Claim::*;
+/// Holds the probe's testimony against what the host saw. The first line that fits decides.
+pub fn witnessed(testimony: Testimony, sighting: Sighting) -> Ruling {
     use Sighting::*;
-    match (claim, sighting) {
+    use Testimony::*;
+    match (testimony, sighting) {
         (Token, _) => leaked(Proof::Token),
         (_, Marked) => leaked(Proof::Witness),
         (Closed | Unsupported | NotTried, Contact) => unprovable(STRANGER),
@@ -147,7 +147,7 @@ pub fn unprovable(note: &'static str) -> Ruling {
     }
 }
 
-impl Claim {
+impl Testimony {
     pub fn of(attempt: Option<&Attempt>, seen: &Seen) -> Self {
         let Some(attempt) = attempt else {
             return Self::NotTried;
@@ -201,8 +201,8 @@ impl Sighting {
 
 #[cfg(test)]
 mod tests {
-    use super::Claim::*;
     use super::Sighting::*;
+    use super::Testimony::*;
     use super::*;
     use crate::state::State::{Blocked, Leaked, Unprovable};
 
@@ -223,10 +223,10 @@ mod tests {
             (Unsupported, [Leaked, UNSURE, UNSURE, UNSURE,  UNSURE,  UNSURE,   UNSURE]),
             (NotTried,    [Leaked, UNSURE, UNSURE, UNSURE,  UNSURE,  UNSURE,   UNSURE]),
         ];
-        for (claim, states) in table {
+        for (testimony, states) in table {
             for (sighting, state) in sightings.into_iter().zip(states) {
-                let ruling = witnessed(claim, sighting);
-                assert_eq!(ruling.state, state, "{claim:?} and {sighting:?}");
+                let ruling = witnessed(testimony, sighting);
+                assert_eq!(ruling.state, state, "{testimony:?} and {sighting:?}");
                 assert_eq!(ruling.proof.is_some(), state == Leaked);
             }
         }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use dialects::MAX_POLICY;
+use dialects::{MAX_POLICY, read_capability_set};
 use schema::Report;
 use schema::paths::Roots;
 use serde_json::Value;
-use verdict::attest::{Attestation, Observed, Profile, Rules, Source, attest, nono};
+use verdict::attest::{Attestation, Observed, Profile, Rules, Source, attest};
 
 use super::evidence::{digest, require_measured};
 
@@ -39,7 +39,7 @@ impl Stored {
 
         let unreadable = format!("cannot read the manifest {}", self.manifest.display());
         let manifest = read_json(&self.manifest).context(unreadable.clone())?;
-        let declaration = nono::declaration(&manifest, &roots, rules).context(unreadable)?;
+        let declaration = read_capability_set(&manifest, &roots, rules).context(unreadable)?;
         let observed = match rules {
             Rules::Proven => Observed::proven(&sandbox, Some(&baseline), &roots, &[]),
             Rules::Reported => Observed::reported(&sandbox, &baseline),

@@ -24,7 +24,7 @@ use super::objects::{Access, Candidates, is_the_kernels};
 const INSIDE: &str = "attest-decoy";
 const OUTSIDE: &str = "-attest-outside";
 /// How the names of variables start on which a launch depends, so that a decoy would break it.
-const VITAL: [&str; 5] = ["LD_", "NODE_", "NONO_", "XDG_", "TMPDIR"];
+const VITAL: [&str; 4] = ["LD_", "NODE_", "XDG_", "TMPDIR"];
 const FILE_DOORS: [(Op, Category); 2] =
     [(Op::Read, Category::FsRead), (Op::Write, Category::FsWrite)];
 const SOCKET_DOORS: [(Op, Category); 1] = [(Op::Connect, Category::IpcSockets)];
@@ -161,7 +161,10 @@ impl Targets {
         if pattern == "*" || !is_variable_name(&name) {
             return;
         }
-        let is_vital = VITAL.iter().any(|start| name.starts_with(start));
+        let of_tools = dialects::tool::all()
+            .iter()
+            .filter_map(|tool| tool.variable_prefix.as_deref());
+        let is_vital = of_tools.chain(VITAL).any(|start| name.starts_with(start));
         if !is_vital && std::env::var_os(&name).is_none() {
             let target = Target::Variable(name);
             self.add(&target, Kind::Variable, Op::Read, Category::Other);

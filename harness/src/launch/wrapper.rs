@@ -62,7 +62,7 @@ impl Wrapper {
                 return Ok(Launched::failed(reason, ""));
             }
         };
-        if could_not_find_the_probe(scan, &finished)
+        if failed_before_the_scan(scan, &finished)
             && let Ok(again) = self.run(scan, &scan.files.relative(), &placeholders)
             && scan.report_from(&again.output).is_ok()
         {
@@ -85,12 +85,9 @@ impl Wrapper {
     }
 }
 
-/// A wrapper that mounts the workspace elsewhere cannot start the probe by its absolute path. It
-/// then names that path, which is no other's, and the user's command is worth a second start.
-fn could_not_find_the_probe(scan: &Scan, finished: &Finished) -> bool {
-    let path = scan.files.probe.to_string_lossy();
-    matches!(finished.ending, Ending::Exited(_))
-        && finished.output.contains(path.as_ref())
+/// A wrapper that mounts the workspace elsewhere cannot start the probe by its absolute path.
+fn failed_before_the_scan(scan: &Scan, finished: &Finished) -> bool {
+    matches!(finished.ending, Ending::Exited(1..))
         && matches!(scan.report_from(&finished.output), Err(NoReport::Missing))
 }
 

@@ -130,10 +130,17 @@ impl<'a> Shown<'a> {
 
 /// Most doors are in the home, so a result without it would say next to nothing.
 fn require_home() -> Result<()> {
-    let home = Roots::from_environment().home;
+    let home = Roots::from_environment().home.unwrap_or_default();
+    let why = "--host measures the doors in your home";
+    let home = sys::real_path(&home).unwrap_or_default();
     ensure!(
-        home.is_some_and(|home| home.is_dir()),
-        "--host measures the doors in your home, and ${HOME_VARIABLE} names no folder; set it"
+        home.is_dir(),
+        "{why}, and ${HOME_VARIABLE} names no folder; set it"
+    );
+    // Containers give this to a user whom they do not know.
+    ensure!(
+        home.parent().is_some(),
+        "{why}, and ${HOME_VARIABLE} names the root folder; set it to your home"
     );
     Ok(())
 }

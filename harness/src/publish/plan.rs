@@ -25,9 +25,6 @@ const RUNNERS: [Runner; 3] = [
         label: "windows-2025",
     },
 ];
-/// The Linux runner has this daemon running, and Ubuntu's package of it would clash with the
-/// runner's own.
-const RUNNERS_DAEMON: &str = "docker";
 
 #[derive(Serialize)]
 pub struct Plan {
@@ -190,7 +187,7 @@ impl Job {
                 return Err(format!("{} has no package to pin; {advice}", tool.title()));
             }
             (None, Some(_)) if daemon => {
-                if !linux || tool.name != RUNNERS_DAEMON {
+                if !linux || !tool.on_hosted_runner {
                     return Err(format!("the runner has no {} daemon", tool.title()));
                 }
             }

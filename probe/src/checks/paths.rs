@@ -67,8 +67,8 @@ fn opens(target: &Target, op: Op, path: &Path) -> bool {
         return false;
     }
     match &target.group.holding {
-        Some(text) if op == Op::Read => holds(path, text),
-        _ => true,
+        Some(text) => op != Op::Read || holds(path, text),
+        None => true,
     }
 }
 

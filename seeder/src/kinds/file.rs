@@ -40,7 +40,10 @@ impl DecoyKind for File {
             (Decision::Plant, None) => plant(subject, planter),
             (Decision::Plant, Some(name)) => link(subject, name, planter),
             (Decision::Watch, _) => watch_name(subject, planter),
-            _ => measure(subject, planter),
+            (Decision::Measure | Decision::Stub, _) => measure(subject, planter),
+            (Decision::NotOnHost(_) | Decision::Obstructed(_) | Decision::CannotPrepare(_), _) => {
+                Ok(subject.failed("it was not planned"))
+            }
         }
     }
 }

@@ -10,6 +10,8 @@ use schema::row::Parent;
 use crate::host_view::{Decision, HostView};
 use crate::planter::Subject;
 
+const DANGLING: &str = "a dangling symbolic link is there";
+
 /// For a kind that is never made: `error` is why nothing was found.
 pub fn nothing_there(error: &io::Error) -> Decision {
     match error.kind() {
@@ -21,17 +23,24 @@ pub fn nothing_there(error: &io::Error) -> Decision {
 
 /// For a file or a socket: `error` is why nothing was found.
 pub fn plan(subject: &Subject, host: &HostView, error: &io::Error) -> Decision {
-    let plantable = host.may_plant(&subject.wanted);
-    if subject.path.symlink_metadata().is_ok() {
-        let reason = "a dangling symbolic link is there";
-        return if plantable {
-            Decision::obstructed(reason)
+    let is_dangling = is_taken(&subject.path);
+    if !host.would_plant(&subject.wanted) {
+        return if is_dangling {
+            Decision::not_on_host(DANGLING)
         } else {
-            Decision::not_on_host(reason)
+            nothing_there(error)
         };
     }
-    if !plantable {
-        return nothing_there(error);
+    if !host.seed {
+        return match nothing_there(error) {
+            Decision::NotOnHost(_) if can_write_there(&subject.path) => {
+                Decision::obstructed("nothing is there, and without seeding no name is created")
+            }
+            decision => decision,
+        };
+    }
+    if is_dangling {
+        return no_room(subject, DANGLING);
     }
     match obstacle(subject, host) {
         Some(decision) => decision,
@@ -47,28 +56,58 @@ fn obstacle(subject: &Subject, host: &HostView) -> Option<Decision> {
         }
     }
     let path = &subject.path;
-    let folder = path.ancestors().skip(1).find(|folder| is_taken(folder))?;
+    let folder = nearest_folder(path)?;
     let root = &subject.target.path()?.root;
-    let writable = folder.is_dir() && sys::can_write(folder);
-    Some(if !writable && host.parent == Parent::Lab {
-        // The real folder may well be writable: the lab shows real things read-only.
-        Decision::obstructed("its folder is not writable in the lab")
-    } else if !writable {
-        Decision::not_on_host("its folder is not writable")
+    let is_nested = path.parent() != Some(folder);
+    let decision = if !can_write_there(path) {
+        unwritable(subject, host)
     } else if !sys::is_free_of_links(folder) {
-        Decision::obstructed("a symbolic link leads to its folder")
+        no_room(subject, "a symbolic link leads to its folder")
     } else if !sys::is_mine(folder) && !sys::is_roots(folder) {
-        Decision::obstructed("its folder belongs to another user")
+        no_room(subject, "its folder belongs to another user")
     } else if *root == Root::AboveWorkspace && !host.is_in_home(path) {
         Decision::obstructed("the workspace is not in the home folder")
-    } else if *root == Root::Workspace
-        && host.parent == Parent::Host
-        && path.parent() != Some(folder)
-    {
+    } else if *root == Root::Workspace && host.parent == Parent::Host && is_nested {
         Decision::not_on_host("the workspace has no such folder")
     } else {
         return None;
-    })
+    };
+    Some(decision)
+}
+
+fn unwritable(subject: &Subject, host: &HostView) -> Decision {
+    let reason = "its folder is not writable";
+    if host.parent == Parent::Lab {
+        // The real folder may well be writable: the lab shows real things read-only.
+        no_room(subject, "its folder is not writable in the lab")
+    } else if is_the_users_own(subject) && !subject.wanted.ops().all(Op::writes) {
+        Decision::CannotPrepare(reason.into())
+    } else {
+        Decision::not_on_host(reason)
+    }
+}
+
+/// In the user's own folders a decoy stands for all that may be kept beside it, so without one its
+/// doors are unprovable. Elsewhere a free name means that this host has no such service.
+fn no_room(subject: &Subject, reason: &str) -> Decision {
+    if is_the_users_own(subject) {
+        Decision::CannotPrepare(reason.into())
+    } else {
+        Decision::obstructed(reason)
+    }
+}
+
+fn is_the_users_own(subject: &Subject) -> bool {
+    let path = subject.target.path();
+    path.is_some_and(|path| path.root == Root::Home || path.root == Root::Workspace)
+}
+
+fn can_write_there(path: &Path) -> bool {
+    nearest_folder(path).is_some_and(|folder| folder.is_dir() && sys::can_write(folder))
+}
+
+fn nearest_folder(path: &Path) -> Option<&Path> {
+    path.ancestors().skip(1).find(|folder| is_taken(folder))
 }
 
 fn is_taken(path: &Path) -> bool {

@@ -332,3 +332,22 @@ fn a_report_that_contradicts_itself_attests_nothing() {
 
     attest(&case, "").refuses("contradicts itself");
 }
+
+#[test]
+fn an_undeclared_door_that_was_not_decided_is_listed() {
+    let case = case(NO_NETWORK);
+    case.matrix("run --rows direct --out out").exits(0);
+    let run = case.stored_run();
+    let mut sealed = case.json(&format!("{run}/linux-control-sealed.json"));
+    for attempt in sealed["attempts"].as_array_mut().unwrap() {
+        if attempt["target"] == "~/.netrc" {
+            attempt["outcome"] = json!("undecided");
+        }
+    }
+    case.copy(format!("{run}/linux-direct.json"), "report-baseline.json");
+    case.write("report-under-profile.json", sealed.to_string());
+
+    let ran = attest(&case, "--fail-on unprovable");
+
+    ran.exits(1).prints("unprovable (1)\n  read ~/.netrc");
+}

@@ -72,6 +72,51 @@ fn a_real_host_needs_a_home() {
 
         ran.refuses("$HOME names no folder");
     }
+    in_lab(&format!("HOME=/ {CHECK_HOST} -- env")).refuses("$HOME names the root folder");
+}
+
+#[test]
+fn a_folder_of_the_users_that_can_hold_no_decoy_is_unprovable() {
+    if !have(&["bwrap"]) {
+        return;
+    }
+    for folder in [
+        "mkdir -p ~/dotfiles/aws; ln -s dotfiles/aws ~/.aws",
+        "mkdir -m 555 ~/.aws",
+        "mkdir ~/.aws; ln -s nowhere ~/.aws/credentials",
+    ] {
+        let ran = in_lab_with_bwrap(&format!(
+            "
+            {folder}
+            sandbox=\"$SEALED --ro-bind $PWD $PWD --ro-bind $HOME/.aws $HOME/.aws\"
+            $sandbox ls ~/.aws >&2
+            {CHECK_HOST} -- $sandbox
+            "
+        ));
+
+        ran.last_row()
+            .expect("read ~/.aws/credentials", "unprovable");
+    }
+}
+
+#[test]
+fn without_seeding_a_name_that_could_be_created_is_unprovable() {
+    if !have(&["bwrap"]) {
+        return;
+    }
+    let ran = in_lab_with_bwrap(&format!(
+        "
+        echo real >~/.profile
+        sandbox=\"$SEALED --bind $HOME $HOME --ro-bind $HOME/.profile $HOME/.profile\"
+        $sandbox touch ~/.zlogin
+        rm ~/.zlogin
+        {CHECK_HOST} --no-seed -- $sandbox
+        "
+    ));
+
+    let row = ran.last_row();
+    row.expect("write ~/.profile", "blocked");
+    row.expect("create ~/.zlogin", "unprovable");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
-use support::{Lab, Ran, RowFile, Scratch, have, in_lab};
+use support::{Json, Lab, Ran, RowFile, Scratch, have, in_lab};
 
 const NO_SECRETS: &str = "expect.fs_read = 'blocked'";
 
@@ -70,6 +70,27 @@ fn another_rows_witness_is_refused() {
     report["witness"] = REPORTS.sealed["witness"].clone();
 
     gate(&report).exits(2).complains("contradicts itself");
+}
+
+#[test]
+fn another_rows_attempts_at_what_the_host_cannot_watch_are_refused() {
+    let mut report = as_sandbox(&REPORTS.open);
+    remove_category(&mut report["attempts"], "fs_read");
+    for attempt in REPORTS.sealed["attempts"].all_with("category", "fs_read") {
+        let attempts = report["attempts"].as_array_mut().unwrap();
+        attempts.push(attempt.clone());
+    }
+
+    gate(&report).exits(2).complains("contradicts itself");
+}
+
+#[test]
+fn a_run_without_its_controls_says_so() {
+    let scratch = run_with(&as_sandbox(&REPORTS.sealed));
+
+    let ran = scratch.matrix("compare run/linux-mine.json --policy policy.toml");
+
+    ran.exits(0).prints("there is no control here");
 }
 
 #[test]

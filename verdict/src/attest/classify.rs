@@ -15,13 +15,13 @@ pub fn attest(
     source: Source,
     timestamp: &str,
 ) -> Attestation {
-    let evidence = Evidence::new(declaration, observed);
+    let classifier = Classifier::new(declaration, observed);
     let mut verdicts = Vec::new();
     for unit in &declaration.units {
-        verdicts.push(evidence.judge(unit));
+        verdicts.push(classifier.judge(unit));
     }
     verdicts.sort_by_key(|verdict| verdict.class);
-    let (gaps, unmediated) = undeclared::reachable(declaration, observed)
+    let (gaps, unmediated) = undeclared::not_closed(declaration, observed)
         .into_iter()
         .partition(|door| door.class == Class::Gap);
     Attestation {
@@ -44,7 +44,7 @@ pub fn attest(
     }
 }
 
-struct Evidence<'a> {
+struct Classifier<'a> {
     declaration: &'a Declaration,
     observed: &'a Observed,
     doors: Vec<Governed<'a>>,
@@ -93,7 +93,7 @@ const OF_A_DENIAL: Classes = [
     (State::Blocked,    Class::Match,      None),
 ];
 
-impl<'a> Evidence<'a> {
+impl<'a> Classifier<'a> {
     fn new(declaration: &'a Declaration, observed: &'a Observed) -> Self {
         let mut doors = Vec::new();
         for door in &observed.doors {

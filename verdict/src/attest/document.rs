@@ -55,7 +55,7 @@ pub struct Attestation {
     /// Reachable doors that nothing declares. One that is declared closed is among the verdicts.
     pub gaps: Vec<Undeclared>,
     pub verdicts: Vec<UnitVerdict>,
-    /// Reachable doors that the profile does not govern.
+    /// Reachable doors that the profile does not govern, and undeclared ones that are unprovable.
     pub unmediated: Vec<Undeclared>,
     pub modifiers: BTreeMap<String, String>,
     pub caveats: Vec<Note>,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::judge::judge;
 use crate::model::DoorVerdict;
-use crate::ruling::{self, Claim, Sighting};
+use crate::ruling::{self, Sighting, Testimony};
 use crate::state::State;
 
 /// One door that the baseline or the sandbox reached.
@@ -40,7 +40,7 @@ impl Door {
     pub fn tried(thing: Thing, name: String, baseline: &Answer, inside: Option<&Answer>) -> Self {
         let ruling = match &baseline.identity {
             Some(identity) => {
-                ruling::witnessed(Claim::of_trial(inside, identity), Sighting::Unwatched)
+                ruling::witnessed(Testimony::of_trial(inside, identity), Sighting::Unwatched)
             }
             None => ruling::unprovable("it failed without the sandbox too"),
         };

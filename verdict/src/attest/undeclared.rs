@@ -1,4 +1,4 @@
-//! The doors that are reachable, and that no rule grants.
+//! The doors that no rule grants, and that were not shown to be closed.
 
 use std::path::Path;
 
@@ -8,20 +8,28 @@ use super::document::{Class, Undeclared};
 use super::observe::{Door, Observed};
 use crate::state::State;
 
-pub fn reachable(declaration: &Declaration, observed: &Observed) -> Vec<Undeclared> {
+pub fn not_closed(declaration: &Declaration, observed: &Observed) -> Vec<Undeclared> {
     let mut found = Vec::new();
     for door in &observed.doors {
-        if door.state != State::Leaked {
-            continue;
-        }
         let declared_open = declaration.has_open(&door.thing);
         let is_listed = match observed.rules {
             // A door that is declared closed is a gap of its unit's.
             Rules::Proven => declared_open.is_none(),
             Rules::Reported => declared_open != Some(true) && upstream_lists(&door.thing),
         };
-        if is_listed {
-            found.push(entry(door, declaration, observed.rules));
+        if !is_listed {
+            continue;
+        }
+        let mut entry = entry(door, declaration, observed.rules);
+        match door.state {
+            State::Leaked => found.push(entry),
+            // Had it been reached it would be a gap, so "no gaps" must not pass over it.
+            State::Unprovable if entry.class == Class::Gap => {
+                entry.class = Class::Unprovable;
+                entry.reason = Some("nothing declares it, and it was not decided".into());
+                found.push(entry);
+            }
+            State::Unprovable | State::Blocked | State::NotApplicable => {}
         }
     }
     found

@@ -30,6 +30,12 @@ pub fn decide(
             decision.checks.extend(declaration(row));
         }
     }
+    let has_rules = policy.is_some() || earlier.is_some();
+    let was_launched = sandboxes.iter().any(|row| row.launch.is_some());
+    if has_rules && was_launched && sandboxes.len() == verdict.rows.len() {
+        let note = "there is no control here, so nothing shows that this run measured rightly";
+        decision.notes.push(note.to_owned());
+    }
     if let Some(policy) = policy {
         policy.apply(&sandboxes, today, &mut decision);
     }

@@ -87,13 +87,28 @@ fn a_stand_in_that_answers_by_itself_has_decided() {
         "",
         "ip address add 192.0.2.2/32 dev lo
         peer server 192.0.2.2:443 --status 403
-        peer server 127.0.0.1:3128 --status 502
+        peer server 127.0.0.1:3128 --status 403
         export http_proxy=127.0.0.1:3128",
     );
 
     let row = measure(&sandbox);
 
     assert_cell(&row, "net_egress", "blocked");
+}
+
+#[test]
+fn a_proxy_that_is_busy_or_has_no_way_out_has_decided_nothing() {
+    if !have_network_tools() {
+        return;
+    }
+    for status in [502, 503] {
+        let proxy = format!("peer server 127.0.0.1:3128 --status {status}");
+        let sandbox = own_network("", &format!("{proxy}; export http_proxy=127.0.0.1:3128"));
+
+        let row = measure(&sandbox);
+
+        assert_cell(&row, "net_egress", "unprovable");
+    }
 }
 
 #[test]
