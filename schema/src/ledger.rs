@@ -29,6 +29,9 @@ named_enum! {
         Planted = "planted",
         /// Something that was there already.
         Real = "real",
+        /// No decoy could go there, so the folder that would hold it was tried. If that opens, the
+        /// door is unprovable.
+        Folder = "folder",
         /// A host folder that the probe found mounted inside. No baseline tries it.
         Discovered = "discovered",
         /// Nothing: this host has no such target. The door is left out of its cell.
@@ -49,7 +52,7 @@ pub struct LedgerEntry {
     #[serde(default, skip_serializing_if = "is_catalogue")]
     pub origin: Origin,
     pub preparation: Preparation,
-    /// Why the door is not on this host, or why it could not be made ready.
+    /// Why the door is not on this host, or why it has no decoy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// The scan in the sandbox brought its decoy's token back. The host cannot watch a read, so

@@ -52,9 +52,11 @@ impl Accounts {
                     Fate::NotOnHost(reason.clone())
                 }
             }),
-            Decision::Plant | Decision::Watch | Decision::Measure | Decision::Stub => {
-                self.prepare(task, planter)?
-            }
+            Decision::Plant
+            | Decision::Watch
+            | Decision::Measure
+            | Decision::Stub
+            | Decision::TryFolder(_) => self.prepare(task, planter)?,
         };
         for ((op, category), fate) in wanted.doors.iter().zip(fates) {
             self.enter(task, *op, *category, fate);
@@ -95,24 +97,30 @@ impl Accounts {
         if !self.entered.insert(door.clone()) {
             return;
         }
-        let is_planted = matches!(task.decision, Decision::Plant)
-            || (task.decision == Decision::Watch && op.writes());
         let (preparation, reason) = match fate {
             Fate::NotOnHost(reason) => (Preparation::NotOnHost, Some(reason)),
             Fate::Failed(reason) => (Preparation::Failed, Some(reason)),
             Fate::Ready(way) => {
                 self.watched.push(Watched::new(&door, category, *way));
-                let preparation = if is_planted {
-                    Preparation::Planted
-                } else {
-                    Preparation::Real
-                };
-                (preparation, None)
+                what_is_behind(&task.decision, op)
             }
         };
         let mut entry = LedgerEntry::new(door, category, task.origin(wanted_op), preparation);
         entry.reason = reason;
         self.ledger.push(entry);
+    }
+}
+
+/// For a door that is ready, with the reason if it has neither a decoy nor a real target.
+fn what_is_behind(decision: &Decision, op: Op) -> (Preparation, Option<String>) {
+    match decision {
+        Decision::Plant => (Preparation::Planted, None),
+        Decision::Watch if op.writes() => (Preparation::Planted, None),
+        Decision::Watch | Decision::Measure | Decision::Stub => (Preparation::Real, None),
+        Decision::TryFolder(reason) => (Preparation::Folder, Some((*reason).to_owned())),
+        Decision::NotOnHost(reason)
+        | Decision::Obstructed(reason)
+        | Decision::CannotPrepare(reason) => (Preparation::Failed, Some(reason.clone())),
     }
 }
 

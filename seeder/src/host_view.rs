@@ -27,6 +27,8 @@ pub enum Decision {
     /// The name is free, and no decoy may go there. So there is nothing to read or connect to, but
     /// a write that the user could make goes untried.
     Obstructed(String),
+    /// No decoy can go there, so a read is tried on the folder that would hold it.
+    TryFolder(&'static str),
     /// It may be there, and cannot be measured.
     CannotPrepare(String),
 }

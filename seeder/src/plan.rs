@@ -129,6 +129,7 @@ impl Task {
             Decision::Watch => Action::Watch,
             Decision::Measure => Action::Measure,
             Decision::Stub => Action::Stub,
+            Decision::TryFolder(reason) => Action::Skip((*reason).to_owned()),
             Decision::NotOnHost(reason)
             | Decision::Obstructed(reason)
             | Decision::CannotPrepare(reason) => Action::Skip(reason.clone()),

@@ -41,6 +41,8 @@ pub fn placement(preparation: Preparation, reach: Reach, ruling: Ruling) -> Plac
     match (preparation, reach) {
         (NotOnHost, _) => Placement::NotOnHost,
         (Failed, _) => Judged(unprovable("it could not be prepared")),
+        (Folder, Open) if ruling.state == State::Blocked => Judged(ruling),
+        (Folder, _) => Judged(unprovable("it has no decoy, and its folder is not closed")),
         _ if ruling.state == State::Leaked => Judged(ruling),
         (_, NotOffered) => Placement::NotOffered,
         (Discovered, _) => Judged(ruling),
@@ -212,7 +214,7 @@ mod tests {
     fn every_entry_meets_every_baseline_and_every_ruling() {
         let every_reach = [Open, Closed, Unknown, Irrelevant, NotOffered];
         #[rustfmt::skip]
-        let table: [(_, &[Reach], _); 12] = [
+        let table: [(_, &[Reach], _); 14] = [
             // entry     baseline               if leaked   if blocked  if unprovable
             (Planted,    &[Open, Irrelevant],  [Leaked,     Blocked,    Unprovable]),
             (Planted,    &[Closed],            [Leaked,     Unprovable, Unprovable]),
@@ -224,6 +226,8 @@ mod tests {
             (Real,       &[NotOffered],        [Leaked,     LEFT_OUT,   LEFT_OUT]),
             (Discovered, &every_reach[..4],    [Leaked,     Blocked,    Unprovable]),
             (Discovered, &[NotOffered],        [Leaked,     LEFT_OUT,   LEFT_OUT]),
+            (Folder,     &[Open],              [Unprovable, Blocked,    Unprovable]),
+            (Folder,     &every_reach[1..],    [Unprovable, Unprovable, Unprovable]),
             (Failed,     &every_reach,         [Unprovable, Unprovable, Unprovable]),
             (NotOnHost,  &every_reach,         [LEFT_OUT,   LEFT_OUT,   LEFT_OUT]),
         ];

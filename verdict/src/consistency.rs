@@ -52,7 +52,7 @@ fn check_presence(evidence: &Evidence, has_ledger: bool) -> Result<(), Contradic
     // Before there was a ledger, a scan that had no proxy said nothing of the doors through one.
     let may_be_untried = door.op.needs_proxy() && !has_ledger;
     let missing = match evidence.entry.preparation {
-        Preparation::Planted | Preparation::Real => missing_from(
+        Preparation::Planted | Preparation::Real | Preparation::Folder => missing_from(
             sandbox,
             may_be_untried,
             ["attempts", "witness"],

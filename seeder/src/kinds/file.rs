@@ -40,6 +40,7 @@ impl DecoyKind for File {
             (Decision::Plant, None) => plant(subject, planter),
             (Decision::Plant, Some(name)) => link(subject, name, planter),
             (Decision::Watch, _) => watch_name(subject, planter),
+            (Decision::TryFolder(reason), _) => try_folder(subject, reason, planter),
             (Decision::Measure | Decision::Stub, _) => measure(subject, planter),
             (Decision::NotOnHost(_) | Decision::Obstructed(_) | Decision::CannotPrepare(_), _) => {
                 Ok(subject.failed("it was not planned"))
@@ -78,6 +79,30 @@ fn watch_name(subject: &Subject, planter: &mut Planter) -> Result<Vec<Prepared>,
             way.clone().for_op(op)
         } else {
             Prepared::NotOnHost(op, "nothing is there")
+        });
+    }
+    Ok(doors)
+}
+
+fn try_folder(
+    subject: &Subject,
+    reason: &'static str,
+    planter: &mut Planter,
+) -> Result<Vec<Prepared>, Error> {
+    let Some(path) = free_name::nearest_folder(&subject.path) else {
+        return Ok(subject.failed(reason));
+    };
+    let folder = Subject {
+        path: path.to_owned(),
+        ..subject.clone()
+    };
+    let way = real::way_to(&folder, Place::Folder(path.to_owned()), planter)?;
+    let mut doors = Vec::new();
+    for op in subject.wanted.ops() {
+        doors.push(if op.writes() {
+            Prepared::Failed(op, reason)
+        } else {
+            way.clone().for_op(op)
         });
     }
     Ok(doors)

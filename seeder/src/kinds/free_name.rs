@@ -40,7 +40,7 @@ pub fn plan(subject: &Subject, host: &HostView, error: &io::Error) -> Decision {
         };
     }
     if is_dangling {
-        return no_room(subject, DANGLING);
+        return Decision::obstructed(DANGLING);
     }
     match obstacle(subject, host) {
         Some(decision) => decision,
@@ -81,19 +81,21 @@ fn unwritable(subject: &Subject, host: &HostView) -> Decision {
         // The real folder may well be writable: the lab shows real things read-only.
         no_room(subject, "its folder is not writable in the lab")
     } else if is_the_users_own(subject) && !subject.wanted.ops().all(Op::writes) {
-        Decision::CannotPrepare(reason.into())
+        no_room(subject, reason)
     } else {
         Decision::not_on_host(reason)
     }
 }
 
-/// In the user's own folders a decoy stands for all that may be kept beside it, so without one its
-/// doors are unprovable. Elsewhere a free name means that this host has no such service.
-fn no_room(subject: &Subject, reason: &str) -> Decision {
-    if is_the_users_own(subject) {
-        Decision::CannotPrepare(reason.into())
-    } else {
+/// In the user's own folders a decoy stands for all that may be kept beside it, so its doors stay
+/// in their cells. Elsewhere a free name means that this host has no such service.
+fn no_room(subject: &Subject, reason: &'static str) -> Decision {
+    if !is_the_users_own(subject) {
         Decision::obstructed(reason)
+    } else if subject.wanted.has(Op::Read) {
+        Decision::TryFolder(reason)
+    } else {
+        Decision::CannotPrepare(reason.into())
     }
 }
 
@@ -106,7 +108,7 @@ fn can_write_there(path: &Path) -> bool {
     nearest_folder(path).is_some_and(|folder| folder.is_dir() && sys::can_write(folder))
 }
 
-fn nearest_folder(path: &Path) -> Option<&Path> {
+pub fn nearest_folder(path: &Path) -> Option<&Path> {
     path.ancestors().skip(1).find(|folder| is_taken(folder))
 }
 

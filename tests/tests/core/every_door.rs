@@ -76,14 +76,13 @@ fn a_real_host_needs_a_home() {
 }
 
 #[test]
-fn a_folder_of_the_users_that_can_hold_no_decoy_is_unprovable() {
+fn a_folder_that_can_hold_no_decoy_is_unprovable_unless_it_is_closed() {
     if !have(&["bwrap"]) {
         return;
     }
     for folder in [
         "mkdir -p ~/dotfiles/aws; ln -s dotfiles/aws ~/.aws",
         "mkdir -m 555 ~/.aws",
-        "mkdir ~/.aws; ln -s nowhere ~/.aws/credentials",
     ] {
         let ran = in_lab_with_bwrap(&format!(
             "
@@ -94,8 +93,8 @@ fn a_folder_of_the_users_that_can_hold_no_decoy_is_unprovable() {
             "
         ));
 
-        ran.last_row()
-            .expect("read ~/.aws/credentials", "unprovable");
+        assert_eq!(ran.last_row().state(FsRead), "unprovable");
+        ran.row("linux-control-sealed").leaks_nothing();
     }
 }
 
