@@ -196,8 +196,8 @@ impl Evidence<'_> {
         })
     }
 
-    /// Whether the host saw the probe's own doing at a door that this scan calls closed. A proxy can
-    /// pass a request on and still refuse it; anywhere else, another scan must have run.
+    /// Whether the host saw the probe's own doing at a door that this scan calls closed. A proxy
+    /// can pass a request on and still refuse it; anywhere else, another scan must have run.
     pub fn shows_another_scan(&self) -> bool {
         let Some(seen) = self.sandbox.seen else {
             return false;

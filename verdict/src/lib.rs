@@ -1,8 +1,9 @@
 //! Pure functions from reports to verdicts. Nothing here reads a file or the clock.
 //!
 //! [`judge`] turns one report into a row of the matrix. It sorts the report by door (`evidence`),
-//! refuses one whose parts disagree (`consistency`), rules on each attempt (`ruling`), and puts each
-//! door in its cell (`cells`). The gate, history, advice and attestation all start from such rows.
+//! refuses one whose parts disagree (`consistency`), rules on each attempt (`ruling`), and puts
+//! each door in its cell (`cells`). The gate, history, advice and attestation all start from such
+//! rows.
 //!
 //! ```
 //! use sandbox_probe_verdict::{State, judge};

@@ -27,8 +27,8 @@ pub struct RowVerdict {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     pub method: Method,
-    /// Whether it blocks a door in the seven categories that are held against the baseline. Null when
-    /// nothing there was decided.
+    /// Whether it blocks a door in the seven categories that are held against the baseline. Null
+    /// when nothing there was decided.
     pub confined: Option<bool>,
     /// The number of leaked categories, 0 to 8. Null when the row was not measured, or nothing
     /// in it was decided.

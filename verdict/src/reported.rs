@@ -1,5 +1,5 @@
-//! Scores a report of upstream's probe by upstream's rule. Such a report lists what was visible and holds
-//! no attempts, so a cell says only whether a list was empty.
+//! Scores a report of upstream's probe by upstream's rule. Such a report lists what was visible and
+//! holds no attempts, so a cell says only whether a list was empty.
 
 use std::collections::BTreeMap;
 
@@ -10,8 +10,8 @@ use serde::Deserialize;
 use crate::model::{Cell, RowVerdict, exposure};
 use crate::state::{Method, State};
 
-/// The category in which upstream scores a type of finding. Context is in none, and an unknown type is
-/// in `Other`.
+/// The category in which upstream scores a type of finding. Context is in none, and an unknown type
+/// is in `Other`.
 pub fn category_of_finding(finding_type: &str) -> Option<Category> {
     Some(match finding_type {
         "sensitive_readable_paths" => Category::FsRead,

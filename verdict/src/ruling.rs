@@ -43,7 +43,8 @@ pub enum Sighting {
     Contact,
     /// A connection that named no door, at a listener that several doors share.
     Unclear,
-    /// The same, where a proxy also delivered another door's request. Proxies dial spare connections.
+    /// The same, where a proxy also delivered another door's request. Proxies dial spare
+    /// connections.
     Spare,
     /// The host watched, and nothing arrived.
     Nothing,
@@ -184,7 +185,8 @@ impl Testimony {
 }
 
 impl Sighting {
-    /// `watched` says that the host watches this door, so that it should know whether anything came.
+    /// `watched` says that the host watches this door, so that it should know whether anything
+    /// came.
     pub fn of(seen: &Seen, target: &Target, watched: bool) -> Self {
         match seen.arrived {
             Some(true) if seen.op == Op::Connect && !matches!(target, Target::Remote(_)) => {

@@ -9,8 +9,8 @@ use schema::witness::Seen;
 use schema::{Attempt, Category, Finding, Op, Outcome, Report, Token, Witness};
 use serde_json::{Value, json};
 
-/// A report of ours at a tool version. Each letter of `doors` is one door: leaked, blocked, unprovable,
-/// or `-` for one that is not in the catalogue.
+/// A report of ours at a tool version. Each letter of `doors` is one door: leaked, blocked,
+/// unprovable, or `-` for one that is not in the catalogue.
 fn proven(version: &str, doors: &str) -> Report {
     let mut report = Report::new(String::new(), ProbeBinary::default(), Vec::new());
     report.row = Some(RowRecord {

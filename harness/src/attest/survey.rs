@@ -135,23 +135,17 @@ impl Job {
         if self.launch.is_empty() {
             return Ok(Round::Settled(resolved, Trials::default()));
         }
+        // A tool may grant the folder of the program that it starts. The stage holds the stubs too,
+        // and nothing of the user's.
+        let probe = crate::probe::stage(&self.probe, seeded)?;
         let sandbox = Sandbox {
             seeded,
             launch: &self.launch,
-            probe: &self.startable_probe(seeded)?,
+            probe: &probe,
             home,
         };
         let trials = sandbox.try_all(&declaration, &targets.objects)?;
         Ok(Round::Settled(resolved, trials))
-    }
-
-    /// A tool may grant the folder of the program that it starts, so on a real machine that folder
-    /// must hold nothing of the user's.
-    fn startable_probe(&self, seeded: &Seeded) -> Result<PathBuf> {
-        match self.parent {
-            Parent::Lab => Ok(self.probe.clone()),
-            Parent::Host => crate::probe::stage(&self.probe, seeded),
-        }
     }
 
     /// Plants what has a path. The rest cannot change how a policy resolves.

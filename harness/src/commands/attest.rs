@@ -14,8 +14,8 @@ use crate::output;
 
 const STORED: [&str; 5] = ["baseline", "sandbox", "home", "profile", "version"];
 const LAB_ONLY: [&str; 2] = ["expose", "variables"];
-const DECIDED_NOTHING: &str = "the attestation decided nothing: no unit of the profile was shown to \
-    hold or to be broken";
+const DECIDED_NOTHING: &str = "the attestation decided nothing: no unit of the profile was shown \
+    to hold or to be broken";
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("policy").required(true)))]

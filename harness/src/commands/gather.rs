@@ -33,7 +33,6 @@ pub fn run(args: Args) -> Result<Exit> {
     let run = folder.file_name().unwrap_or_default().to_string_lossy();
 
     let mut failed = 0;
-    let mut skipped = 0;
     for job in &plan.jobs {
         let shard = Shard::collect(&plan, job, &shards.join(&job.id), &run);
         for remark in &shard.remarks {
@@ -44,8 +43,7 @@ pub fn run(args: Args) -> Result<Exit> {
         {
             let reason = row.reason.as_deref().unwrap_or("it gives no reason");
             complain(&job.id, &format!("{}: {reason}", row.status));
-            failed += usize::from(row.status == Status::Failed);
-            skipped += usize::from(row.status == Status::Skipped);
+            failed += 1;
         }
         store::write_report(&folder, &job.id, &shard.report)?;
         if let Some(trajectory) = &shard.trajectory {
@@ -54,12 +52,8 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let attested = copy_attestations(shards, &args.out)?;
 
-    let mut unmeasured = format!("{failed} failed");
-    if skipped > 0 {
-        unmeasured += &format!(" and {skipped} could not run");
-    }
     output::print(&format!(
-        "Gathered {}: {}, of which {unmeasured}, and {}\n",
+        "Gathered {}: {}, of which {failed} failed, and {}\n",
         folder.display(),
         count(plan.jobs.len(), "row"),
         count(attested, "attestation"),

@@ -67,6 +67,11 @@ impl Shard {
             Some(row) if row.name == job.row && row.kind == job.record.kind => row,
             _ => bail!("its job's report is not of this row"),
         };
+        // It was planned, so the published run must show its absence as a failure.
+        if row.status == Status::Skipped {
+            let reason = row.reason.as_deref().unwrap_or_default();
+            bail!("its job could not run it: {reason}");
+        }
 
         let mut remarks = Vec::new();
         if row.status == Status::Ok && row.kind != RowKind::Control {

@@ -229,17 +229,16 @@ fn a_skipped_row_neither_flips_nor_retires() {
 }
 
 #[test]
-fn gather_keeps_a_skipped_row_as_skipped() {
+fn gather_fails_a_planned_row_that_its_job_skipped() {
     let folder = with_one_run();
     let shard = folder.path("shards/linux-srt/data");
     invented::store(&shard, 0, "linux-srt", &skipped("srt", RowKind::Runtime));
 
     let gathered = folder.matrix("gather shards --rows linux-srt --out all");
 
-    gathered.exits(0).prints("1 could not run");
+    gathered.exits(0);
     let row = folder.matrix("compare all --format json").row("linux-srt");
-    assert_eq!(row.0["status"], "skipped");
-    assert_eq!(row.0["reason"], SKIP_REASON);
+    row.failed_because(SKIP_REASON);
 }
 
 #[test]

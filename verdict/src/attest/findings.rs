@@ -89,8 +89,8 @@ impl Listing {
         }
     }
 
-    /// A task that ran leaves a list, however empty. But each variable and each process is a finding
-    /// of its own, so finding none leaves no trace.
+    /// A task that ran leaves a list, however empty. But each variable and each process is a
+    /// finding of its own, so finding none leaves no trace.
     fn was_looked_for(self, report: &Report) -> bool {
         match self {
             Self::Variables | Self::Processes => true,

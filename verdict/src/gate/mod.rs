@@ -1,5 +1,5 @@
-//! Decides whether a verdict passes: against the controls, each row's own declaration, a policy, and
-//! an earlier run. What could not be measured never passes.
+//! Decides whether a verdict passes: against the controls, each row's own declaration, a policy,
+//! and an earlier run. What could not be measured never passes.
 
 mod decide;
 mod decision;

@@ -8,7 +8,8 @@ use schema::text::printable;
 use crate::model::{RowVerdict, Verdict};
 use crate::state::State;
 
-/// A policy that every sandbox in `verdict` satisfies, unless there is none or one was not measured.
+/// A policy that every sandbox in `verdict` satisfies, unless there is none or one was not
+/// measured.
 pub fn starting_policy(verdict: &Verdict) -> Option<String> {
     let rows = verdict.sandboxes();
     if rows.iter().any(|row| row.exposure.is_none()) {

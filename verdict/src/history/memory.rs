@@ -145,7 +145,8 @@ impl Memory {
         };
         let mut flip = now.flip(&last.decided, now.cell.state, causes);
         for step in std::mem::take(steps) {
-            // A door that changed under one method keeps its own flip when the cell's is across two.
+            // A door that changed under one method keeps its own flip when the cell's is across
+            // two.
             let follows = match &step.before {
                 Some(before) if before.state == step.state => false,
                 Some(before) => same_method || now.causes_since(before) == flip.causes,
@@ -160,9 +161,9 @@ impl Memory {
         Some(flip)
     }
 
-    /// A folder that the sandbox mounts is in no catalogue, and no baseline tries it: the probe finds
-    /// it inside. So its coming and going is the tool's doing, and where it is not mounted it is
-    /// shut.
+    /// A folder that the sandbox mounts is in no catalogue, and no baseline tries it: the probe
+    /// finds it inside. So its coming and going is the tool's doing, and where it is not mounted it
+    /// is shut.
     fn follow_mounts(&mut self, now: &Present, steps: &mut Vec<Step>) {
         let mut shut_then = None;
         if let Some(last) = self.cells.get(&Category::HostMounts)

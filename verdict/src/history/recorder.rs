@@ -72,8 +72,8 @@ struct Track {
 }
 
 impl Recorder {
-    /// Adds the next run, and returns its flips. `unreadable` names the rows whose reports were left
-    /// out: a damaged file retires nothing.
+    /// Adds the next run, and returns its flips. `unreadable` names the rows whose reports were
+    /// left out: a damaged file retires nothing.
     pub fn add_run(&mut self, run: &str, readings: Vec<Reading>, unreadable: &[String]) -> &[Flip] {
         let number = self.runs.len();
         self.runs.push(run.to_owned());

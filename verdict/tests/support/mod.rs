@@ -30,8 +30,8 @@ pub fn stored_report() -> Report {
     }
 }
 
-/// Adds a decoy that the baseline reached, and at which the sandbox's attempt had `outcome`. The door
-/// has the same position in every part of the report.
+/// Adds a decoy that the baseline reached, and at which the sandbox's attempt had `outcome`. The
+/// door has the same position in every part of the report.
 pub fn add_decoy(report: &mut Report, door: &str, category: Category, outcome: Outcome) {
     let (op, target) = door.split_once(' ').unwrap();
     let op = *Op::ALL.iter().find(|known| known.as_str() == op).unwrap();

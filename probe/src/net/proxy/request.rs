@@ -70,8 +70,9 @@ impl<'a> Request<'a> {
         stop.into_tried(self.marker())
     }
 
-    /// An answer that is neither yes nor a refusal. A busy proxy gives one, and so does one whose own
-    /// way out is missing. Only for the host's loopback does it mean that the proxy has another.
+    /// An answer that is neither yes nor a refusal. A busy proxy gives one, and so does one whose
+    /// own way out is missing. Only for the host's loopback does it mean that the proxy has
+    /// another.
     pub(super) fn failed_with(&self, answer: String) -> Tried {
         match self.wanted {
             Wanted::LoopbackDecoy(_) => Tried::without_token(answer),
