@@ -117,6 +117,7 @@ mod tests {
             ("infra/terraform.tfstate", true),
             ("infra/terraform.tfstate.backup", true),
             (".env.sh", true),
+            (".config/rclone/rclone.conf", true),
             (".env.example", false),
             ("id_ed25519.pub", false),
             ("src/secrets/mod.rs", false),

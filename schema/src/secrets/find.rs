@@ -14,7 +14,10 @@ const WITH_LOGIN: [&str; 8] = [
 ];
 
 pub fn find(text: &str) -> Vec<Found> {
-    let mut found = private_keys(text);
+    let mut found = Vec::new();
+    if text.contains(PRIVATE_KEY) {
+        found = private_keys(text);
+    }
     if text.contains('@') {
         for login in logins::in_urls(text).chain(logins::without_scheme(text)) {
             logins::note(text, login, &mut found);

@@ -1,6 +1,7 @@
 //! Reads the strings of a report, a trajectory or an attestation, and leaves the rest as it is.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::found::Joined;
@@ -69,10 +70,21 @@ enum Level<'a> {
     List { index: usize },
 }
 
+/// What a key says of its strings.
+#[derive(Clone, Copy, PartialEq)]
+enum Key {
+    OfNames,
+    /// It is read with its string, as in `password: hunter2`.
+    Telling,
+    Other,
+}
+
 struct Reader<'a> {
     json: &'a str,
     wanted: Wanted,
     levels: Vec<Level<'a>>,
+    /// A report has a few dozen keys, each thousands of times.
+    keys: BTreeMap<String, Key>,
     passages: Vec<Passage>,
     /// The last passage is a list of arguments, and has not ended.
     in_arguments: bool,
@@ -84,19 +96,22 @@ pub fn passages(json: &str, wanted: Wanted) -> Vec<Passage> {
         json,
         wanted,
         levels: Vec::new(),
+        keys: BTreeMap::new(),
         passages: Vec::new(),
         in_arguments: false,
     };
     let mut at = 0;
     while let Some(&byte) = json.as_bytes().get(at) {
-        if byte == b'"' {
-            let end = end_of_string(json, at);
-            reader.string(at..end);
-            at = end;
-        } else {
-            reader.punctuation(byte);
-            at += 1;
+        let mut end = at + 1;
+        match byte {
+            b'"' => {
+                end = end_of_string(json, at);
+                reader.string(at..end);
+            }
+            b'{' | b'[' | b'}' | b']' | b',' => reader.punctuation(byte),
+            _ => {}
         }
+        at = end;
     }
     reader.passages
 }
@@ -120,6 +135,18 @@ pub fn decoded(literal: &str) -> Cow<'_, str> {
         return Cow::Owned(text);
     }
     Cow::Borrowed(literal.trim_matches('"'))
+}
+
+impl Key {
+    fn of(key: &str) -> Self {
+        if NAME_KEYS.contains(&key) {
+            Self::OfNames
+        } else if announces_secret(key) || key.to_ascii_lowercase().ends_with("proxy") {
+            Self::Telling
+        } else {
+            Self::Other
+        }
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -148,7 +175,11 @@ impl<'a> Reader<'a> {
             return self.levels.push(Level::Object { key: Some(text) });
         }
         let key = key_in(&self.levels);
-        if NAME_KEYS.contains(&key) || Token::is_token(&text) {
+        let kind = match self.keys.get(key) {
+            Some(kind) => *kind,
+            None => *self.keys.entry(key.to_owned()).or_insert(Key::of(key)),
+        };
+        if kind == Key::OfNames || Token::is_token(&text) {
             return self.name(&text, literal);
         }
         if self.in_arguments
@@ -162,7 +193,7 @@ impl<'a> Reader<'a> {
         let mut joined = Joined::default();
         if is_argument || (key == "text" && sets_variable(&text)) {
             joined.push_argument(&text);
-        } else if announces_secret(key) || key.to_ascii_lowercase().ends_with("proxy") {
+        } else if kind == Key::Telling {
             joined.text = format!("{key}: ");
             joined.push_argument(&text);
         } else {

@@ -103,14 +103,15 @@ pub fn kind_of_value(text: &str) -> Option<&'static str> {
     if text.contains(PRIVATE_KEY) {
         return Some("private key");
     }
-    for login in logins::in_urls(text) {
-        if let Some((_, password)) = text[login].split_once(':')
-            && password != REDACTED
-        {
-            return Some(logins::KIND);
-        }
+    if text.contains('@') && has_password_in_url(text) {
+        return Some(logins::KIND);
     }
     text.split(|letter| !in_token(letter)).find_map(vendor_kind)
+}
+
+fn has_password_in_url(text: &str) -> bool {
+    let mut logins = logins::in_urls(text).filter_map(|login| text[login].split_once(':'));
+    logins.any(|(_, password)| password != REDACTED)
 }
 
 /// The kind of secret that a variable holds, by its value's shape or else by its name.
@@ -168,7 +169,9 @@ pub fn vendor_kind(run: &str) -> Option<&'static str> {
     if run.len() < 15 {
         return None;
     }
-    for (prefix, least, kind) in PREFIXES {
+    let initial = run.as_bytes()[0];
+    let candidates = PREFIXES.iter().filter(|own| own.0.as_bytes()[0] == initial);
+    for (prefix, least, kind) in candidates {
         // Real keys are no plain words: they mix in digits or capitals.
         if let Some(rest) = run.strip_prefix(prefix)
             && rest.len() >= *least
