@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use dialects::fit::{Grant, LOGIN_VARIABLES};
 use lab::{Use, Watched};
 
-use super::places::Places;
+use super::places::{Places, is_dotted};
 use super::runner::{Unconfined, callers_variables};
 
 /// Folders of the home in which each tool has one of its own.
@@ -30,9 +30,9 @@ const MAX_GUESSES: usize = 100;
 /// Grants under which the job should pass.
 #[derive(Default)]
 pub struct Candidates {
-    /// Tried one by one.
+    /// Tried last, and one by one if the job's errors do not tell them apart.
     pub likely: BTreeSet<Grant>,
-    /// Tried all at once, since most are not needed.
+    /// Most are not needed, so they are tried by halves.
     pub doubtful: BTreeSet<Grant>,
 }
 
@@ -84,8 +84,7 @@ impl Candidates {
 
     fn add(&mut self, need: Grant, is_likely: bool, places: &Places) {
         let is_given = need == places.given() || places.covers(&places.given(), &need);
-        let is_shown = matches!(&need, Grant::Read(path)
-            if places.writer.shows(path, &places.home) && !places.is_secret(path));
+        let is_shown = matches!(&need, Grant::Read(path) if places.is_shown(path));
         let Some(grant) = places.writer.grant_for(need) else {
             return;
         };
@@ -125,8 +124,7 @@ impl Candidates {
                 }
                 Use::Look if places.is_secret(path) => {}
                 Use::Look | Use::Read | Use::Run => {
-                    let is_free = places.writer.shows(path, &places.home);
-                    let is_passed_over = (is_free && !places.is_secret(path)) || !path.exists();
+                    let is_passed_over = places.is_shown(path) || !path.exists();
                     if !is_passed_over && let Some(folder) = unit(path, false, places) {
                         let count = files_read.entry(folder.clone()).or_default();
                         *count += usize::from(*how == Use::Read);
@@ -263,11 +261,12 @@ fn is_too_wide(folder: &Path, places: &Places) -> bool {
     if places.project.starts_with(folder) || places.home.starts_with(folder) {
         return true;
     }
-    let Ok(rest) = folder.strip_prefix(&places.home) else {
+    let at_home = places.as_if_at_home(folder);
+    let Ok(rest) = at_home.strip_prefix(&places.home) else {
         return folder.iter().count() <= 2 || is_temp_folder(folder);
     };
     // A folder such as `~/code` holds one piece of work beside another.
-    let is_of_work = rest.iter().count() == 1 && !rest.to_string_lossy().starts_with('.');
+    let is_of_work = rest.iter().count() == 1 && !is_dotted(rest);
     let has_programs = places.door_at(folder).is_some();
     SHARED.iter().any(|shared| rest == Path::new(shared))
         || (is_of_work && folder.is_dir() && !has_programs)

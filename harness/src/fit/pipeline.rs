@@ -4,8 +4,8 @@
 //! 2. What it used becomes candidates: `~/.cache/tool` for the files in it, and `./target` for
 //!    writes there. The home is never one. Beside a secret it is `~/.cargo/registry`, and not
 //!    `~/.cargo`.
-//! 3. Unlikely candidates are taken away all at once, and by halves if the job then fails. The rest
-//!    go one by one.
+//! 3. The unlikely candidates are taken away all at once, and then the likely ones. What the job's
+//!    error names is put back. If it names nothing, the unlikely go by halves, and the rest singly.
 //!
 //! If the job fails with all that it was seen to use, the search starts from all that it might use.
 

@@ -27,6 +27,8 @@ const SECRET_FOLDERS: [&str; 8] = [
     ".config/google-chrome",
     ".local/share/keyrings",
 ];
+/// The catalogue has it as one secret. Containers keep toolchains there, whatever `HOME` says.
+const ROOTS_HOME: &str = "/root";
 /// Git reads this as soon as it exists, so nothing can hold its place.
 const NO_PLACEHOLDER: &str = "commondir";
 /// How far a granted folder is searched for files that are named like secrets.
@@ -133,12 +135,32 @@ impl Places {
         withheld
     }
 
+    /// A tool's folder in root's home is judged as if it were in the caller's.
+    pub fn as_if_at_home(&self, path: &Path) -> PathBuf {
+        match path.strip_prefix(ROOTS_HOME) {
+            Ok(rest) if is_dotted(rest) && !self.home.starts_with(ROOTS_HOME) => {
+                self.home.join(rest)
+            }
+            Ok(_) | Err(_) => path.to_owned(),
+        }
+    }
+
     pub fn is_secret(&self, path: &Path) -> bool {
+        self.is_within_secret(&self.as_if_at_home(path))
+    }
+
+    fn is_within_secret(&self, path: &Path) -> bool {
         path.ancestors().any(|at| self.secrets.contains_key(at))
     }
 
     pub fn holds_secret(&self, folder: &Path) -> bool {
-        self.secrets.keys().any(|path| path.starts_with(folder))
+        let folder = self.as_if_at_home(folder);
+        self.secrets.keys().any(|path| path.starts_with(&folder))
+    }
+
+    /// Whether a job reads it with no grant.
+    pub fn is_shown(&self, path: &Path) -> bool {
+        self.writer.shows(path, &self.home) && !self.is_within_secret(path)
     }
 
     /// The door that `path` is, or is in.
@@ -221,7 +243,8 @@ impl Places {
         for secret in secrets {
             let is_in_grant = granted.iter().any(|folder| secret.starts_with(folder));
             let is_shown = self.writer.shows(&secret, &self.home) && File::open(&secret).is_ok();
-            let is_used = granted.iter().any(|path| path.starts_with(&secret));
+            let mut inside = granted.iter().filter(|path| path.starts_with(&secret));
+            let is_used = inside.any(|path| self.is_secret(path));
             let is_covered = secret.ancestors().any(|above| hidden.contains(above));
             if (is_in_grant || is_shown) && !is_used && !is_covered {
                 hidden.insert(secret);
@@ -233,8 +256,7 @@ impl Places {
     /// Whether it is a folder of work, such as another project, and not some tool's.
     fn is_the_users_own(&self, folder: &Path) -> bool {
         let within = folder.strip_prefix(&self.home);
-        let is_plain = within.is_ok_and(|rest| !rest.to_string_lossy().starts_with('.'));
-        is_plain && !folder.starts_with(&self.project)
+        within.is_ok_and(|rest| !is_dotted(rest)) && !folder.starts_with(&self.project)
     }
 
     /// For each door in a writable folder, the outermost name on its way that has no grant. So
@@ -267,6 +289,11 @@ impl Places {
         folders.retain(|folder| !folder.exists() && !folder.starts_with(&self.workspace));
         folders.into_iter().map(Path::to_owned).collect()
     }
+}
+
+/// Whether a path within a home is some tool's, and not a folder of work.
+pub fn is_dotted(rest: &Path) -> bool {
+    rest.to_string_lossy().starts_with('.')
 }
 
 /// The names of the caller's variables that look like secrets.

@@ -56,18 +56,12 @@ pub fn minimise(
         mut likely,
         doubtful,
     } = candidates;
-    let mut doubtful = Vec::from_iter(doubtful);
-    search.put_off_covered(&mut doubtful, &mut likely);
-    // An error often names what it lacks, which saves halving.
-    while let Some(output) = search.do_without(&doubtful)? {
-        let Some(named) = most_likely_named(&doubtful, &output) else {
-            search.halve(&doubtful)?;
-            break;
-        };
-        likely.insert(doubtful.remove(named));
-        search.put_off_covered(&mut doubtful, &mut likely);
-    }
-    for grant in likely {
+    let unnamed = search.thin_out(doubtful, &mut likely)?;
+    search.halve(&unnamed)?;
+    let mut named = BTreeSet::new();
+    let unnamed = search.thin_out(likely, &mut named)?;
+    named.extend(unnamed);
+    for grant in named {
         search.halve(&[grant])?;
     }
     search.confirm(spare_runs)?;
@@ -81,15 +75,35 @@ pub fn minimise(
 }
 
 impl Search<'_> {
+    /// Drops all of `group` at once, but for what the job's errors name, which goes to `later`.
+    /// Gives what is left of the group if an error names nothing.
+    fn thin_out(
+        &mut self,
+        group: BTreeSet<Grant>,
+        later: &mut BTreeSet<Grant>,
+    ) -> Result<Vec<Grant>> {
+        let mut group = Vec::from_iter(group);
+        loop {
+            self.put_off_covered(&mut group, later);
+            let Some(output) = self.do_without(&group)? else {
+                return Ok(Vec::new());
+            };
+            let Some(named) = most_likely_named(&group, &output) else {
+                return Ok(group);
+            };
+            later.insert(group.remove(named));
+        }
+    }
+
     /// A grant that a wider one covers would be dropped unseen, and then the wider one would seem
     /// to be needed. So it waits until that has been tried.
-    fn put_off_covered(&self, doubtful: &mut Vec<Grant>, likely: &mut BTreeSet<Grant>) {
-        let (covered, free): (Vec<_>, _) = doubtful.drain(..).partition(|inner| {
-            let mut outers = likely.iter();
+    fn put_off_covered(&self, group: &mut Vec<Grant>, later: &mut BTreeSet<Grant>) {
+        let (covered, free): (Vec<_>, _) = group.drain(..).partition(|inner| {
+            let mut outers = later.iter();
             outers.any(|outer| self.subject.covers(outer, inner))
         });
-        likely.extend(covered);
-        *doubtful = free;
+        later.extend(covered);
+        *group = free;
     }
 
     fn is_covered(&self, inner: &Grant) -> bool {
@@ -236,6 +250,35 @@ mod tests {
 
             let left: BTreeSet<_> = searched.needed.into_keys().collect();
             assert_eq!(left, job.needs, "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn a_job_whose_errors_name_what_it_lacks_is_run_twice_for_each_grant() {
+        for seed in 0..200 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut candidates = Candidates::default();
+            let mut needs = BTreeSet::new();
+            for number in 0..random.usize(..30) {
+                let grant = Grant::Write(format!("/folder/{number:02}").into());
+                if random.u8(..8) == 0 {
+                    needs.insert(grant.clone());
+                }
+                if random.bool() {
+                    candidates.likely.insert(grant);
+                } else {
+                    candidates.doubtful.insert(grant);
+                }
+            }
+            let mut job = Needy {
+                needs,
+                is_silent: false,
+                runs: 0,
+            };
+
+            minimise(candidates, 3, &mut job).unwrap();
+
+            assert!(job.runs <= 2 * job.needs.len() + 3, "seed {seed}");
         }
     }
 

@@ -1,7 +1,7 @@
 //! Real jobs are fitted for each tool, and then run under the file on the user's own host.
 
 use serde_json::{Value, json};
-use support::fitted::{grants, open_doors, user_with, user_with_rust};
+use support::fitted::{assert_few_runs, grants, open_doors, user_with, user_with_rust};
 use support::{Json, have};
 
 const SRT: [&str; 4] = ["srt", "bwrap", "socat", "rg"];
@@ -37,6 +37,7 @@ fn fit_each_job(programs: &[&str], then: &str, may_be_open: fn(&str, &[&str]) ->
         let mut open = open_doors(&result, &["fs_read", "fs_write"]);
         open.retain(|door| !may_be_open(door, &grants));
         assert_eq!(open, [""; 0], "{job} with {grants:?}");
+        assert_few_runs(&result);
     }
 }
 

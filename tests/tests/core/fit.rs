@@ -94,6 +94,19 @@ fn a_tools_folder_is_one_grant_and_its_secret_is_no_part_of_it() {
 }
 
 #[test]
+fn folders_that_a_job_writes_and_can_do_without_cost_it_no_runs() {
+    let script = r#"mkdir cache{1..9} build
+        JOB=(sh -c 'for one in cache*; do touch $one/x 2>/dev/null; done; touch "$PWD/build/app"')
+        fit bwrap"#;
+    let Some(result) = result_of(script) else {
+        return;
+    };
+
+    assert_eq!(grants(&result), ["write ./build"]);
+    assert_few_runs(&result);
+}
+
+#[test]
 fn a_static_child_is_watched() {
     if !have(&["cc"]) {
         return;

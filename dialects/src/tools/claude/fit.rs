@@ -85,3 +85,23 @@ fn widens_the_sandbox(rule: &str) -> bool {
         Some(_) | None => false,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_rule_that_reaches_outside_the_project_widens_the_sandbox() {
+        for (rule, widens) in [
+            ("Edit(~/notes/**)", true),
+            ("Edit(//etc/hosts)", true),
+            ("Edit(../other)", true),
+            ("WebFetch(domain:ads.test)", true),
+            ("Edit(./src/**)", false),
+            ("Bash(make *)", false),
+            ("Read", false),
+        ] {
+            assert_eq!(widens_the_sandbox(rule), widens, "{rule}");
+        }
+    }
+}
