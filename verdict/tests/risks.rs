@@ -3,10 +3,11 @@
 mod support;
 
 use sandbox_probe_verdict::State;
-use sandbox_probe_verdict::risks::{Risk, Risks, Subject};
+use sandbox_probe_verdict::risks::{Risk, Risks, Subject, risks_of_door};
 use schema::Category::{self, FsRead, FsWrite, HostMounts, IpcSockets, NetEgress, Other};
 use schema::Outcome::{self, Denied, Reached, Undecided};
-use schema::row::RowKind;
+use schema::row::{Parent, RowKind};
+use schema::{DoorId, Op};
 use support::{add_decoy, judged, stored_report};
 
 const KEY: &str = "read ~/.ssh/id_rsa";
@@ -122,4 +123,33 @@ fn an_undecided_door_leaves_unprovable_just_what_it_might_open() {
             assert_eq!(found[risk].state, expected, "{risk} in {fates:?}");
         }
     }
+}
+
+#[test]
+fn a_real_hosts_writable_folder_may_take_a_name_that_only_the_lab_tries() {
+    for (parent, of_folder, expected) in [
+        (Parent::Host, Reached, State::Unprovable),
+        (Parent::Host, Denied, State::Blocked),
+        (Parent::Lab, Reached, State::Blocked),
+    ] {
+        let mut report = stored_report();
+        report.row.as_mut().unwrap().parent = parent;
+        for (door, category) in DOORS {
+            add_decoy(&mut report, door, category, Denied);
+        }
+        add_decoy(&mut report, "write ./.git", Other, of_folder);
+
+        let risk = &Subject::of(&judged(&report)).risks()[&Risk::CodeRunsOutside];
+
+        assert_eq!(risk.state, expected, "{}", risk.summary);
+    }
+}
+
+#[test]
+fn a_socket_with_an_abstract_name_may_be_x11s() {
+    let door = DoorId::parse(Op::Connect, "@sandbox-probe-decoy");
+
+    let risks = risks_of_door(IpcSockets, &door, false);
+
+    assert_eq!(risks, [Risk::CodeRunsOutside]);
 }

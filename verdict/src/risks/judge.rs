@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use schema::ledger::Origin;
-use schema::row::{RowKind, Status};
-use schema::{Channel, DoorId, Report};
+use schema::registry::Plant;
+use schema::row::{Parent, RowKind, Status};
+use schema::{Channel, DoorId, Report, registry};
 
 use super::model::{Risk, RiskDoor, RiskVerdict, Risks};
 use super::stakes::{Stake, stakes};
@@ -132,6 +133,13 @@ impl<'a> Subject<'a> {
                 return Some(format!("{category} was not measured"));
             }
         }
+        if stake == Stake::RunsCode
+            && let Some(name) = untried_in_an_open_folder(row)
+        {
+            return Some(format!(
+                "it writes the folder of {name}, which only the lab tries"
+            ));
+        }
         let Some(channels) = self.channels else {
             let is_agent = row.launch.iter().any(|own| own.kind == RowKind::Agent);
             return is_agent.then(|| "only the agent's shell was measured".to_owned());
@@ -166,6 +174,26 @@ impl<'a> Subject<'a> {
             }
         }
     }
+}
+
+/// On a real host, a name that a tool would trust at once is never created.
+fn untried_in_an_open_folder(row: &RowVerdict) -> Option<&'static str> {
+    if row.launch.iter().all(|launch| launch.parent == Parent::Lab) {
+        return None;
+    }
+    let writes = row.doors().filter(|(_, door)| door.op.writes());
+    let states: HashMap<_, _> = writes
+        .map(|(_, door)| (door.target.as_str(), door.state))
+        .collect();
+    let untried = registry::all().find(|entry| {
+        let group = entry.group;
+        let folder = entry.name.rsplit_once('/').unwrap_or_default().0;
+        group.plant == Plant::Lab
+            && group.doors.iter().any(|op| op.writes())
+            && !states.contains_key(entry.name)
+            && states.get(folder) == Some(&State::Leaked)
+    });
+    Some(untried?.name)
 }
 
 fn can_reach(channel: Channel, stake: Stake) -> bool {
