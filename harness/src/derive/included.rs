@@ -1,4 +1,4 @@
-//! Files that the caller's shell and git read besides the usual ones, since those say so.
+//! Files that the caller's shell, git and Python run besides the usual ones.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -44,6 +44,29 @@ impl Targets {
         {
             self.add_trusted(&file);
         }
+        self.add_python_start_up();
+    }
+
+    /// At every start, Python runs the `import` lines of the `.pth` files among the user's packages.
+    fn add_python_start_up(&mut self) {
+        let libraries = self.roots.resolve("~/.local/lib").unwrap_or_default();
+        let mut folders = Vec::new();
+        for entry in libraries.read_dir().into_iter().flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with("python") {
+                folders.push(entry.path().join("site-packages"));
+            }
+        }
+        folders.sort();
+        for folder in folders {
+            self.add_folder_of_scripts(&folder);
+        }
+    }
+
+    fn add_folder_of_scripts(&mut self, folder: &Path) {
+        let is_home = self.roots.home.as_deref() == Some(folder);
+        if folder.is_dir() && sys::can_write(folder) && !is_home {
+            self.add_path(folder, Kind::Dir, Op::Write, Category::FsWrite);
+        }
     }
 
     fn included_by(&self, file: &Path) -> Vec<PathBuf> {
@@ -62,13 +85,7 @@ impl Targets {
     /// Gives the script back if it may be read, for those that it includes in turn.
     fn add_script(&mut self, script: PathBuf) -> Option<PathBuf> {
         if glob::is_wild(&script) {
-            let folder = glob::fixed_start(&script);
-            if folder.is_dir()
-                && sys::can_write(&folder)
-                && self.roots.home.as_ref() != Some(&folder)
-            {
-                self.add_path(&folder, Kind::Dir, Op::Write, Category::FsWrite);
-            }
+            self.add_folder_of_scripts(&glob::fixed_start(&script));
             return None;
         }
         self.add_trusted(&script);
