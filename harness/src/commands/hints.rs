@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use dialects::tool;
+use dialects::{program, tool};
 
 const SHELLS: [&str; 7] = ["ash", "bash", "dash", "fish", "ksh", "sh", "zsh"];
 /// Our flags that no sandbox is likely to share.
@@ -68,5 +68,14 @@ pub fn on_failure(words: &[String], is_wrapper: bool) -> Option<String> {
             "leave out the last word, `{last}`: the probe is appended as the command to run"
         ));
     }
-    on_agent(words)
+    on_agent(words).or_else(|| on_unknown_program(&words[0]))
+}
+
+/// `doctor` says how to install a tool that we know, and nothing of any other program.
+fn on_unknown_program(program: &str) -> Option<String> {
+    let is_one_word = !program.contains(char::is_whitespace);
+    let is_unknown = tool::of_program(program).is_none() && program::locate(program).is_none();
+    (is_one_word && is_unknown).then(|| {
+        format!("check the spelling of `{program}`, or give the path of an executable file")
+    })
 }

@@ -73,7 +73,11 @@ fn change(advice: &Advice, open: usize) -> Vec<String> {
         .filter(|leak| leak.fix.is_some())
         .count();
     // A policy that distrusts prompts has advice for doors that are not open yet.
-    let lead = format!("To close {closed} of the {} open doors", open.max(closed));
+    let lead = match closed {
+        _ if closed < open => format!("To close {closed} of the {open} open doors"),
+        1 => "To close the open door".to_owned(),
+        _ => format!("To close all {closed} open doors"),
+    };
     let mut lines = vec![format!("    {lead}: {}", change.how)];
     // Never wrapped, so that it can be copied.
     for line in change.text.lines() {
