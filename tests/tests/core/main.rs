@@ -15,6 +15,7 @@ mod history;
 mod history_causes;
 mod hostile;
 mod json_schemas;
+mod killed;
 mod lab;
 mod launchers;
 mod left_behind;
