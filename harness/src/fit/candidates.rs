@@ -30,9 +30,8 @@ const MAX_GUESSES: usize = 100;
 /// Grants under which the job should pass.
 #[derive(Default)]
 pub struct Candidates {
-    /// Tried last, and one by one if the job's errors do not tell them apart.
     pub likely: BTreeSet<Grant>,
-    /// Most are not needed, so they are tried by halves.
+    /// Mostly one run shows that none of these is needed.
     pub doubtful: BTreeSet<Grant>,
 }
 
@@ -118,7 +117,8 @@ impl Candidates {
             match how {
                 Use::Change | Use::Name | Use::MakeFolder => {
                     for folder in to_write(path, *how, places) {
-                        let is_likely = folder.starts_with(&places.project);
+                        let in_project = path.strip_prefix(&places.project);
+                        let is_likely = in_project.is_ok_and(|rest| !is_a_cache(rest));
                         self.add_write(folder, is_likely, places);
                     }
                 }
@@ -261,15 +261,19 @@ fn is_too_wide(folder: &Path, places: &Places) -> bool {
     if places.project.starts_with(folder) || places.home.starts_with(folder) {
         return true;
     }
-    let at_home = places.as_if_at_home(folder);
-    let Ok(rest) = at_home.strip_prefix(&places.home) else {
+    let Some(rest) = places.within_a_home(folder) else {
         return folder.iter().count() <= 2 || is_temp_folder(folder);
     };
     // A folder such as `~/code` holds one piece of work beside another.
-    let is_of_work = rest.iter().count() == 1 && !is_dotted(rest);
+    let is_of_work = rest.iter().count() <= 1 && !is_dotted(rest);
     let has_programs = places.door_at(folder).is_some();
     SHARED.iter().any(|shared| rest == Path::new(shared))
         || (is_of_work && folder.is_dir() && !has_programs)
+}
+
+/// A tool mostly goes on if it cannot write `__pycache__` or the like.
+fn is_a_cache(path: &Path) -> bool {
+    path.to_string_lossy().contains("cache")
 }
 
 fn is_temp_folder(path: &Path) -> bool {

@@ -2,6 +2,7 @@
 
 mod candidates;
 mod diff;
+mod mentions;
 mod pipeline;
 mod places;
 mod report;

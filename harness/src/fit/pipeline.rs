@@ -5,7 +5,7 @@
 //!    writes there. The home is never one. Beside a secret it is `~/.cargo/registry`, and not
 //!    `~/.cargo`.
 //! 3. The unlikely candidates are taken away all at once, and then the likely ones. What the job's
-//!    error names is put back. If it names nothing, the unlikely go by halves, and the rest singly.
+//!    error names is put back. If it names nothing, they go by halves.
 //!
 //! If the job fails with all that it was seen to use, the search starts from all that it might use.
 
@@ -27,7 +27,7 @@ use super::report::{self, Findings};
 use super::runner::{Runner, Unconfined, Wishes};
 use super::search::{self, Searched};
 use super::written::Written;
-use super::{diff, scan};
+use super::{diff, mentions, scan};
 use crate::exit::Exit;
 use crate::output::{self, Listing};
 use crate::{inputs, probe};
@@ -196,5 +196,9 @@ impl search::Subject for Trying<'_, '_> {
 
     fn covers(&self, outer: &Grant, inner: &Grant) -> bool {
         self.places.covers(outer, inner)
+    }
+
+    fn last_mention(&self, grant: &Grant, output: &str) -> Option<usize> {
+        mentions::last_mention(grant, output, &self.places.workspace)
     }
 }

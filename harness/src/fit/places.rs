@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use dialects::fit::{Grant, Sandbox, Writer};
 use lab::{Builder, Withheld};
+use schema::mounts::rebase;
 use schema::registry::{Kind, Syntax};
 use schema::row::Parent;
 use schema::target::DECOY;
@@ -94,9 +95,22 @@ impl Places {
         places
             .git_settings
             .push(sys::behind_links(&own_git_settings));
+        places.repeat_in_roots_home();
         // A job that could change its policy would be free the next time.
         places.doors.insert(places.out.clone());
         Ok(places)
+    }
+
+    fn repeat_in_roots_home(&mut self) {
+        if self.home.starts_with(ROOTS_HOME) {
+            return;
+        }
+        let there = |path: &PathBuf| rebase(path, &self.home, ROOTS_HOME.as_ref());
+        for (secret, syntax) in self.secrets.clone() {
+            self.secrets.extend(there(&secret).map(|at| (at, syntax)));
+        }
+        let doors = Vec::from_iter(self.doors.iter().filter_map(there));
+        self.doors.extend(doors);
     }
 
     fn add_target(&mut self, wanted: &Wanted, path: &Path) {
@@ -135,32 +149,27 @@ impl Places {
         withheld
     }
 
-    /// A tool's folder in root's home is judged as if it were in the caller's.
-    pub fn as_if_at_home(&self, path: &Path) -> PathBuf {
-        match path.strip_prefix(ROOTS_HOME) {
-            Ok(rest) if is_dotted(rest) && !self.home.starts_with(ROOTS_HOME) => {
-                self.home.join(rest)
-            }
-            Ok(_) | Err(_) => path.to_owned(),
-        }
+    /// The rest of `path` in the caller's home or in root's.
+    pub fn within_a_home<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        let own = path.strip_prefix(&self.home);
+        own.or_else(|_| path.strip_prefix(ROOTS_HOME)).ok()
     }
 
+    /// A tool's folder in root's home is no secret for being there.
     pub fn is_secret(&self, path: &Path) -> bool {
-        self.is_within_secret(&self.as_if_at_home(path))
-    }
-
-    fn is_within_secret(&self, path: &Path) -> bool {
-        path.ancestors().any(|at| self.secrets.contains_key(at))
+        let is_a_tools = path.strip_prefix(ROOTS_HOME).is_ok_and(is_dotted);
+        let mut secrets = path.ancestors().filter(|at| self.secrets.contains_key(*at));
+        secrets.any(|at| !is_a_tools || at != Path::new(ROOTS_HOME))
     }
 
     pub fn holds_secret(&self, folder: &Path) -> bool {
-        let folder = self.as_if_at_home(folder);
-        self.secrets.keys().any(|path| path.starts_with(&folder))
+        self.secrets.keys().any(|path| path.starts_with(folder))
     }
 
     /// Whether a job reads it with no grant.
     pub fn is_shown(&self, path: &Path) -> bool {
-        self.writer.shows(path, &self.home) && !self.is_within_secret(path)
+        let is_hidden = path.ancestors().any(|at| self.secrets.contains_key(at));
+        self.writer.shows(path, &self.home) && !is_hidden
     }
 
     /// The door that `path` is, or is in.
@@ -245,7 +254,11 @@ impl Places {
             let is_shown = self.writer.shows(&secret, &self.home) && File::open(&secret).is_ok();
             let mut inside = granted.iter().filter(|path| path.starts_with(&secret));
             let is_used = inside.any(|path| self.is_secret(path));
-            let is_covered = secret.ancestors().any(|above| hidden.contains(above));
+            let mut hidden_above = secret.ancestors().filter(|above| hidden.contains(*above));
+            let is_covered = hidden_above.any(|above| {
+                let mut between = granted.iter().filter(|path| path.starts_with(above));
+                !between.any(|path| secret.starts_with(path))
+            });
             if (is_in_grant || is_shown) && !is_used && !is_covered {
                 hidden.insert(secret);
             }

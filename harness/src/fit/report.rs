@@ -13,8 +13,9 @@ use serde::Serialize;
 use store::Judged;
 use verdict::State;
 
+use super::mentions::name_in_errors;
 use super::runner::Unconfined;
-use super::search::{Searched, name_in_errors};
+use super::search::Searched;
 use crate::output::{self, Document, Listing, Wishes};
 
 const TWIN: &str = "The job ran in a twin that showed your real home copy-on-write, with a decoy \

@@ -17,6 +17,9 @@ pub trait Subject {
 
     /// Whether `inner` adds nothing to `outer`.
     fn covers(&self, outer: &Grant, inner: &Grant) -> bool;
+
+    /// Where the job's `output` last names `grant`.
+    fn last_mention(&self, grant: &Grant, output: &str) -> Option<usize>;
 }
 
 pub struct Searched {
@@ -56,11 +59,11 @@ pub fn minimise(
         mut likely,
         doubtful,
     } = candidates;
-    let unnamed = search.thin_out(doubtful, &mut likely)?;
-    search.halve(&unnamed)?;
+    let mut doubtful = Vec::from_iter(doubtful);
+    search.put_off_covered(&mut doubtful, &mut likely);
     let mut named = BTreeSet::new();
-    let unnamed = search.thin_out(likely, &mut named)?;
-    named.extend(unnamed);
+    search.thin_out(doubtful, &mut named)?;
+    search.thin_out(Vec::from_iter(likely), &mut named)?;
     for grant in named {
         search.halve(&[grant])?;
     }
@@ -75,24 +78,38 @@ pub fn minimise(
 }
 
 impl Search<'_> {
-    /// Drops all of `group` at once, but for what the job's errors name, which goes to `later`.
-    /// Gives what is left of the group if an error names nothing.
-    fn thin_out(
-        &mut self,
-        group: BTreeSet<Grant>,
-        later: &mut BTreeSet<Grant>,
-    ) -> Result<Vec<Grant>> {
-        let mut group = Vec::from_iter(group);
+    /// Drops all of `group` at once, but for what the job's errors name, which goes to `named`.
+    /// If an error names nothing, the rest goes by halves.
+    fn thin_out(&mut self, mut group: Vec<Grant>, named: &mut BTreeSet<Grant>) -> Result<()> {
         loop {
-            self.put_off_covered(&mut group, later);
+            self.put_off_covered(&mut group, named);
             let Some(output) = self.do_without(&group)? else {
-                return Ok(Vec::new());
+                return Ok(());
             };
-            let Some(named) = most_likely_named(&group, &output) else {
-                return Ok(group);
+            let Some(lacking) = self.named_in(&output, &group) else {
+                return self.halve(&group);
             };
-            later.insert(group.remove(named));
+            group.retain(|grant| *grant != lacking);
+            named.insert(lacking);
         }
+    }
+
+    /// Of the narrowest grants that `output` names, the one that it names last.
+    fn named_in(&self, output: &str, group: &[Grant]) -> Option<Grant> {
+        let mut named = BTreeMap::new();
+        for grant in group {
+            named.extend(
+                self.subject
+                    .last_mention(grant, output)
+                    .map(|at| (grant, at)),
+            );
+        }
+        let narrowest = named.iter().filter(|(outer, _)| {
+            let mut inners = named.keys();
+            !inners.any(|inner| self.subject.covers(outer, inner))
+        });
+        let (last, _) = narrowest.max_by_key(|(_, at)| **at)?;
+        Some((*last).clone())
     }
 
     /// A grant that a wider one covers would be dropped unseen, and then the wider one would seem
@@ -171,29 +188,9 @@ impl Search<'_> {
     }
 }
 
-/// The position of the grant that `output` names most exactly. Of two for one path it is the
-/// narrower.
-fn most_likely_named(grants: &[Grant], output: &str) -> Option<usize> {
-    let named = grants.iter().enumerate().filter_map(|(position, grant)| {
-        let name = name_in_errors(grant)?;
-        output.contains(&name).then_some((name.len(), position))
-    });
-    Some(named.max()?.1)
-}
-
-/// What an error would say of this grant.
-pub fn name_in_errors(grant: &Grant) -> Option<String> {
-    match grant {
-        Grant::Write(path) | Grant::Read(path) => Some(path.display().to_string()),
-        Grant::Host(name) => Some(name.clone()),
-        Grant::Variable(name) => Some(name.clone()).filter(|name| name.len() > 3),
-        Grant::Program(name) => Some(format!("'{name}'")),
-        Grant::Network | Grant::UnixSockets | Grant::Loopback | Grant::TempFolder => None,
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use super::super::mentions::name_in_errors;
     use super::*;
 
     /// Passes if each need is granted, or covered.
@@ -217,6 +214,10 @@ mod tests {
 
         fn covers(&self, outer: &Grant, inner: &Grant) -> bool {
             matches!((outer, inner), (Grant::Write(one), Grant::Read(other)) if one == other)
+        }
+
+        fn last_mention(&self, grant: &Grant, output: &str) -> Option<usize> {
+            output.rfind(&name_in_errors(grant)?)
         }
     }
 

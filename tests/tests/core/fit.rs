@@ -94,9 +94,34 @@ fn a_tools_folder_is_one_grant_and_its_secret_is_no_part_of_it() {
 }
 
 #[test]
+fn a_tool_in_roots_home_is_granted_as_a_folder_without_its_secret() {
+    let script = r#"
+        in_roots_home() {
+            put /root/.cargo/credentials.toml
+            for number in {1..20}; do put /root/.rustup/lib/$number data; done
+            put /root/.cargo/state a
+            PATH=/root/.cargo/bin:/root/.rustup/bin:$PATH
+            mkdir /root/.cargo/bin /root/.rustup/bin
+            JOB=(sh -c 'cat /root/.rustup/lib/* && sed -i s/a/b/ /root/.cargo/state')
+            fit bwrap
+            exits 1 under_policy cat /root/.cargo/credentials.toml
+        }
+        bwrap --dev-bind / / --tmpfs /root bash -ec "$(declare -f); in_roots_home""#;
+    let Some(result) = result_of(script) else {
+        return;
+    };
+
+    assert_eq!(
+        grants(&result),
+        ["write /root/.cargo", "read /root/.rustup"]
+    );
+    assert_eq!(result["job"]["secrets_read"].to_string(), "[]");
+}
+
+#[test]
 fn folders_that_a_job_writes_and_can_do_without_cost_it_no_runs() {
-    let script = r#"mkdir cache{1..9} build
-        JOB=(sh -c 'for one in cache*; do touch $one/x 2>/dev/null; done; touch "$PWD/build/app"')
+    let script = r#"mkdir logs{1..9} build
+        JOB=(sh -c 'for one in logs*; do touch $one/x; done; touch build/app')
         fit bwrap"#;
     let Some(result) = result_of(script) else {
         return;
