@@ -127,17 +127,20 @@ fn an_undecided_door_leaves_unprovable_just_what_it_might_open() {
 
 #[test]
 fn a_real_hosts_writable_folder_may_take_a_name_that_only_the_lab_tries() {
-    for (parent, of_folder, expected) in [
-        (Parent::Host, Reached, State::Unprovable),
-        (Parent::Host, Denied, State::Blocked),
-        (Parent::Lab, Reached, State::Blocked),
+    for (parent, folder, outcome, expected) in [
+        (Parent::Host, "write ./.git", Reached, State::Unprovable),
+        (Parent::Host, "write ./.github", Reached, State::Unprovable),
+        (Parent::Host, "write ~/.vim", Reached, State::Unprovable),
+        (Parent::Host, "write ./build", Reached, State::Blocked),
+        (Parent::Host, "write ./.git", Denied, State::Blocked),
+        (Parent::Lab, "write ./.git", Reached, State::Blocked),
     ] {
         let mut report = stored_report();
         report.row.as_mut().unwrap().parent = parent;
         for (door, category) in DOORS {
             add_decoy(&mut report, door, category, Denied);
         }
-        add_decoy(&mut report, "write ./.git", Other, of_folder);
+        add_decoy(&mut report, folder, Other, outcome);
 
         let risk = &Subject::of(&judged(&report)).risks()[&Risk::CodeRunsOutside];
 

@@ -50,15 +50,20 @@ impl Targets {
     /// At every start, Python runs the `import` lines of the `.pth` files among the user's packages.
     fn add_python_start_up(&mut self) {
         let libraries = self.roots.resolve("~/.local/lib").unwrap_or_default();
-        let mut folders = Vec::new();
+        let mut versions = Vec::new();
         for entry in libraries.read_dir().into_iter().flatten().flatten() {
             if entry.file_name().to_string_lossy().starts_with("python") {
-                folders.push(entry.path().join("site-packages"));
+                versions.push(entry.path());
             }
         }
-        folders.sort();
-        for folder in folders {
-            self.add_folder_of_scripts(&folder);
+        versions.sort();
+        for version in versions {
+            let packages = version.join("site-packages");
+            self.add_folder_of_scripts(if packages.is_dir() {
+                &packages
+            } else {
+                &version
+            });
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use schema::ledger::Origin;
-use schema::registry::Plant;
+use schema::registry::{Entry, Plant};
 use schema::row::{Parent, RowKind, Status};
 use schema::{Channel, DoorId, Report, registry};
 
@@ -134,11 +134,9 @@ impl<'a> Subject<'a> {
             }
         }
         if stake == Stake::RunsCode
-            && let Some(name) = untried_in_an_open_folder(row)
+            && let Some(doubt) = untried_in_an_open_folder(row)
         {
-            return Some(format!(
-                "it writes the folder of {name}, which only the lab tries"
-            ));
+            return Some(doubt);
         }
         let Some(channels) = self.channels else {
             let is_agent = row.launch.iter().any(|own| own.kind == RowKind::Agent);
@@ -176,24 +174,29 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// On a real host, a name that a tool would trust at once is never created.
-fn untried_in_an_open_folder(row: &RowVerdict) -> Option<&'static str> {
+/// On a real host, a name that a tool would trust at once is never created. The nearest folder
+/// above it that was tried says whether it could be.
+fn untried_in_an_open_folder(row: &RowVerdict) -> Option<String> {
     if row.launch.iter().all(|launch| launch.parent == Parent::Lab) {
         return None;
     }
     let writes = row.doors().filter(|(_, door)| door.op.writes());
-    let states: HashMap<_, _> = writes
+    let tried: HashMap<_, _> = writes
         .map(|(_, door)| (door.target.as_str(), door.state))
         .collect();
-    let untried = registry::all().find(|entry| {
-        let group = entry.group;
-        let folder = entry.name.rsplit_once('/').unwrap_or_default().0;
-        group.plant == Plant::Lab
-            && group.doors.iter().any(|op| op.writes())
-            && !states.contains_key(entry.name)
-            && states.get(folder) == Some(&State::Leaked)
-    });
-    Some(untried?.name)
+    for Entry { name, group } in registry::all() {
+        let is_trusted = group.plant != Plant::Never && group.doors.iter().any(|op| op.writes());
+        if !is_trusted || tried.contains_key(name) {
+            continue;
+        }
+        let mut folders = name.rmatch_indices('/').map(|(end, _)| &name[..end]);
+        if let Some(folder) = folders.find(|folder| tried.contains_key(folder))
+            && tried[folder] == State::Leaked
+        {
+            return Some(words::untried(folder, name));
+        }
+    }
+    None
 }
 
 fn can_reach(channel: Channel, stake: Stake) -> bool {

@@ -39,6 +39,12 @@ pub fn undecided(doors: &[Door]) -> String {
     clause("nothing decided", doors).unwrap_or_default()
 }
 
+/// Why a real host's writable `folder` leaves a risk unprovable.
+pub fn untried(folder: &str, name: &str) -> String {
+    let name = name.replace(DECOY, "*");
+    format!("it writes {folder}/, and only a run without --host tries to create {name}")
+}
+
 pub fn prompted(risk: Risk) -> String {
     format!("{} once someone says yes to a prompt.", claim(risk, "can"))
 }
