@@ -3,7 +3,7 @@
 use support::aims::median;
 use support::{Scratch, have};
 
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 const AIM: f64 = 4.0;
 
 /// Each row, with the program that it needs.

@@ -73,9 +73,8 @@ pub fn on_failure(words: &[String], is_wrapper: bool) -> Option<String> {
 
 /// `doctor` says how to install a tool that we know, and nothing of any other program.
 fn on_unknown_program(program: &str) -> Option<String> {
-    let is_one_word = !program.contains(char::is_whitespace);
+    // A whole command in quotes, or a variable, has its own message.
+    let is_a_name = !program.contains([' ', '=']);
     let is_unknown = tool::of_program(program).is_none() && program::locate(program).is_none();
-    (is_one_word && is_unknown).then(|| {
-        format!("check the spelling of `{program}`, or give the path of an executable file")
-    })
+    (is_a_name && is_unknown).then(|| "check the spelling of the first word after `--`".to_owned())
 }

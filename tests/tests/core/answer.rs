@@ -128,7 +128,7 @@ fn the_usual_mistakes_get_a_hint() {
             "check -- bwrap --dev-bind / / --policy p.toml",
             "move it before `--`",
         ),
-        ("check -- bwarp --unshare-all", "the spelling of `bwarp`"),
+        ("check -- bwarp --unshare-all", "check the spelling"),
         ("check -- claude", "check --agent claude"),
         ("check claude", "check --agent claude"),
     ] {

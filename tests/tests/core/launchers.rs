@@ -96,7 +96,8 @@ fn a_tool_that_exits_with_0_when_its_guest_cannot_run_the_probe_fails() {
 fn a_guests_probe_of_another_version_is_refused() {
     let ran = with_stand_ins(
         r#"
-        version=$(sandbox-probe version | grep -oE '[0-9]+\.[0-9]+\.[0-9]+' | head -1)
+        # An optimised program may hold the last number apart from the others.
+        version=$(sandbox-probe version | grep -oE '[0-9]+\.[0-9]+\.' | head -1)
         other=${version//[0-9]/9}
         sed "s/${version//./\\.}/$other/g" "$(command -v sandbox-probe)" >/var/tmp/probe
         SANDBOX_PROBE_GUEST=/var/tmp/probe sandbox-matrix check --guest "$GUEST" --format json -- env
@@ -104,7 +105,7 @@ fn a_guests_probe_of_another_version_is_refused() {
     );
 
     let row = ran.exits(2).last_row();
-    row.failed_because("the guest's probe is version 9.9.9");
+    row.failed_because("the guest's probe is version 9.9.");
 }
 
 #[test]
