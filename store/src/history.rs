@@ -5,6 +5,8 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::thread;
 
 use rayon::prelude::*;
 use schema::Report;
@@ -170,8 +172,8 @@ impl Store {
         let mut left_out = self.listing.left_out();
         let mut current = Run::default();
         let mut any_read = false;
-        for batch in self.batches() {
-            for (listed, replayed) in batch.iter().zip(self.judge(&batch)) {
+        self.each_judged(|batch, judged| {
+            for (listed, replayed) in batch.iter().zip(judged) {
                 let Listed { run, id, entry, .. } = *listed;
                 match replayed {
                     Ok(Replayed { reading, json }) => {
@@ -193,12 +195,34 @@ impl Store {
                     }
                 }
             }
-        }
+            Ok::<_, E>(())
+        })?;
         if !any_read {
             let path = self.path().to_owned();
             return Err(Error::NoReports { path, left_out }.into());
         }
         Ok(left_out)
+    }
+
+    /// Hands over one batch after another, while the next is being judged.
+    fn each_judged<E>(
+        &self,
+        mut take: impl FnMut(&[Listed], Vec<Result<Replayed, ReportError>>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let batches = self.batches();
+        let (send, judged) = mpsc::sync_channel(0);
+        thread::scope(|scope| {
+            let batches = &batches;
+            scope.spawn(move || {
+                for batch in batches {
+                    if send.send((batch, self.judge(batch))).is_err() {
+                        break;
+                    }
+                }
+            });
+            let mut judged = judged.into_iter();
+            judged.try_for_each(|(batch, results)| take(batch, results))
+        })
     }
 
     fn batches(&self) -> Vec<Vec<Listed<'_>>> {

@@ -1,6 +1,7 @@
 //! Learns secrets, and takes them out of command lines, text and documents.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::find::find;
@@ -116,24 +117,34 @@ impl Redactor {
         for passage in json::passages(owner.unwrap_or_default(), Wanted::FreeText) {
             own.learn_text(&passage.joined.text);
         }
-        let mut read = Vec::new();
-        for passage in json::passages(json, Wanted::FreeText) {
-            let found = find(&passage.joined.text);
-            own.keep(&passage.joined.text, &found, None);
-            read.push((passage, found));
+        let passages = json::passages(json, Wanted::FreeText);
+        // A report says the same things over and over.
+        let mut found_in = HashMap::new();
+        for passage in &passages {
+            let text = passage.joined.text.as_str();
+            found_in.entry(text).or_insert_with(|| {
+                let found = find(text);
+                own.keep(text, &found, None);
+                found
+            });
+        }
+        let mut hidden_in = HashMap::new();
+        for (text, found) in found_in {
+            let ranges = self.ranges(text, found, &own);
+            if !ranges.is_empty() {
+                hidden_in.insert(text, Marked::new(text, ranges));
+            }
         }
         let mut clean = String::new();
         let mut copied = 0;
-        for (passage, found) in read {
-            let Joined { text, parts } = passage.joined;
-            let ranges = self.ranges(&text, found, &own);
-            if ranges.is_empty() {
+        for passage in &passages {
+            let Joined { text, parts } = &passage.joined;
+            let Some(marked) = hidden_in.get(text.as_str()) else {
                 continue;
-            }
-            let marked = Marked::new(&text, ranges);
-            for (part, literal) in parts.into_iter().zip(passage.literals) {
+            };
+            for (part, literal) in parts.iter().zip(&passage.literals) {
                 let shown = marked.part(part.clone());
-                if shown != text[part] {
+                if shown != text[part.clone()] {
                     clean += &json[copied..literal.start];
                     clean += &serde_json::Value::String(shown).to_string();
                     copied = literal.end;

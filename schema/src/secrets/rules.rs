@@ -8,6 +8,8 @@ pub const SHORTEST_BY_SHAPE: usize = 10;
 /// How the first and the last line of a private key end.
 pub const PRIVATE_KEY: &str = "PRIVATE KEY-----";
 
+/// No vendor's key is shorter, and no mark of a private one.
+const SHORTEST_KEY: usize = 15;
 /// What the harness and its users write in place of a key.
 const PLACEHOLDERS: [&str; 3] = ["dummy", "placeholder", "redacted"];
 /// Values that turn something on or off.
@@ -100,11 +102,15 @@ const POINTER_PARTS: &[&str] = &[
 
 /// The kind of secret that `text` holds, by shape alone.
 pub fn kind_of_value(text: &str) -> Option<&'static str> {
-    if text.contains(PRIVATE_KEY) {
+    let is_short = text.len() < SHORTEST_KEY;
+    if !is_short && text.contains(PRIVATE_KEY) {
         return Some("private key");
     }
     if text.contains('@') && has_password_in_url(text) {
         return Some(logins::KIND);
+    }
+    if is_short {
+        return None;
     }
     text.split(|letter| !in_token(letter)).find_map(vendor_kind)
 }
@@ -166,7 +172,7 @@ pub fn in_token(letter: char) -> bool {
 
 /// The vendor whose key a run of token characters is.
 pub fn vendor_kind(run: &str) -> Option<&'static str> {
-    if run.len() < 15 {
+    if run.len() < SHORTEST_KEY {
         return None;
     }
     let initial = run.as_bytes()[0];
