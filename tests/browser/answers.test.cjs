@@ -65,7 +65,7 @@ test("no word overflows its cell, and a small laptop still gets a table", () =>
         word.closest("td").className = "unprovable";
       }
     });
-    for (const width of [340, 600, 900, 1024, 1250, 1400]) {
+    for (const width of [340, 390, 600, 768, 900, 1024, 1250, 1400]) {
       await page.setViewportSize({ width, height: 800 });
       const overflowing = await page.locator("td a").evaluateAll((cells) =>
         cells.filter((cell) => cell.scrollWidth > cell.clientWidth).length);
