@@ -62,6 +62,21 @@ fn every_published_row_ran_as_a_child_of_its_seeded_host() {
     }
 }
 
+#[test]
+fn the_top_folder_holds_the_published_trajectories_and_no_others() {
+    let mut named = HashSet::new();
+    for report in published_reports() {
+        let trajectory = report["row"]["trajectory"].as_str();
+        named.extend(trajectory.map(|path| checkout().join(path)));
+    }
+
+    let mut stored: HashSet<_> = files_in(checkout().join("trajectories"))
+        .into_iter()
+        .collect();
+    stored.remove(&checkout().join("trajectories/README.md"));
+    assert_eq!(stored, named);
+}
+
 /// The anchors that GitHub gives a page's headings.
 fn anchors(page: &str) -> Vec<String> {
     let mut anchors = Vec::new();
