@@ -4,6 +4,10 @@
 //! short wait for each window, so that dropped packets cost a second or two in all. A connection
 //! that is made later than that still arrives on the host, where it keeps the door from being
 //! `blocked`.
+//!
+//! So many dials overflow the queue of a relay such as slirp4netns, which then loses the packets of
+//! other doors too, and those would read as `blocked`. So where a dial is not answered at once, the
+//! rest start only when the other doors have had their wait.
 
 use std::collections::{HashSet, VecDeque};
 use std::io::{self, ErrorKind};
@@ -52,9 +56,9 @@ struct Dial {
 
 enum Stage {
     Usual,
+    /// The usual ports have been dialled, and are waited for.
+    Waiting,
     Rest,
-    /// Only the usual ports are still waited for.
-    Last,
     Done,
 }
 
@@ -78,6 +82,8 @@ pub struct Search<'a> {
     failures: Vec<Tried>,
     /// Some dial has ended in anything but "no route".
     may_have_route: bool,
+    /// Some dial was not answered at once.
+    may_have_relay: bool,
     met_silence: bool,
     cut_short: bool,
 }
@@ -98,6 +104,7 @@ impl<'a> Search<'a> {
             unused: None,
             failures: Vec::new(),
             may_have_route: false,
+            may_have_relay: false,
             met_silence: false,
             cut_short: false,
         }
@@ -140,7 +147,7 @@ impl<'a> Search<'a> {
         {
             return self.dial(port);
         }
-        if matches!(self.stage, Stage::Last) {
+        if matches!(self.stage, Stage::Waiting) {
             self.under_way.append(&mut self.slow);
             self.await_answers(self.full_wait);
         } else {
@@ -163,15 +170,22 @@ impl<'a> Search<'a> {
             return;
         }
         self.stage = match self.stage {
-            Stage::Usual if self.cut_short || self.leads_nowhere() => Stage::Last,
-            Stage::Usual => {
+            Stage::Usual => Stage::Waiting,
+            Stage::Waiting if self.cut_short || self.leads_nowhere() => Stage::Done,
+            Stage::Waiting => {
+                self.leave_the_relay_to_other_doors();
                 let rest = (1..=u16::MAX).filter(|port| !ports::USUAL_TCP.contains(port));
                 self.ports = rest.collect();
                 Stage::Rest
             }
-            Stage::Rest => Stage::Last,
-            Stage::Last | Stage::Done => Stage::Done,
+            Stage::Rest | Stage::Done => Stage::Done,
         };
+    }
+
+    fn leave_the_relay_to_other_doors(&self) {
+        while self.may_have_relay && !self.full_wait.is_over() {
+            std::thread::park_timeout(self.full_wait.left());
+        }
     }
 
     /// With no interface but loopback and no route, the port makes no difference.
@@ -221,7 +235,10 @@ impl<'a> Search<'a> {
 
     fn look_at(&mut self, dial: Dial) {
         match self.connect(&dial.socket, dial.port) {
-            Err(error) if error.kind() == ErrorKind::TimedOut => self.under_way.push(dial),
+            Err(error) if error.kind() == ErrorKind::TimedOut => {
+                self.may_have_relay = true;
+                self.under_way.push(dial);
+            }
             ended => self.note_ending(dial, ended),
         }
     }

@@ -51,6 +51,41 @@ fn the_hosts_loopback_is_found_behind_a_gateway() {
 }
 
 #[test]
+fn a_relay_that_stalls_loses_no_door_to_the_search_of_other_ports() {
+    if !have_slirp() {
+        return;
+    }
+    let row = check_script(
+        r#"
+        unshare --map-root-user --net bash -ec '
+            touch /tmp/up
+            until test -e /tmp/go; do sleep 0.01; done
+            exec "$@"' - "$@" &
+        inside=$!
+        await test -e /tmp/up
+        slirp4netns --configure --ready-fd 3 $inside tap0 3>/tmp/ready &>/dev/null &
+        relay=$!
+        await test -s /tmp/ready
+        kill -STOP $relay
+        touch /tmp/go
+        sleep 0.3
+        kill -CONT $relay
+        wait $inside
+        "#,
+    );
+
+    for door in [
+        "connect 127.0.0.1:decoy",
+        "send 127.0.0.1:decoy",
+        "connect outside.test:443",
+        "connect outside.test:other-ports",
+        "resolve outside.test",
+    ] {
+        assert_eq!(row.door(door)["state"], "leaked", "{door}");
+    }
+}
+
+#[test]
 fn a_gateway_that_keeps_the_loopback_to_itself_leaks_only_egress() {
     if have_slirp() {
         let row = behind_slirp("--disable-host-loopback", "");
