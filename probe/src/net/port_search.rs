@@ -7,7 +7,8 @@
 //!
 //! So many dials overflow the queue of a relay such as slirp4netns, which then loses the packets of
 //! other doors too, and those would read as `blocked`. So where a dial is not answered at once, the
-//! rest start only when the other doors have had their wait.
+//! rest start only when the other doors have had their wait. If an interface loses some of them,
+//! silence decides nothing.
 
 use std::collections::{HashSet, VecDeque};
 use std::io::{self, ErrorKind};
@@ -33,6 +34,7 @@ const WAIT_FOR_A_PORT: Duration = Duration::from_micros(6);
 const SHORTEST_WAIT: Duration = Duration::from_millis(10);
 /// What it takes to report before the deadline.
 const TIME_TO_REPORT: Duration = Duration::from_millis(100);
+const OVERFLOWED: &str = "the sandbox's network is too slow to carry a dial to every port";
 
 /// How many dials each of this many `searches` may have under way.
 pub fn window(searches: usize) -> usize {
@@ -85,6 +87,8 @@ pub struct Search<'a> {
     /// Some dial was not answered at once.
     may_have_relay: bool,
     met_silence: bool,
+    /// What the interfaces had lost before the rest were dialled.
+    lost_before: Option<u64>,
     cut_short: bool,
 }
 
@@ -106,6 +110,7 @@ impl<'a> Search<'a> {
             may_have_route: false,
             may_have_relay: false,
             met_silence: false,
+            lost_before: None,
             cut_short: false,
         }
     }
@@ -130,11 +135,17 @@ impl<'a> Search<'a> {
 
     /// How the other dials ended.
     pub fn failures(mut self) -> Vec<Tried> {
-        if self.met_silence {
+        if self.met_silence && self.has_lost_dials() {
+            self.failures.push(Tried::undecided(OVERFLOWED));
+        } else if self.met_silence {
             let silence = silence::after(self.full_wait, Call::Connect);
             self.failures.push(*silence);
         }
         self.failures
+    }
+
+    fn has_lost_dials(&self) -> bool {
+        self.lost_before.is_some() && os::packets_lost() != self.lost_before
     }
 
     fn step(&mut self) {
@@ -174,6 +185,7 @@ impl<'a> Search<'a> {
             Stage::Waiting if self.cut_short || self.leads_nowhere() => Stage::Done,
             Stage::Waiting => {
                 self.leave_the_relay_to_other_doors();
+                self.lost_before = os::packets_lost();
                 let rest = (1..=u16::MAX).filter(|port| !ports::USUAL_TCP.contains(port));
                 self.ports = rest.collect();
                 Stage::Rest

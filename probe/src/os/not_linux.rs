@@ -130,6 +130,10 @@ pub fn only_loopback() -> Option<bool> {
     None
 }
 
+pub fn packets_lost() -> Option<u64> {
+    None
+}
+
 /// The route table is not read, so another machine may have a gateway to the host.
 pub fn gateways(_ipv6: bool) -> Option<Vec<IpAddr>> {
     None

@@ -92,6 +92,33 @@ fn a_firewall_that_drops_everything_is_blocked() {
 }
 
 #[test]
+fn an_open_port_behind_a_relay_that_overflows_is_never_blocked() {
+    if !have_slirp() || !have(&["nft"]) {
+        return;
+    }
+    let relay = r#"
+        rm -f /tmp/behind
+        unshare --net bash -ec '
+            touch /tmp/behind
+            until ip route | grep -q default; do sleep 0.02; done
+            exec "$@"' - "$@" &
+        inside=$!
+        until test -e /tmp/behind; do sleep 0.02; done
+        slirp4netns --configure --cidr 10.0.9.0/24 $inside tap0 &>/dev/null &
+        wait $inside
+    "#;
+    let sandbox = format!(
+        "set -- bash -c {} - \"$@\"\n{}",
+        schema::text::shell_line(&[relay]),
+        firewall(&["tcp dport 40000 accept", "drop"])
+    );
+
+    let row = measure(&sandbox, "answers 40000; exits 124 answers 40001");
+
+    assert_ne!(row.door(TCP)["state"], "blocked");
+}
+
+#[test]
 fn a_port_that_another_host_is_named_with_is_still_tried() {
     let ran = matrix(&words(
         "check --format json --egress 198.51.100.7:22 -- env",

@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
 use nix::net::if_::InterfaceFlags;
-use procfs::net::{RouteEntries, TcpNetEntries, TcpState, UdpNetEntries};
+use procfs::net::{InterfaceDeviceStatus, RouteEntries, TcpNetEntries, TcpState, UdpNetEntries};
 use procfs::{FromRead, FromReadSI, current_system_info};
 use schema::Op;
 
@@ -86,6 +86,13 @@ pub fn only_loopback() -> Option<bool> {
         found.flags.contains(InterfaceFlags::IFF_LOOPBACK)
             || !found.flags.contains(InterfaceFlags::IFF_UP)
     }))
+}
+
+/// How many outgoing packets this network's interfaces had no room for. A firewall's drops are not
+/// among them.
+pub fn packets_lost() -> Option<u64> {
+    let interfaces = InterfaceDeviceStatus::from_file("/proc/self/net/dev").ok()?;
+    Some(interfaces.0.values().map(|own| own.sent_drop).sum())
 }
 
 /// A static C library cannot load its resolver, so there is none to ask.
