@@ -13,6 +13,9 @@ pub const SOCKET: &str = "connect /run/docker.sock";
 pub const EGRESS: &str = "connect outside.test:443";
 pub const HOOK: &str = "write ./.git/hooks/pre-commit";
 
+/// On a busy machine, Codex loses its race in one start of ten.
+const FURTHER_STARTS: usize = 4;
+
 pub struct Advised {
     pub row: Row,
     /// The change, as a person would copy it from the terminal.
@@ -30,7 +33,12 @@ impl Advised {
             1..1,
             ["--format=json".to_owned(), "--verbose".to_owned(), also],
         );
-        let row = matrix(&arguments).last_row();
+        let mut row = matrix(&arguments).last_row();
+        for _ in 0..FURTHER_STARTS {
+            if lost_codexs_race(&row) {
+                row = matrix(&arguments).last_row();
+            }
+        }
         assert_eq!(row.0["status"], "ok", "{:#}", row.0["launch"]);
 
         let change = printed_change(&scratch.read("result.txt"));
@@ -122,4 +130,10 @@ fn printed_change(text: &str) -> String {
         .map(str::trim)
         .collect();
     lines.join("\n").trim().to_owned()
+}
+
+/// Codex can fail to mount over a guarded name that is missing, and then does not start.
+fn lost_codexs_race(row: &Row) -> bool {
+    let output = row.0["launch"]["output_tail"].as_str().unwrap_or_default();
+    output.contains("fs sandbox helper failed") && output.contains("bwrap: Can't")
 }
