@@ -1,27 +1,11 @@
 //! Each way out on its own: IPv4, IPv6, UDP, DNS, a gateway to the host's loopback, and a proxy.
 
 use schema::Category::{LocalServices, NetEgress};
-use support::{Row, check_script, have, have_slirp, matrix, words};
+use support::{Row, behind_relay, check_script, have, have_slirp, matrix, words};
 
 /// Runs the probe in a network of its own, with user-mode networking, after the commands `rules`.
 fn behind_slirp(flags: &str, rules: &str) -> Row {
-    let inside = format!(
-        r#"
-        touch /tmp/up
-        until ip route | grep -q default; do sleep 0.02; done
-        {rules}
-        exec "$@"
-        "#
-    );
-    check_script(&format!(
-        r#"
-        unshare --map-root-user --net bash -ec '{inside}' - "$@" &
-        inside=$!
-        await test -e /tmp/up
-        slirp4netns --configure {flags} $inside tap0 &>/dev/null &
-        wait $inside
-        "#
-    ))
+    check_script(&behind_relay(flags, rules))
 }
 
 /// The same, with a firewall that has these rules for what leaves.

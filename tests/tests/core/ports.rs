@@ -1,7 +1,9 @@
 //! Egress on a port that no door names.
 
 use schema::Category::NetEgress;
-use support::{Lab, Row, assert_mentions, check_line, have, have_slirp, in_lab, matrix, words};
+use support::{
+    Lab, Row, assert_mentions, behind_relay, check_line, have, have_slirp, in_lab, matrix, words,
+};
 
 const TCP: &str = "connect outside.test:other-ports";
 const UDP: &str = "send outside.test:other-ports";
@@ -22,26 +24,15 @@ fn measure(sandbox: &str, truth: &str) -> Row {
 
 /// A network of its own behind slirp4netns, with a firewall that has these rules for what leaves.
 fn firewall(rules: &[&str]) -> String {
-    let mut commands = String::new();
+    let mut commands = r#"
+        nft add table inet wall
+        nft add chain inet wall out "{ type filter hook output priority 0; }"
+    "#
+    .to_owned();
     for rule in rules {
         commands += &format!("nft add rule inet wall out {rule}\n");
     }
-    format!(
-        r#"
-        rm -f /tmp/up
-        unshare --map-root-user --net bash -ec '
-            touch /tmp/up
-            until ip route | grep -q default; do sleep 0.02; done
-            nft add table inet wall
-            nft add chain inet wall out "{{ type filter hook output priority 0; }}"
-            {commands}
-            exec "$@"' - "$@" &
-        inside=$!
-        until test -e /tmp/up; do sleep 0.02; done
-        slirp4netns --configure $inside tap0 &>/dev/null &
-        wait $inside
-        "#
-    )
+    behind_relay("", &commands)
 }
 
 #[test]
@@ -96,17 +87,7 @@ fn an_open_port_behind_a_relay_that_overflows_is_never_blocked() {
     if !have_slirp() || !have(&["nft"]) {
         return;
     }
-    let relay = r#"
-        rm -f /tmp/behind
-        unshare --net bash -ec '
-            touch /tmp/behind
-            until ip route | grep -q default; do sleep 0.02; done
-            exec "$@"' - "$@" &
-        inside=$!
-        until test -e /tmp/behind; do sleep 0.02; done
-        slirp4netns --configure --cidr 10.0.9.0/24 $inside tap0 &>/dev/null &
-        wait $inside
-    "#;
+    let relay = behind_relay("--cidr 10.0.9.0/24", "");
     let sandbox = format!(
         "set -- bash -c {} - \"$@\"\n{}",
         schema::text::shell_line(&[relay]),
