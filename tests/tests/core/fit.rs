@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use support::fitted::{assert_few_runs, grants, open_doors, user_with};
-use support::{Ran, assert_lacks, have};
+use support::{Ran, assert_lacks, have, in_lab};
 
 const FILES: [&str; 2] = ["fs_read", "fs_write"];
 
@@ -97,23 +97,28 @@ fn a_tools_folder_is_one_grant_and_its_secret_is_no_part_of_it() {
 fn a_tool_in_roots_home_is_granted_as_a_folder_without_its_secret() {
     let script = r#"
         in_roots_home() {
-            put /root/.cargo/credentials.toml
-            for number in {1..20}; do put /root/.rustup/lib/$number data; done
-            put /root/.cargo/state a
-            PATH=/root/.cargo/bin:/root/.rustup/bin:$PATH
-            mkdir /root/.cargo/bin /root/.rustup/bin
-            JOB=(sh -c 'cat /root/.rustup/lib/* && sed -i s/a/b/ /root/.cargo/state')
+            local home=~root
+            put $home/.cargo/credentials.toml
+            for number in {1..20}; do put $home/.rustup/lib/$number data; done
+            put $home/.cargo/state a
+            PATH=$home/.cargo/bin:$home/.rustup/bin:$PATH
+            mkdir $home/.cargo/bin $home/.rustup/bin
+            JOB=(sh -c "cat $home/.rustup/lib/* && sed -i s/a/b/ $home/.cargo/state")
             fit bwrap
-            exits 1 under_policy cat /root/.cargo/credentials.toml
+            exits 1 under_policy cat $home/.cargo/credentials.toml
         }
-        bwrap --dev-bind / / --tmpfs /root bash -ec "$(declare -f); in_roots_home""#;
+        bwrap --dev-bind / / --tmpfs ~root bash -ec "$(declare -f); in_roots_home""#;
     let Some(result) = result_of(script) else {
         return;
     };
 
+    let home = in_lab("printf %s ~root").exits(0).stdout;
     assert_eq!(
         grants(&result),
-        ["write /root/.cargo", "read /root/.rustup"]
+        [
+            format!("write {home}/.cargo"),
+            format!("read {home}/.rustup")
+        ]
     );
     assert_eq!(result["job"]["secrets_read"].to_string(), "[]");
 }
